@@ -2,8 +2,8 @@
 
 #include <fmt/chrono.h>
 
-#include "cli/tables/item_fields.hpp"
-#include "cli/tables/placeholder_check.hpp"
+#include "runtime/machine/item_fields.hpp"
+#include "runtime/machine/placeholder_check.hpp"
 #include "cli/tables/read_rows.hpp"
 #include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"

@@ -1,4 +1,4 @@
-#include "cli/tables/placeholder_check.hpp"
+#include "runtime/machine/placeholder_check.hpp"
 
 #include <gtest/gtest.h>
 

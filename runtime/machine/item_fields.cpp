@@ -1,4 +1,4 @@
-#include "cli/tables/item_fields.hpp"
+#include "runtime/machine/item_fields.hpp"
 
 #include <algorithm>
 #include <set>
