@@ -72,7 +72,9 @@ struct call_result {
   std::string text;
   std::string reasoning;
   std::string finish_reason;
-  bool truncated = false;  ///< Stopped for length.
+  bool truncated = false;   ///< Stopped for length.
+  bool broken_off = false;  ///< Stopped for a reason that is not known to be a good one.
+  bool too_long = false;    ///< With `failed`: the prompt does not fit the model, and a shorter one may.
   std::string model;       ///< The configured name of the model that was asked.
   token_usage usage;       ///< What was billed, whatever the status.
   int http_status = 0;     ///< 0 when no reply came.

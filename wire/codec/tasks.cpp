@@ -178,6 +178,8 @@ void encode_call(call_result result, pb::Call& message) {
   }
   message.set_finish_reason(std::move(result.finish_reason));
   message.set_truncated(result.truncated);
+  message.set_broken_off(result.broken_off);
+  message.set_too_long(result.too_long);
   message.set_model(std::move(result.model));
   message.set_input_tokens(result.usage.input);
   message.set_output_tokens(result.usage.output);
@@ -190,6 +192,8 @@ call_result decode_call(const pb::Call& message) {
           .reasoning = message.reasoning(),
           .finish_reason = message.finish_reason(),
           .truncated = message.truncated(),
+          .broken_off = message.broken_off(),
+          .too_long = message.too_long(),
           .model = message.model(),
           .usage = {message.input_tokens(), message.output_tokens()}};
 }
