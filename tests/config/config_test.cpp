@@ -70,12 +70,14 @@ TEST_F(Config, ReadsEveryField) {
     base_url: https://models.test
     api_key_env: MY_KEY
     judge: j
+    finish_reasons: [finished]
     params: {fast: {max_tokens: 50}}
     limits: {requests_per_minute: 0.5, tokens_per_minute: 2_000_000, retries: 0}
     prices: {f: {input: 0.25, output: 2}})")));
   EXPECT_EQ(provider.protocol, provider_protocol::anthropic);
   EXPECT_EQ(provider.api_key_env, "MY_KEY");
   EXPECT_EQ(provider.judge, "j");
+  EXPECT_THAT(provider.finish_reasons, ElementsAre("finished"));
   EXPECT_EQ(provider.tier(model_tier::reasoning).model, "r");
   EXPECT_EQ(provider.tier(model_tier::fast).params["max_tokens"].integer_or(0), 50);
   EXPECT_EQ(provider.limits.requests_per_minute, 0.5);
@@ -115,6 +117,8 @@ TEST_F(Config, NamesThePlaceAndTheCauseOfAMistake) {
            {"prices: {f: {input: $1, output: 1}}", "plain digits"},
            {"params: {fast: {n: 3}}", "cannot be a param"},
            {"params: {fast: {max_tokens: 0}}", "from 1 up"},
+           {"finish_reasons: finished", "must be a list"},
+           {"finish_reasons: [1]", "must be text"},
            {"protocol: openai", "openai_compat"},
            {"base_url: localhost:8000", "not an http or https URL"},
            {"api_key_env: ${MY_KEY}", "name of a variable"}}) {

@@ -1,4 +1,5 @@
-# A provider's reply, and what it means for the call. `field` is the one to stop sending.
+# A provider's reply, and what it means for the call. `field` is the one to stop sending,
+# and `cap` says that the user is told to lower max_tokens.
 # The request had max_tokens, temperature, top_p, thinking and output_config.
 fatal:
   - {status: 401, body: {error: {message: Unauthorized, code: 401}}}
@@ -47,18 +48,34 @@ transient:
 
 failed:
   - {status: 400, body: {error: {message: Bad row}}, says: "HTTP 400: Bad row"}
-  - {status: 413, body: {error: {type: request_too_large}}}
-  - {status: 429, body: {error: {message: Request too large for this model's tokens per minute}}}
-  - {status: 400, body: {error: {message: Too long, code: context_length_exceeded}}}
-  - {status: 400, body: {error: {message: Too long, type: exceed_context_size_error}}}
-  - {status: 400, body: {error: {message: "Unsupported max_tokens: the maximum context length is 8"}}}
-  - {status: 400, body: {error: {message: max_tokens must be at most 8}}}
+  - {status: 400, cap: true, body: {error: {message: max_tokens must be at most 8}}}
+  - {status: 400, cap: true, body: {error: {message: max_tokens=4096 cannot be greater than max_model_len=2048.}}}
+  - {status: 400, cap: true, body: [{error: {message: The maxOutputTokens value is out of range}}]}
   - {status: 400, body: {error: {message: "Unknown field 'top_pick'"}}}
   - {status: 500, headers: "x-should-retry: false", body: ""}
   # A complaint that repeats a row says nothing of the account.
   - {status: 422, body: {detail: [{type: string_too_long, input: "Ticket: insufficient balance"}]}}
 
+too_long:
+  - {status: 413, body: "<html>Too Large</html>"}
+  - {status: 413, body: {error: {type: request_too_large}}}
+  - {status: 429, body: {error: {message: Request too large for this model's tokens per minute}}}
+  - {status: 400, body: {error: {message: Too long, code: context_length_exceeded}}}
+  - {status: 400, body: {error: {message: Too long, type: exceed_context_size_error}}}
+  - {status: 400, body: {error: {message: "prompt is too long: 9 tokens > 8 maximum"}}}
+  - {status: 400, body: [{error: {message: The input token count (9) exceeds the maximum number of tokens allowed}}]}
+  - {status: 400, body: {error: This model's maximum prompt length is 8}}
+  - {status: 400, body: {message: Input is too long for requested model.}}
+  - {status: 400, body: {error: the input length exceeds the context length}}
+  - {status: 500, body: {error: the input length exceeds the context length}}
+  - {status: 200, body: {error: {code: 400, message: This endpoint's maximum context length is 8 tokens}}}
+  - {status: 400, cap: true, body: {error: {message: "Unsupported max_tokens: the maximum context length is 8"}}}
+  - {status: 422, cap: true, body: {error: "`inputs` tokens + `max_new_tokens` must be <= 8"}}
+
 refused:
+  - {status: 400, body: {error: {message: Content Exists Risk, type: invalid_request_error}}}
+  - {status: 400, body: {type: error, error: {message: Output blocked by content filtering policy}}}
+  - {status: 403, body: {code: denied, error: "Content violates usage guidelines. Failed check: BIO"}}
   - {status: 400, body: {error: {message: Filtered, innererror: {code: ResponsibleAIPolicyViolation}}}}
   - {status: 403, body: {error: {code: 403, metadata: {flagged_input: a row}}}}
 

@@ -7,7 +7,7 @@ namespace {
 
 using namespace std::chrono_literals;
 
-void expect_class(const char* name, call_status expected) {
+void expect_class(std::string_view name, call_status expected) {
   const std::string path = MKFAN_SOURCE_DIR "/tests/providers/errors.yaml";
   const value cases = parse_yaml(read_document(path), path).root[name];
   const sent_request sent{
@@ -20,13 +20,16 @@ void expect_class(const char* name, call_status expected) {
                            .headers = each["headers"].text(),
                            .body = each["body"].if_string() ? each["body"].text() : to_json(each["body"])};
     for (const auto& api : {openai_api(), anthropic_api()}) {
-      const auto [result, field] = read_outcome(*api, sent, reply, "", {});
+      const attempt_outcome outcome = read_outcome(*api, sent, reply, "", {});
+      const call_result& result = outcome.result;
       EXPECT_EQ(result.status, expected) << result.text;
       EXPECT_EQ(result.http_status, reply.status);
       EXPECT_EQ(result.usage.total(), 0);
       EXPECT_EQ(result.retry_after.value_or(0ms).count(), each["wait_ms"].integer_or(0));
       EXPECT_THAT(result.text, testing::HasSubstr(each["says"].text()));
-      EXPECT_EQ(field, each["field"].text());
+      EXPECT_EQ(outcome.refused_field, each["field"].text());
+      EXPECT_EQ(result.too_long, name == "too_long");
+      EXPECT_EQ(result.text.ends_with("set a lower max_tokens under params.balanced"), each["cap"].truthy());
     }
   }
 }
@@ -45,6 +48,10 @@ TEST(ErrorClass, Transient) {
 
 TEST(ErrorClass, Failed) {
   expect_class("failed", call_status::failed);
+}
+
+TEST(ErrorClass, TooLong) {
+  expect_class("too_long", call_status::failed);
 }
 
 TEST(ErrorClass, Refused) {

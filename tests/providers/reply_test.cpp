@@ -57,15 +57,26 @@ TEST(OpenAiReply, IsBilledEvenWhenUnusable) {
   for (const auto& [body, status] : std::initializer_list<std::pair<std::string, call_status>>{
            {completion(R"({"content": null, "refusal": "No."})"), call_status::refused},
            {completion(R"({"content": null})", "content_filter"), call_status::refused},
-           {completion(R"({"content": ""})", "length"), call_status::failed},
-           {completion(R"({"content": "<think>on and on"})", "length"), call_status::failed},
-           {completion(R"({"content": "a"})", "error"), call_status::transient},
-           {completion(R"({"content": "a"})", "insufficient_system_resource"), call_status::transient},
-           {completion("null"), call_status::transient}}) {
+           {completion("null", "content_filter: OTHER"), call_status::refused},
+           {completion("null", ""), call_status::transient}}) {
     const call_result result = openai_result(body);
     EXPECT_EQ(result.status, status) << body;
     EXPECT_EQ(result.usage, (token_usage{10, 5})) << body;
     EXPECT_NE(result.text, "") << body;
+  }
+}
+
+TEST(OpenAiReply, WithNoContentIsAnEmptyAnswerThatWasBilled) {
+  for (const char* message :
+       {R"({"content": null})", R"({"content": ""})", R"({"role": "assistant"})", "null"}) {
+    for (const std::string finish : {"stop", "length", "error"}) {
+      const call_result result = openai_result(completion(message, finish));
+      EXPECT_EQ(result.status, call_status::ok) << message;
+      EXPECT_EQ(result.text, "") << message;
+      EXPECT_EQ(result.truncated, finish == "length");
+      EXPECT_EQ(result.broken_off, finish == "error");
+      EXPECT_EQ(result.usage, (token_usage{10, 5}));
+    }
   }
 }
 
@@ -96,6 +107,12 @@ TEST(AnthropicReply, ARefusalIsBilled) {
   const call_result result = anthropic_result("[]", "refusal");
   EXPECT_EQ(result.status, call_status::refused);
   EXPECT_EQ(result.usage.total(), 326);
+}
+
+TEST(AnthropicReply, EndsAsAnyOtherDoes) {
+  EXPECT_TRUE(anthropic_result("[]", "schema_enforcement_failed").broken_off);
+  EXPECT_FALSE(anthropic_result("[]", "end_turn").broken_off);
+  EXPECT_EQ(anthropic_result(R"([{"type": "text", "text": "hm</think>yes"}])", "end_turn").text, "yes");
 }
 
 TEST(Reply, NeverHoldsTheKey) {

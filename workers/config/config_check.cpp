@@ -112,6 +112,13 @@ void check_params(findings& found, const yaml_path& path, const value& params) {
   }
 }
 
+void check_finish_reasons(findings& found, const yaml_path& path, const value& reasons) {
+  if (std::ranges::any_of(reasons.items(), [](const value& reason) { return reason.text().empty(); })) {
+    found.at_value(path, severity::error, "invalid-value", "each of 'finish_reasons' must be text",
+                   "write them as the provider does, as in finish_reasons: [\"finished\"]");
+  }
+}
+
 /// Some keys are spelled like names, but a name that long is not written in mixed case with digits.
 bool is_variable_name(std::string_view name) {
   constexpr std::size_t shortest_key = 24;
@@ -168,6 +175,7 @@ void check_provider(findings& found, const std::string& name, const value& block
        {"base_url", text},
        {"protocol", choice, 0, "auto|openai_compat|anthropic"},
        {"judge", text},
+       {"finish_reasons", list},
        {"params", map},
        {"limits", map},
        {"prices", map}},
@@ -181,6 +189,7 @@ void check_provider(findings& found, const std::string& name, const value& block
     return;
   }
   check_address_and_key(found, path, block);
+  check_finish_reasons(found, path / "finish_reasons", block["finish_reasons"]);
   check_optional_count(found, path, block, "latency_ms", milliseconds);
   for (const auto& [part, check] : {std::pair{"tiers", &check_tiers}, std::pair{"params", &check_params},
                                     std::pair{"limits", &check_limits}, std::pair{"prices", &check_prices}}) {

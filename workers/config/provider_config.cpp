@@ -186,6 +186,9 @@ provider_config find_provider(const runtime_config& config, const std::string& n
     read_connection(config, block, provider);
   }
   read_models(block, provider);
+  for (const value& reason : block["finish_reasons"].items()) {
+    provider.finish_reasons.push_back(reason.text());
+  }
   provider.limits = read_limits(block["limits"]);
   return provider;
 }

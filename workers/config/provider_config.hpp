@@ -39,6 +39,7 @@ struct provider_config {
   std::string ca_file;               ///< `SSL_CERT_FILE`; empty for the system's authorities.
   std::array<tier_config, 3> tiers;  ///< In the order of `model_tier`.
   std::string judge;                 ///< Empty when a state is judged by its own tier's model.
+  std::vector<std::string> finish_reasons;  ///< Those of a whole reply, besides the usual ones.
   provider_limits limits;
   std::map<std::string, token_price, std::less<>> prices;  ///< By model.
   std::chrono::milliseconds latency{20};                   ///< Of each reply of `sim`.

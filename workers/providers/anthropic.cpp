@@ -19,20 +19,20 @@ bool offer_thinking(value_map& fields, std::int64_t cap, const refused_fields& r
 
 class anthropic_dialect final : public dialect {
 public:
-  explicit anthropic_dialect(provider_config provider) : provider_{std::move(provider)} {}
+  using dialect::dialect;
 
   [[nodiscard]] http_endpoint endpoint(const std::string& key) const override {
-    return {.url = join_url(provider_.base_url, "/v1/messages"),
+    return {.url = join_url(provider().base_url, "/v1/messages"),
             .headers = {"x-api-key: " + (key.empty() ? "unused" : key), "anthropic-version: 2023-06-01"},
-            .ca_file = provider_.ca_file};
+            .ca_file = provider().ca_file};
   }
 
   [[nodiscard]] value_map fields(const model_call& call, const refused_fields& refused) const override {
     static const value_map no_params;
     static const value no_thinking{value_map{{"type", "disabled"}}};
-    const value_map& params = call.is_judge() ? no_params : provider_.tier(call.tier).params;
+    const value_map& params = call.is_judge() ? no_params : provider().tier(call.tier).params;
     const std::string& thinking = params["thinking"].text();
-    const std::int64_t cap = output_cap(provider_, call);
+    const std::int64_t cap = output_cap(provider(), call);
 
     value_map fields{{"max_tokens", cap}};
     bool thinks = false;
@@ -51,7 +51,7 @@ public:
   }
 
   [[nodiscard]] std::string body(const model_call& call, const value_map& fields) const override {
-    std::string body = open_request(model_for(provider_, call), fields, call);
+    std::string body = open_request(model_for(provider(), call), fields, call);
     if (!call.system.empty()) {
       body += R"(,"system":)";
       append_json_string(body, call.system);
@@ -64,14 +64,10 @@ public:
 
   [[nodiscard]] std::optional<call_result> read_answer(const value& reply) const override {
     const std::string& stop = reply["stop_reason"].text();
-    if (stop == "refusal") {
-      return call_result{.status = call_status::refused, .finish_reason = stop};
-    }
-    if (reply["content"].if_list() == nullptr) {
+    if (reply["content"].if_list() == nullptr && stop.empty()) {
       return std::nullopt;
     }
-    call_result answer{.finish_reason = stop,
-                       .truncated = stop == "max_tokens" || stop == "model_context_window_exceeded"};
+    call_result answer{.finish_reason = stop};
     for (const value& block : reply["content"].items()) {
       if (block["type"].text() == "text") {
         answer.text += block["text"].text();
@@ -88,9 +84,6 @@ public:
                 token_count(usage["cache_read_input_tokens"]),
             token_count(usage["output_tokens"])};
   }
-
-private:
-  provider_config provider_;
 };
 
 }  // namespace

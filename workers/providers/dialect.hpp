@@ -14,17 +14,23 @@ namespace mkfan {
 /// How one API spells a request and its answer. Pure and immutable.
 class dialect {
 public:
+  explicit dialect(provider_config provider) : provider_{std::move(provider)} {}
   virtual ~dialect() = default;
+
+  [[nodiscard]] const provider_config& provider() const { return provider_; }
 
   [[nodiscard]] virtual http_endpoint endpoint(const std::string& key) const = 0;
   /// Every field of the request but the model and the messages. The output cap is always among them.
   [[nodiscard]] virtual value_map fields(const model_call& call, const refused_fields& refused) const = 0;
   [[nodiscard]] virtual std::string body(const model_call& call, const value_map& fields) const = 0;
 
-  /// The text, reasoning and finish reason of a reply, as `ok`, `refused` or `transient`.
-  /// Nothing when the reply holds no answer.
+  /// The text, reasoning and finish reason of a reply, as they were sent: `read_ending` says what they
+  /// mean. The status is `refused` only where the API has a field for that. Nothing when there is no answer.
   [[nodiscard]] virtual std::optional<call_result> read_answer(const value& reply) const = 0;
   [[nodiscard]] virtual token_usage read_usage(const value& reply) const = 0;
+
+private:
+  provider_config provider_;
 };
 
 /// Chat completions, as OpenAI and the services compatible with it speak them.

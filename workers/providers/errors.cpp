@@ -1,17 +1,15 @@
 #include "workers/providers/errors.hpp"
 
 #include <algorithm>
-#include <span>
 
 #include "runtime/base/text.hpp"
 #include "runtime/value/json.hpp"
 #include "workers/providers/rate_headers.hpp"
 #include "workers/providers/refused_fields.hpp"
+#include "workers/providers/signs.hpp"
 
 namespace mkfan {
 namespace {
-
-using signs = std::span<const std::string_view>;
 
 // "Exceeded your current quota" is not here: Gemini says it of limits that clear in a minute.
 constexpr std::string_view no_money[] = {
@@ -25,21 +23,60 @@ constexpr std::string_view bad_key_or_model[] = {
     "invalid_api_key",   "api key not valid",        "api_key_invalid", "incorrect api key",
     "model_not_found",   "model not found",          "model not exist", "invalid_model",
     "not a valid model", "supported api model names"};
-constexpr std::string_view against_policy[] = {"responsibleaipolicyviolation", "content_policy_violation",
-                                               "\"content_filter\"", "flagged_input"};
+constexpr std::string_view against_policy[] = {"responsibleaipolicyviolation",       // Azure
+                                               "\"content_filter\"",                 // Azure, Moonshot
+                                               "content_policy_violation",           // OpenAI
+                                               "violating our usage policy",         // OpenAI
+                                               "content filtering policy",           // Anthropic
+                                               "content exists risk",                // DeepSeek
+                                               "prohibited_content",                 // Gemini
+                                               "content violates usage guidelines",  // xAI
+                                               "flagged_input",                      // OpenRouter
+                                               "data_inspection_failed",             // Alibaba
+                                               "unsafe or sensitive content"};       // Z.ai
 constexpr std::string_view prompt_too_long[] = {
-    "context_length_exceeded", "maximum context length",    "input tokens exceed the configured limit",
-    "exceed context limit",    "exceed_context_size_error", "exceeds the maximum number of tokens allowed",
-    "prompt is too long"};
+    "context_length_exceeded",  // OpenAI, Groq, Cerebras
+    "context length exceeded",
+    "maximum context length",                    // OpenAI, DeepSeek, Mistral, OpenRouter, vLLM
+    "exceeds the context window",                // OpenAI
+    "input tokens exceed the configured limit",  // OpenAI
+    "string_above_max_length",                   // OpenAI
+    "request too large",                         // OpenAI and Groq: more than a whole minute's tokens
+    "prompt is too long",                        // Anthropic
+    "prompt too long",
+    "exceed context limit",                          // Anthropic
+    "request_too_large",                             // Anthropic
+    "input is too long",                             // Bedrock
+    "exceeds the maximum number of tokens allowed",  // Gemini
+    "request payload size exceeds",                  // Gemini
+    "maximum prompt length",                         // xAI
+    "reduce the length of the messages",             // Groq
+    "too many tokens:",                              // Cohere
+    "exceeded model token limit",                    // Moonshot
+    "context window exceeds limit",                  // MiniMax
+    "prompt exceeds max length",                     // Z.ai
+    "range of input length should be",               // Alibaba
+    "model_max_prompt_tokens_exceeded",              // GitHub
+    "longer than the maximum model length",          // vLLM
+    "context length is only",                        // vLLM
+    "longer than the model's context length",        // SGLang, Together
+    "exceeds the maximum allowed length",            // SGLang
+    "`inputs` tokens + `max_new_tokens`",            // TGI
+    "`inputs` must have less than",                  // TGI
+    "exceed_context_size_error",                     // llama.cpp
+    "exceeds the available context size",            // llama.cpp
+    "greater than the context length",               // LM Studio
+    "context length of only",                        // LM Studio
+    "exceeds the context length",                    // Ollama
+    "longer than the context length"};               // Ollama
+constexpr std::string_view output_cap_names[] = {
+    "max_tokens",    "max_completion_tokens", "max_new_tokens",     "maxoutputtokens",
+    "output tokens", "in the completion",     "for the completion", "in the output"};
 constexpr std::string_view name_unknown[] = {"unsupported",   "not support", "unknown",
                                              "unrecognized",  "unexpected",  "extra_forbidden",
                                              "not permitted", "deprecated"};
 constexpr std::string_view value_unwelcome[] = {"not allowed", "may only", "must be", "should be",
                                                 "does not match"};
-
-bool shows(std::string_view text, signs any_of) {
-  return std::ranges::any_of(any_of, [&](std::string_view sign) { return text.find(sign) != text.npos; });
-}
 
 /// The object or string that describes the error.
 const value& unwrap(const value& document) {
@@ -85,11 +122,7 @@ int inner_status(const value& error) {
 }
 
 call_status classify_rate_limit(const provider_error& error) {
-  if (shows(error.evidence, no_allowance_today)) {
-    return call_status::fatal;
-  }
-  const bool never_fits = error.evidence.find("request too large") != std::string::npos;
-  return never_fits ? call_status::failed : call_status::throttled;
+  return shows(error.evidence, no_allowance_today) ? call_status::fatal : call_status::throttled;
 }
 
 /// Where `word` stands by itself in `text`, or npos.
@@ -128,8 +161,16 @@ provider_error read_error(int http_status, const value& document, std::string_vi
   return error;
 }
 
+bool is_too_long(const provider_error& error) {
+  return error.status == 413 || shows(error.evidence, prompt_too_long);
+}
+
+bool blames_output_cap(const provider_error& error) {
+  return shows(error.evidence, output_cap_names);
+}
+
 call_status classify(const provider_error& error) {
-  if (shows(error.evidence, prompt_too_long)) {
+  if (is_too_long(error)) {
     return call_status::failed;
   }
   if (shows(error.evidence, against_policy)) {
@@ -162,7 +203,7 @@ call_status classify(const provider_error& error) {
 }
 
 std::optional<std::string> find_refused_field(const provider_error& error, const value_map& sent) {
-  if ((error.status != 400 && error.status != 422) || shows(error.evidence, prompt_too_long)) {
+  if ((error.status != 400 && error.status != 422) || is_too_long(error)) {
     return std::nullopt;
   }
   const std::string complaint = ascii_lower(error.param.empty() ? error.message : error.param);
@@ -172,7 +213,7 @@ std::optional<std::string> find_refused_field(const provider_error& error, const
   std::size_t earliest = std::string::npos;
   for (const auto& [name, content] : sent) {
     const std::size_t at = first_mention(complaint, name);
-    // Another name does not mend a cap that is out of range.
+    // Another name does not fix a cap that is out of range.
     if (at < earliest && (unknown || (unwelcome && !is_cap_field(name)))) {
       earliest = at;
       field = name;

@@ -23,6 +23,12 @@ struct provider_error {
 /// Never `ok` or `adjusted`.
 [[nodiscard]] call_status classify(const provider_error& error);
 
+/// Whether the prompt does not fit the model, so that a shorter one may.
+[[nodiscard]] bool is_too_long(const provider_error& error);
+
+/// Whether the complaint is about the output cap, alone or together with the prompt.
+[[nodiscard]] bool blames_output_cap(const provider_error& error);
+
 /// The field among `sent` that the provider does not take, if that is what `error` says.
 [[nodiscard]] std::optional<std::string> find_refused_field(const provider_error& error,
                                                             const value_map& sent);

@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "runtime/base/text.hpp"
 #include "runtime/value/json.hpp"
 #include "workers/providers/dialect.hpp"
 #include "workers/providers/providers.hpp"
@@ -30,39 +29,23 @@ std::string reasoning_of(const value& message) {
   return reasoning;
 }
 
-/// Local servers can leave a model's thinking at the head of its answer.
-void separate_thinking(call_result& answer) {
-  constexpr std::string_view open = "<think>";
-  constexpr std::string_view close = "</think>";
-  std::string_view text = trim_start(answer.text);
-  if (!text.starts_with(open)) {
-    return;
-  }
-  text.remove_prefix(open.size());
-  const std::size_t end = text.find(close);
-  if (end != std::string_view::npos || answer.truncated) {
-    answer.reasoning += trim(text.substr(0, end));
-    answer.text = end == std::string_view::npos ? "" : std::string{text.substr(end + close.size())};
-  }
-}
-
 class openai_dialect final : public dialect {
 public:
-  explicit openai_dialect(provider_config provider)
-      : provider_{std::move(provider)}, host_{host_of(provider_.base_url)} {}
+  explicit openai_dialect(provider_config config)
+      : dialect{std::move(config)}, host_{host_of(provider().base_url)} {}
 
   [[nodiscard]] http_endpoint endpoint(const std::string& key) const override {
-    std::vector<std::string> headers = provider_.headers;
+    std::vector<std::string> headers = provider().headers;
     headers.push_back((is_azure() ? "api-key: " : "Authorization: Bearer ") + (key.empty() ? "unused" : key));
-    return {.url = join_url(provider_.base_url, "/chat/completions"),
+    return {.url = join_url(provider().base_url, "/chat/completions"),
             .headers = std::move(headers),
-            .ca_file = provider_.ca_file};
+            .ca_file = provider().ca_file};
   }
 
   [[nodiscard]] value_map fields(const model_call& call, const refused_fields& refused) const override {
     value_map fields;
     fields.reserve(4);
-    const std::int64_t cap = output_cap(provider_, call);
+    const std::int64_t cap = output_cap(provider(), call);
     // Judged by the host, not the provider's name: Ollama ignores the newer name without a word.
     const bool newer_name = host_ == "api.openai.com" || is_azure();
     if (!refused.offer(fields, newer_name ? "max_completion_tokens" : "max_tokens", cap)) {
@@ -77,7 +60,7 @@ public:
   }
 
   [[nodiscard]] std::string body(const model_call& call, const value_map& fields) const override {
-    std::string body = open_request(model_for(provider_, call), fields, call);
+    std::string body = open_request(model_for(provider(), call), fields, call);
     body += R"(,"messages":[)";
     if (!call.system.empty()) {
       body += R"({"role":"system","content":)";
@@ -97,24 +80,15 @@ public:
     }
     const value& message = choices.front()["message"];
     const std::string& finish = choices.front()["finish_reason"].text();
-    if (message["refusal"].truthy() || finish == "content_filter") {
+    if (message["refusal"].truthy()) {
       return call_result{
           .status = call_status::refused, .text = message["refusal"].text(), .finish_reason = finish};
     }
-    if (finish == "error" || finish == "insufficient_system_resource") {
-      return call_result{.status = call_status::transient,
-                         .text = "the provider broke off the reply (" + finish + ")",
-                         .finish_reason = finish};
-    }
-    if (message.if_map() == nullptr) {
+    if (message.if_map() == nullptr && finish.empty()) {
       return std::nullopt;
     }
-    call_result answer{.text = text_of(message["content"]),
-                       .reasoning = reasoning_of(message),
-                       .finish_reason = finish,
-                       .truncated = finish == "length" || finish == "model_length" || finish == "max_tokens"};
-    separate_thinking(answer);
-    return answer;
+    return call_result{
+        .text = text_of(message["content"]), .reasoning = reasoning_of(message), .finish_reason = finish};
   }
 
   [[nodiscard]] token_usage read_usage(const value& reply) const override {
@@ -128,7 +102,7 @@ public:
 private:
   [[nodiscard]] bool is_azure() const { return host_.ends_with(".openai.azure.com"); }
   [[nodiscard]] bool is_deepseek() const {
-    return provider_.name == "deepseek" || host_ == "api.deepseek.com";
+    return provider().name == "deepseek" || host_ == "api.deepseek.com";
   }
   [[nodiscard]] bool is_google() const { return host_ == "generativelanguage.googleapis.com"; }
 
@@ -144,7 +118,7 @@ private:
 
   /// A param lands at the top of the body as it is written. One set to null is left out.
   void add_tier_fields(value_map& fields, const model_call& call, const refused_fields& refused) const {
-    const value_map& params = provider_.tier(call.tier).params;
+    const value_map& params = provider().tier(call.tier).params;
     if (!params.contains("temperature") &&
         !(is_deepseek() && params["thinking"]["type"].text() == "enabled")) {
       refused.offer(fields, "temperature", call.temperature);
@@ -158,7 +132,6 @@ private:
     }
   }
 
-  provider_config provider_;
   std::string host_;
 };
 

@@ -4,7 +4,9 @@
 
 #include "runtime/base/text.hpp"
 #include "workers/http/redaction.hpp"
+#include "workers/providers/ending.hpp"
 #include "workers/providers/errors.hpp"
+#include "workers/providers/providers.hpp"
 #include "workers/providers/reply_json.hpp"
 
 namespace mkfan {
@@ -21,20 +23,14 @@ call_result without_reply(const http_reply& reply) {
   }
 }
 
-call_result checked_answer(call_result answer, const sent_request& request, token_usage billed) {
+call_result with_usage(call_result answer, const model_call& call, token_usage billed) {
   // A server that reports no usage must not slip past the cost cap.
   answer.usage = billed.total() != 0
                      ? billed
-                     : token_usage{estimate_tokens(request.prompt_bytes),
+                     : token_usage{estimate_tokens(call.system.size() + call.user.size()),
                                    estimate_tokens(answer.text.size() + answer.reasoning.size())};
   if (answer.status == call_status::refused && answer.text.empty()) {
     answer.text = "the model declined to answer";
-  }
-  // A judge with no answer is the language's business: it has a rule for that.
-  if (answer.truncated && !request.is_judge && trim(answer.text).empty()) {
-    answer.status = call_status::failed;
-    answer.text =
-        "the model reached its output cap before it began to answer; raise max_tokens in the tier's params";
   }
   return answer;
 }
@@ -60,6 +56,11 @@ call_status with_retry_advice(call_status status, std::string_view should_retry)
   return status == call_status::failed && should_retry == "true" ? call_status::transient : status;
 }
 
+std::string cap_remedy(const provider_config& provider, const model_call& call) {
+  return fmt::format("; the output cap is {}: set a lower max_tokens under params.{}",
+                     output_cap(provider, call), to_string(call.tier));
+}
+
 attempt_outcome from_error(const sent_request& request, const http_reply& reply, const value& document,
                            wall_time now) {
   provider_error error = read_error(reply.status, document, reply.body);
@@ -72,7 +73,9 @@ attempt_outcome from_error(const sent_request& request, const http_reply& reply,
       result.status == call_status::failed ? find_refused_field(error, request.fields) : std::nullopt;
   if (!field) {
     result.status = with_retry_advice(result.status, reply.header("x-should-retry"));
-    return {std::move(result)};
+    const bool failed = result.status == call_status::failed;
+    result.too_long = failed && is_too_long(error);
+    return {.result = std::move(result), .cap_is_at_fault = failed && blames_output_cap(error)};
   }
   if (is_cap_field(*field) && request.cap_was_refused) {
     result.status = call_status::fatal;
@@ -90,7 +93,7 @@ attempt_outcome from_reply(const dialect& api, const sent_request& request, cons
   const token_usage billed = api.read_usage(document);
   if (reply.status / 100 == 2 && !document["error"].truthy()) {
     if (std::optional<call_result> answer = api.read_answer(document)) {
-      return {checked_answer(std::move(*answer), request, billed)};
+      return {with_usage(std::move(*answer), request.call, billed)};
     }
   }
   attempt_outcome outcome = from_error(request, reply, document, now);
@@ -111,9 +114,13 @@ attempt_outcome read_outcome(const dialect& api, const sent_request& request, co
   if (result.status != call_status::ok) {
     result.text = one_line_cause(result.text, key);
   }
+  if (outcome.cap_is_at_fault) {
+    result.text += cap_remedy(api.provider(), request.call);
+  }
   for (std::string* text : {&result.text, &result.reasoning, &result.finish_reason}) {
     scrub_key(*text, key);
   }
+  read_ending(result, request.call, api.provider());
   return outcome;
 }
 

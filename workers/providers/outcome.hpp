@@ -10,14 +10,14 @@ namespace mkfan {
 /// What must be remembered of a request to make sense of its reply.
 struct sent_request {
   value_map fields;
-  std::size_t prompt_bytes = 0;
-  bool is_judge = false;
+  model_call call;
   bool cap_was_refused = false;  ///< Already, before this request: there is no other name left to try.
 };
 
 struct attempt_outcome {
   call_result result;
-  std::string refused_field;  ///< One of the request's, when the status is `adjusted`.
+  std::string refused_field;     ///< One of the request's, when the status is `adjusted`.
+  bool cap_is_at_fault = false;  ///< The model has no room for so many output tokens.
 };
 
 /// What one HTTP exchange means for the call. Pure. No text of the result holds `key`.

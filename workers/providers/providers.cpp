@@ -10,9 +10,9 @@ namespace mkfan {
 std::shared_ptr<model_backend> make_model_backend(const provider_config& provider, std::string key) {
   switch (provider.protocol) {
     case provider_protocol::openai:
-      return make_remote_backend(make_openai_dialect(provider), provider, std::move(key));
+      return make_remote_backend(make_openai_dialect(provider), std::move(key));
     case provider_protocol::anthropic:
-      return make_remote_backend(make_anthropic_dialect(provider), provider, std::move(key));
+      return make_remote_backend(make_anthropic_dialect(provider), std::move(key));
     case provider_protocol::sim:
       break;
   }

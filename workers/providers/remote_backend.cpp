@@ -14,14 +14,11 @@ namespace {
 
 class remote_backend final : public model_backend {
 public:
-  remote_backend(std::unique_ptr<dialect> api, provider_config provider, std::string key)
-      : api_{std::move(api)},
-        provider_{std::move(provider)},
-        key_{std::move(key)},
-        client_{api_->endpoint(key_)} {}
+  remote_backend(std::unique_ptr<dialect> api, std::string key)
+      : api_{std::move(api)}, key_{std::move(key)}, client_{api_->endpoint(key_)} {}
 
   void start(const model_call& call, std::chrono::milliseconds deadline, call_handler done) override {
-    const std::string& model = model_for(provider_, call);
+    const std::string& model = model_for(api_->provider(), call);
     sent_request sent = prepare(model, call);
     http_request request{.body = api_->body(call, sent.fields), .deadline = deadline};
     request.done = [this, &model, sent = std::move(sent), done = std::move(done)](const http_reply& reply) {
@@ -35,8 +32,7 @@ private:
     const std::lock_guard lock{mutex_};
     const refused_fields& refused = refused_[model];
     return {.fields = api_->fields(call, refused),
-            .prompt_bytes = call.system.size() + call.user.size(),
-            .is_judge = call.is_judge(),
+            .call = call,
             .cap_was_refused =
                 refused.contains("max_tokens", {}) || refused.contains("max_completion_tokens", {})};
   }
@@ -57,8 +53,8 @@ private:
   /// Names the part of the config that the provider's own message cannot know of.
   [[nodiscard]] std::string remedy(int http_status, const std::string& model) const {
     if (http_status == 401) {
-      return provider_.api_key_env.empty() ? "; name the variable that holds the key in 'api_key_env'"
-                                           : "; check the key in " + provider_.api_key_env;
+      return api_->provider().api_key_env.empty() ? "; name the variable that holds the key in 'api_key_env'"
+                                                  : "; check the key in " + api_->provider().api_key_env;
     }
     if (http_status == 404 || http_status == 405) {
       return fmt::format("; check the model '{}' and the address {}", model,
@@ -68,7 +64,6 @@ private:
   }
 
   const std::unique_ptr<dialect> api_;
-  const provider_config provider_;
   const std::string key_;
   std::mutex mutex_;
   std::map<std::string, refused_fields> refused_;  ///< By model.
@@ -77,9 +72,8 @@ private:
 
 }  // namespace
 
-std::shared_ptr<model_backend> make_remote_backend(std::unique_ptr<dialect> api, provider_config provider,
-                                                   std::string key) {
-  return std::make_shared<remote_backend>(std::move(api), std::move(provider), std::move(key));
+std::shared_ptr<model_backend> make_remote_backend(std::unique_ptr<dialect> api, std::string key) {
+  return std::make_shared<remote_backend>(std::move(api), std::move(key));
 }
 
 }  // namespace mkfan

@@ -7,6 +7,6 @@ namespace mkfan {
 
 /// A provider reached over HTTP, in the dialect `api`.
 [[nodiscard]] std::shared_ptr<model_backend> make_remote_backend(std::unique_ptr<dialect> api,
-                                                                 provider_config provider, std::string key);
+                                                                 std::string key);
 
 }  // namespace mkfan
