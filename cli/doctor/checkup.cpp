@@ -8,6 +8,7 @@
 #include <set>
 
 #include "cli/project/machines.hpp"
+#include "runtime/base/text.hpp"
 #include "runtime/check/findings.hpp"
 #include "workers/config/config.hpp"
 #include "workers/files/files.hpp"
@@ -30,7 +31,8 @@ std::string describe_provider(const runtime_config& config, const provider_confi
   }
   const bool has_key = !provider_key(config, provider).empty();
   return fmt::format(
-      "{}, {}", public_url(provider.base_url),
+      "{}{}, {}", public_url(provider.base_url),
+      provider.protocol == provider_protocol::ollama ? " (Ollama's API)" : "",
       has_key ? provider.api_key_env + " from " + config.environment.source_of(provider.api_key_env)
               : "no key needed");
 }
@@ -47,6 +49,15 @@ std::string describe_call(model_backend& backend, model_tier tier, bool as_judge
   }
   if (result.status != call_status::ok) {
     fail("provider-error", fmt::format("model '{}': {}", result.model, result.text));
+  }
+  if (result.broken_off) {
+    fail("provider-error",
+         fmt::format("model '{}' ended its reply with '{}'", result.model, result.finish_reason),
+         "if that is this provider's word for a whole reply, list it in the provider's 'finish_reasons'");
+  }
+  if (trim(result.text).empty()) {
+    fail("provider-error", fmt::format("model '{}' gave an empty reply", result.model),
+         result.truncated ? "it used its whole output cap; raise max_tokens in its params" : "");
   }
   return fmt::format("answered, for {} tokens", result.usage.total());
 }

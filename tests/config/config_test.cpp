@@ -98,6 +98,42 @@ TEST_F(Config, AKeyGoesOnlyToItsOwnService) {
   EXPECT_THAT(refusal(with_provider("mine", "protocol: openai_compat")), HasSubstr("no 'base_url'"));
 }
 
+TEST_F(Config, LocalIsOllamaUnlessItHasAnAddressOfItsOwn) {
+  const auto local = [&](const char* fields) {
+    const provider_config provider = find_provider(load(with_provider("local", fields)));
+    return std::tuple{provider.protocol, provider.base_url, provider.api_key_env};
+  };
+  using enum provider_protocol;
+  using testing::FieldsAre;
+  EXPECT_EQ(find_provider(load(std::string{default_config_text()}), "local").protocol, ollama);
+  EXPECT_THAT(local(""), FieldsAre(ollama, "http://localhost:11434", "LOCAL_API_KEY"));
+  EXPECT_THAT(local("protocol: openai_compat"),
+              FieldsAre(openai, "http://localhost:11434/v1", "LOCAL_API_KEY"));
+  EXPECT_THAT(local("base_url: http://localhost:11434/v1"),
+              FieldsAre(openai, "http://localhost:11434/v1", "LOCAL_API_KEY"));
+  EXPECT_THAT(local("base_url: http://gpu.test:8000/v1"), FieldsAre(openai, "http://gpu.test:8000/v1", ""));
+  EXPECT_THAT(refusal(with_provider("openai", "protocol: ollama")), HasSubstr("no 'base_url'"));
+}
+
+TEST_F(Config, RefusesParamsThatLetOllamaCutOrRunOn) {
+  for (const char* params : {"{truncate: true}", "{shift: true}", "{num_predict: -1}", "{num_ctx: 8k}",
+                             "{options: 5}", "{options: {num_predict: -1}}"}) {
+    EXPECT_THAT(refusal(with_provider("local", std::string{"params: {fast: "} + params + "}")),
+                HasSubstr("runtime.yaml:5:"))
+        << params;
+  }
+}
+
+TEST_F(Config, ADefaultTierThatThinksHardHasRoomForItAndItsJudgeReservesLittle) {
+  const runtime_config config = load(std::string{default_config_text()});
+  for (const std::string& name : config.document.root["providers"].entries().keys()) {
+    const provider_config provider = find_provider(config, name);
+    EXPECT_GE(provider.tier(model_tier::reasoning).params["max_tokens"].integer_or(0), 12'000) << name;
+    EXPECT_TRUE(name == "local" || !provider.judge.empty() || provider.judge_params.contains("max_tokens"))
+        << name;
+  }
+}
+
 TEST_F(Config, ObeysTheVariablesOfOpenAisSdk) {
   project.write(".env", "OPENAI_BASE_URL=https://gateway.test/v1\nOPENAI_PROJECT_ID=proj_1\n");
   const provider_config provider = find_provider(load(with_provider("openai")));

@@ -1,6 +1,6 @@
 """`mkfan doctor`: what it reports, when it fails, and that it changes nothing."""
 import harness
-from scripted_provider import error
+from scripted_provider import Reply, completion, error
 
 
 def item(outcome, name):
@@ -53,6 +53,23 @@ providers:
         self.assertEqual([call.body["model"] for call in provider.calls], ["m", "typo"])
         self.assertEqual(item(sick, "model m")["status"], "ok")
         self.assertIn("no such model", item(sick, "model typo")["detail"])
+
+    def test_call_fails_a_model_whose_replies_would_all_fail(self):
+        for reply, remedy in (completion("ok", "finished"), "finish_reasons"), (completion("", "length"), "max_tokens"):
+            self.scripted_provider(lambda call, reply=reply: reply)
+            self.assert_says(self.mkfan("doctor", "--call", exits=1), remedy)
+        self.scripted_provider(lambda call: completion("ok", "finished"), finish_reasons=["finished"])
+        self.mkfan("doctor", "--call")
+
+    def test_call_speaks_to_ollama_and_says_how_to_get_a_model(self):
+        answer = Reply(200, {"message": {"content": "ok"}, "done": True, "done_reason": "stop"})
+        missing = Reply(404, {"error": "model 'typo' not found"})
+        provider = self.scripted_provider(lambda call: missing if call.body["model"] == "typo" else answer,
+                                          protocol="ollama", judge="typo")
+        sick = self.mkfan("doctor", "--call", exits=1)
+        self.assertEqual({call.path for call in provider.calls}, {"/api/chat"})
+        self.assertEqual(item(sick, "model m")["status"], "ok")
+        self.assertIn("ollama pull", item(sick, "model typo")["detail"])
 
     def test_warns_of_a_broken_tool_or_machine(self):
         self.fake_provider(bindings={"tools": {"geocode": {"command": ["./geocode"]}}})

@@ -84,6 +84,7 @@ adjusted:
   - {status: 400, field: temperature, body: {error: {code: unsupported_value, param: temperature}}}
   - {status: 400, field: temperature, body: {error: {message: temperature may only be 1 with thinking}}}
   - {status: 400, field: thinking, body: {error: {message: thinking.type.disabled is not supported}}}
+  - {status: 400, field: thinking, body: {error: {message: 'Send "thinking": {"type": "a"} instead of {"type": "b"}'}}}
   - {status: 400, field: output_config, body: {error: {message: This model does not support effort}}}
   - {status: 400, field: top_p, body: {error: "Argument not supported on this model: topP"}}
   - {status: 422, field: top_p, body: {object: error, message: {detail: [{type: extra_forbidden, loc: [top_p]}]}}}

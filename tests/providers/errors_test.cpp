@@ -19,7 +19,7 @@ void expect_class(std::string_view name, call_status expected) {
     const http_reply reply{.status = static_cast<int>(each["status"].integer_or(0)),
                            .headers = each["headers"].text(),
                            .body = each["body"].if_string() ? each["body"].text() : to_json(each["body"])};
-    for (const auto& api : {openai_api(), anthropic_api()}) {
+    for (const auto& api : {openai_api(), anthropic_api(), ollama_api()}) {
       const attempt_outcome outcome = read_outcome(*api, sent, reply, "", {});
       const call_result& result = outcome.result;
       EXPECT_EQ(result.status, expected) << result.text;

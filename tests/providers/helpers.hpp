@@ -32,6 +32,20 @@ inline std::unique_ptr<dialect> anthropic_api(std::string_view params = "{}") {
   return make_anthropic_dialect(provider_at("https://models.test", params));
 }
 
+inline provider_config ollama_at(std::string base_url, std::string_view params = "{}") {
+  provider_config provider = provider_at(std::move(base_url), params);
+  provider.protocol = provider_protocol::ollama;
+  return provider;
+}
+
+inline std::unique_ptr<dialect> ollama_api(std::string_view params = "{}") {
+  return make_ollama_dialect(ollama_at("https://models.test", params));
+}
+
+inline value body_of(const dialect& api, const model_call& call) {
+  return json(api.body(call, api.fields(call, {})));
+}
+
 inline const model_call produce_call{.system = "S", .user = "U", .temperature = 0.4};
 inline const model_call judge_call{.system = "S", .user = "U", .conditions = 2};
 

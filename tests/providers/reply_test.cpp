@@ -132,7 +132,7 @@ RC_GTEST_PROP(Reply, OfAnyShapeGivesValidText, (const value& part, const std::st
   for (const std::string& body :
        {bytes, text, completion(text, "stop", text), R"({"error": )" + text + "}",
         completion(R"({"content": ")" + bytes + "\"}"), R"({"content": )" + text + "}"}) {
-    for (const auto& api : {openai_api(), anthropic_api()}) {
+    for (const auto& api : {openai_api(), anthropic_api(), ollama_api()}) {
       const call_result result = result_of(*api, {.status = status, .body = body});
       RC_ASSERT(!find_invalid_utf8(result.text));
       RC_ASSERT(result.status != call_status::ok || status == 200);

@@ -96,7 +96,8 @@ bool is_reserved_param(const std::string& name, const value& content) {
 }
 
 void check_params(findings& found, const yaml_path& path, const value& params) {
-  static const shape expected{"'params'", {{"fast", map}, {"balanced", map}, {"reasoning", map}}, true};
+  static const shape expected{
+      "'params'", {{"fast", map}, {"balanced", map}, {"reasoning", map}, {"judge", map}}, true};
   check_shape(found, path, params, expected);
   for (const auto& [tier, fields] : params.entries()) {
     check_optional_count(found, path / tier, fields, "max_tokens", token_counts);
@@ -167,13 +168,36 @@ void warn_of_unread_anthropic_params(findings& found, const yaml_path& path, con
   }
 }
 
+void check_ollama_fields(findings& found, const yaml_path& path, const value& fields) {
+  check_optional_count(found, path, fields, "num_predict", token_counts);
+  check_optional_count(found, path, fields, "num_ctx", token_counts);
+  for (const char* name : {"truncate", "shift"}) {
+    if (fields[name].truthy()) {
+      found.at_key(
+          path / name, severity::error, "invalid-value",
+          fmt::format("'{}' cannot be a param: it lets Ollama drop part of a prompt in silence", name),
+          "remove it");
+    }
+  }
+}
+
+void check_ollama_params(findings& found, const yaml_path& path, const value& params) {
+  for (const auto& [tier, fields] : params.entries()) {
+    check_ollama_fields(found, path / tier, fields);
+    const value& options = fields["options"];
+    if (!options.is_null() && check_field(found, path / tier / "options", options, {"options", map})) {
+      check_ollama_fields(found, path / tier / "options", options);
+    }
+  }
+}
+
 void check_provider(findings& found, const std::string& name, const value& block) {
   static const shape remote{
       "a provider",
       {{"tiers", map, 0, {}, "add tiers: {fast: MODEL, balanced: MODEL, reasoning: MODEL}"},
        {"api_key_env", text},
        {"base_url", text},
-       {"protocol", choice, 0, "auto|openai_compat|anthropic"},
+       {"protocol", choice, 0, "auto|openai_compat|anthropic|ollama"},
        {"judge", text},
        {"finish_reasons", list},
        {"params", map},
@@ -199,14 +223,24 @@ void check_provider(findings& found, const std::string& name, const value& block
   }
   if (speaks_anthropic(name, block)) {
     warn_of_unread_anthropic_params(found, path / "params", block["params"]);
+  } else if (speaks_ollama(name, block)) {
+    check_ollama_params(found, path / "params", block["params"]);
   }
+}
+
+bool leaves_protocol_open(const value& block) {
+  return block["protocol"].text().empty() || block["protocol"].text() == "auto";
 }
 
 }  // namespace
 
 bool speaks_anthropic(const std::string& name, const value& block) {
-  const std::string& protocol = block["protocol"].text();
-  return protocol == "anthropic" || (name == "anthropic" && protocol != "openai_compat");
+  return block["protocol"].text() == "anthropic" || (name == "anthropic" && leaves_protocol_open(block));
+}
+
+bool speaks_ollama(const std::string& name, const value& block) {
+  return block["protocol"].text() == "ollama" ||
+         (name == "local" && leaves_protocol_open(block) && block["base_url"].text().empty());
 }
 
 std::vector<diagnostic> check_config(const yaml_document& document) {

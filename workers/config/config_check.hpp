@@ -12,5 +12,7 @@ namespace mkfan {
 
 /// Whether the provider `name`, with this block, is called through Anthropic's Messages API.
 [[nodiscard]] bool speaks_anthropic(const std::string& name, const value& block);
+/// `local` does by default only at its default address: any other may be any server.
+[[nodiscard]] bool speaks_ollama(const std::string& name, const value& block);
 
 }  // namespace mkfan

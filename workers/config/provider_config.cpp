@@ -30,6 +30,8 @@ constexpr known_service known_services[] = {
     {"openrouter", "https://openrouter.ai/api/v1", "OPENROUTER_API_KEY"},
     {"xai", "https://api.x.ai/v1", "XAI_API_KEY"}};
 
+constexpr std::string_view ollama_url = "http://localhost:11434";
+
 const known_service* find_service(std::string_view name) {
   const auto* found = std::ranges::find(known_services, name, &known_service::name);
   return found == std::end(known_services) ? nullptr : found;
@@ -53,12 +55,15 @@ provider_protocol protocol_of(const runtime_config& config, const std::string& n
   if (speaks_anthropic(name, block)) {
     return provider_protocol::anthropic;
   }
+  if (speaks_ollama(name, block)) {
+    return provider_protocol::ollama;
+  }
   if (block["protocol"].text() != "openai_compat" && find_service(name) == nullptr) {
     refuse(
         config, {"providers", name},
         {.code = "unknown-protocol",
          .message = fmt::format("provider '{}' is not built in, and does not say which API it speaks", name),
-         .remedy = "add 'protocol: openai_compat' or 'protocol: anthropic'"});
+         .remedy = "add 'protocol: openai_compat', 'protocol: anthropic' or 'protocol: ollama'"});
   }
   return provider_protocol::openai;
 }
@@ -95,11 +100,17 @@ void read_connection(const runtime_config& config, const value& block, provider_
   provider.base_url = block["base_url"].text();
   provider.api_key_env = block["api_key_env"].text();
   const known_service* service = find_service(provider.name);
+  const bool is_ollama = provider.protocol == provider_protocol::ollama;
   const bool usual_api =
-      (provider.protocol == provider_protocol::anthropic) == (provider.name == "anthropic");
+      is_ollama ? provider.name == "local"
+                : (provider.protocol == provider_protocol::anthropic) == (provider.name == "anthropic");
+  std::string_view usual_url = service != nullptr ? service->base_url : "";
+  if (is_ollama && usual_api && provider.base_url != usual_url) {
+    usual_url = ollama_url;
+  }
   if (provider.base_url.empty() && service != nullptr && usual_api) {
     const std::string moved = config.environment.get(std::string{service->url_variable});
-    provider.base_url = moved.empty() ? service->base_url : moved;
+    provider.base_url = moved.empty() ? usual_url : moved;
   }
   if (host_of(provider.base_url).empty()) {
     const bool has_variable = service != nullptr && !provider.base_url.empty();
@@ -109,7 +120,7 @@ void read_connection(const runtime_config& config, const value& block, provider_
                                     : fmt::format("provider '{}' has no 'base_url'", provider.name),
             .remedy = "give its address in full, as in 'base_url: http://localhost:8000/v1'"});
   }
-  if (provider.api_key_env.empty() && service != nullptr && provider.base_url == service->base_url) {
+  if (provider.api_key_env.empty() && service != nullptr && provider.base_url == usual_url) {
     provider.api_key_env = service->key_variable;
   }
   provider.key_required = !provider.api_key_env.empty() && provider.name != "local";
@@ -141,6 +152,7 @@ void read_models(const value& block, provider_config& provider) {
                                                          block["params"][name].entries()};
   }
   provider.judge = block["judge"].text();
+  provider.judge_params = block["params"]["judge"].entries();
   for (const auto& [model, price] : block["prices"].entries()) {
     provider.prices[model] = {price["input"].number_or(0), price["output"].number_or(0)};
   }

@@ -13,7 +13,8 @@
 
 namespace mkfan {
 
-enum class provider_protocol { openai, anthropic, sim };
+/// The ordinals are in stored cache keys, so a new one goes last.
+enum class provider_protocol { openai, anthropic, sim, ollama };
 
 /// Shared by all runs and nodes. A field that the config leaves out is empty.
 struct provider_limits {
@@ -39,6 +40,7 @@ struct provider_config {
   std::string ca_file;               ///< `SSL_CERT_FILE`; empty for the system's authorities.
   std::array<tier_config, 3> tiers;  ///< In the order of `model_tier`.
   std::string judge;                 ///< Empty when a state is judged by its own tier's model.
+  value_map judge_params;            ///< A judge gets these instead of its tier's.
   std::vector<std::string> finish_reasons;  ///< Those of a whole reply, besides the usual ones.
   provider_limits limits;
   std::map<std::string, token_price, std::less<>> prices;  ///< By model.

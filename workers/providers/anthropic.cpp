@@ -17,35 +17,45 @@ bool offer_thinking(value_map& fields, std::int64_t cap, const refused_fields& r
           refused.offer(fields, "thinking", value_map{{"type", "enabled"}, {"budget_tokens", budget}}));
 }
 
+/// Some models think unless they are told not to, and each has one word for that. Says whether one is left.
+bool offer_no_thinking(value_map& fields, const refused_fields& refused) {
+  static const value disabled{value_map{{"type", "disabled"}}};
+  static const value between_tools{value_map{{"type", "between_tools"}}};
+  return refused.offer(fields, "thinking", disabled) || refused.offer(fields, "thinking", between_tools);
+}
+
 class anthropic_dialect final : public dialect {
 public:
   using dialect::dialect;
 
   [[nodiscard]] http_endpoint endpoint(const std::string& key) const override {
+    // Later versions of the API take no temperature for any model.
     return {.url = join_url(provider().base_url, "/v1/messages"),
             .headers = {"x-api-key: " + (key.empty() ? "unused" : key), "anthropic-version: 2023-06-01"},
             .ca_file = provider().ca_file};
   }
 
-  [[nodiscard]] value_map fields(const model_call& call, const refused_fields& refused) const override {
-    static const value_map no_params;
-    static const value no_thinking{value_map{{"type", "disabled"}}};
-    const value_map& params = call.is_judge() ? no_params : provider().tier(call.tier).params;
+  [[nodiscard]] value_map fields(const model_call& call, const model_history& history) const override {
+    const refused_fields& refused = history.refused;
+    const value_map& params = params_for(provider(), call);
     const std::string& thinking = params["thinking"].text();
     const std::int64_t cap = output_cap(provider(), call);
 
     value_map fields{{"max_tokens", cap}};
+    value effort = params["effort"];
     bool thinks = false;
-    if (call.is_judge() || thinking == "disabled") {
-      refused.offer(fields, "thinking", no_thinking);  // Some models think unless they are told not to.
+    if (thinking == "disabled" || (call.is_judge() && thinking != "adaptive")) {
+      if (!offer_no_thinking(fields, refused) && !effort.truthy()) {
+        effort = "low";  // The model always thinks.
+      }
     } else if (call.reason || thinking == "adaptive") {
       thinks = offer_thinking(fields, cap, refused);
     }
-    if (!thinks) {
+    if (!thinks && takes_temperature(model_for(provider(), call))) {
       refused.offer(fields, "temperature", call.temperature);
     }
-    if (params["effort"].truthy()) {
-      refused.offer(fields, "output_config", value_map{{"effort", params["effort"]}});
+    if (effort.truthy()) {
+      refused.offer(fields, "output_config", value_map{{"effort", effort}});
     }
     return fields;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/value/json.hpp"
+#include "workers/providers/signs.hpp"
 
 namespace mkfan {
 
@@ -27,6 +28,28 @@ std::string open_request(const std::string& model, const value_map& fields, cons
     body += to_json(content);
   }
   return body;
+}
+
+std::string chat_request(const std::string& model, const value_map& fields, const model_call& call) {
+  std::string body = open_request(model, fields, call);
+  body += R"(,"messages":[)";
+  if (!call.system.empty()) {
+    body += R"({"role":"system","content":)";
+    append_json_string(body, call.system);
+    body += "},";
+  }
+  body += R"({"role":"user","content":)";
+  append_json_string(body, call.user);
+  body += "}]}";
+  return body;
+}
+
+bool takes_temperature(std::string_view model) {
+  // Claude refuses one from 4.7 on. Gemini, from 3 on, can loop below its default.
+  constexpr std::string_view families[] = {"claude-", "gemini-"};
+  constexpr std::string_view older[] = {"claude-3", "gemini-1", "gemini-2", "-4-0", "-4-1", "-4-2",
+                                        "-4-5",     "-4-6",     "-4.1",     "-4.5", "-4.6"};
+  return !shows(model, families) || shows(model, older) || model.ends_with("-4");
 }
 
 std::int64_t token_count(const value& count) {

@@ -11,6 +11,12 @@
 
 namespace mkfan {
 
+/// What the calls so far have shown of one model of one endpoint.
+struct model_history {
+  refused_fields refused;
+  std::int64_t window = 0;  ///< The largest that it has answered in, where a request names one.
+};
+
 /// How one API spells a request and its answer. Pure and immutable.
 class dialect {
 public:
@@ -21,7 +27,7 @@ public:
 
   [[nodiscard]] virtual http_endpoint endpoint(const std::string& key) const = 0;
   /// Every field of the request but the model and the messages. The output cap is always among them.
-  [[nodiscard]] virtual value_map fields(const model_call& call, const refused_fields& refused) const = 0;
+  [[nodiscard]] virtual value_map fields(const model_call& call, const model_history& history) const = 0;
   [[nodiscard]] virtual std::string body(const model_call& call, const value_map& fields) const = 0;
 
   /// The text, reasoning and finish reason of a reply, as they were sent: `read_ending` says what they
@@ -37,14 +43,24 @@ private:
 [[nodiscard]] std::unique_ptr<dialect> make_openai_dialect(provider_config provider);
 /// Anthropic's Messages.
 [[nodiscard]] std::unique_ptr<dialect> make_anthropic_dialect(provider_config provider);
+/// Ollama's own API, which unlike its copy of OpenAI's takes a window, and can be told to cut nothing.
+[[nodiscard]] std::unique_ptr<dialect> make_ollama_dialect(provider_config provider);
 
 // What the dialects have in common.
+
+/// The finish reason of a reply that Ollama gave up without one, as it does when a model repeats itself.
+inline constexpr const char* unfinished = "unfinished";
 
 /// `path` after the path of `base_url`, and before its query if it has one.
 [[nodiscard]] std::string join_url(std::string_view base_url, std::string_view path);
 /// An unclosed JSON object of the model and `fields`, with room for the messages of `call`.
 [[nodiscard]] std::string open_request(const std::string& model, const value_map& fields,
                                        const model_call& call);
+/// The whole request, for an API that takes the system text as the first message.
+[[nodiscard]] std::string chat_request(const std::string& model, const value_map& fields,
+                                       const model_call& call);
+/// Not a model that refuses a temperature, or that works worse with any but its own.
+[[nodiscard]] bool takes_temperature(std::string_view model);
 /// A count from a usage block: 0 when it is absent or negative, and never large enough to overflow a sum.
 [[nodiscard]] std::int64_t token_count(const value& count);
 /// About four bytes to a token, for when nobody has counted.

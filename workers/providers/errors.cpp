@@ -75,8 +75,8 @@ constexpr std::string_view output_cap_names[] = {
 constexpr std::string_view name_unknown[] = {"unsupported",   "not support", "unknown",
                                              "unrecognized",  "unexpected",  "extra_forbidden",
                                              "not permitted", "deprecated"};
-constexpr std::string_view value_unwelcome[] = {"not allowed", "may only", "must be", "should be",
-                                                "does not match"};
+constexpr std::string_view value_unwelcome[] = {"not allowed", "may only",       "must be",
+                                                "should be",   "does not match", "instead of {"};
 
 /// The object or string that describes the error.
 const value& unwrap(const value& document) {
@@ -142,7 +142,10 @@ std::size_t first_mention(std::string_view complaint, const std::string& field) 
   std::string joined = ascii_lower(field);
   const std::size_t as_sent = find_word(complaint, joined);
   std::erase(joined, '_');
-  return std::min(as_sent, find_word(complaint, field == "output_config" ? "effort" : joined));
+  if (field == "output_config" || field == "think") {
+    joined = field == "think" ? "thinking" : "effort";
+  }
+  return std::min(as_sent, find_word(complaint, joined));
 }
 
 }  // namespace

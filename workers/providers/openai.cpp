@@ -1,6 +1,5 @@
 #include <algorithm>
 
-#include "runtime/value/json.hpp"
 #include "workers/providers/dialect.hpp"
 #include "workers/providers/providers.hpp"
 
@@ -42,35 +41,23 @@ public:
             .ca_file = provider().ca_file};
   }
 
-  [[nodiscard]] value_map fields(const model_call& call, const refused_fields& refused) const override {
+  [[nodiscard]] value_map fields(const model_call& call, const model_history& history) const override {
+    const refused_fields& refused = history.refused;
     value_map fields;
     fields.reserve(4);
     const std::int64_t cap = output_cap(provider(), call);
     // Judged by the host, not the provider's name: Ollama ignores the newer name without a word.
-    const bool newer_name = host_ == "api.openai.com" || is_azure();
+    const bool newer_name = is_openai();
     if (!refused.offer(fields, newer_name ? "max_completion_tokens" : "max_tokens", cap)) {
       fields.set(newer_name ? "max_tokens" : "max_completion_tokens", cap);
     }
-    if (call.is_judge()) {
-      add_judge_fields(fields, call, refused);
-    } else {
-      add_tier_fields(fields, call, refused);
-    }
+    add_usual_fields(fields, call, refused);
+    add_params(fields, params_for(provider(), call), refused);
     return fields;
   }
 
   [[nodiscard]] std::string body(const model_call& call, const value_map& fields) const override {
-    std::string body = open_request(model_for(provider(), call), fields, call);
-    body += R"(,"messages":[)";
-    if (!call.system.empty()) {
-      body += R"({"role":"system","content":)";
-      append_json_string(body, call.system);
-      body += "},";
-    }
-    body += R"({"role":"user","content":)";
-    append_json_string(body, call.user);
-    body += "}]}";
-    return body;
+    return chat_request(model_for(provider(), call), fields, call);
   }
 
   [[nodiscard]] std::optional<call_result> read_answer(const value& reply) const override {
@@ -79,7 +66,10 @@ public:
       return std::nullopt;
     }
     const value& message = choices.front()["message"];
-    const std::string& finish = choices.front()["finish_reason"].text();
+    std::string finish = choices.front()["finish_reason"].text();
+    if (finish.empty() && reply["system_fingerprint"].text() == "fp_ollama") {
+      finish = unfinished;
+    }
     if (message["refusal"].truthy()) {
       return call_result{
           .status = call_status::refused, .text = message["refusal"].text(), .finish_reason = finish};
@@ -101,28 +91,42 @@ public:
 
 private:
   [[nodiscard]] bool is_azure() const { return host_.ends_with(".openai.azure.com"); }
+  /// OpenAI's own API: in any region, or at any of Azure's addresses for it.
+  [[nodiscard]] bool is_openai() const {
+    const bool in_azure =
+        host_.ends_with(".azure.com") || host_.ends_with(".azure.us") || host_.ends_with(".azure.cn");
+    return ("." + host_).ends_with(".api.openai.com") || is_azure() ||
+           (in_azure && provider().base_url.find("/openai/") != std::string::npos);
+  }
   [[nodiscard]] bool is_deepseek() const {
     return provider().name == "deepseek" || host_ == "api.deepseek.com";
   }
   [[nodiscard]] bool is_google() const { return host_ == "generativelanguage.googleapis.com"; }
 
-  void add_judge_fields(value_map& fields, const model_call& call, const refused_fields& refused) const {
+  /// What is sent unless a param says otherwise.
+  void add_usual_fields(value_map& fields, const model_call& call, const refused_fields& refused) const {
     static const value json_mode{value_map{{"type", "json_object"}}};
     static const value no_thinking{value_map{{"type", "disabled"}}};
-    refused.offer(fields, "temperature", call.temperature);
-    refused.offer(fields, "response_format", json_mode);
-    if (is_deepseek()) {
-      refused.offer(fields, "thinking", no_thinking);
+    const value_map& params = params_for(provider(), call);
+    const auto offer = [&](const char* name, const value& content) {
+      if (!params.contains(name)) {
+        refused.offer(fields, name, content);
+      }
+    };
+    if (takes_temperature(model_for(provider(), call)) &&
+        !(is_deepseek() && params["thinking"]["type"].text() == "enabled")) {
+      offer("temperature", call.temperature);
+    }
+    if (call.is_judge()) {
+      offer("response_format", json_mode);
+      if (is_deepseek() && !params.contains("reasoning_effort")) {
+        offer("thinking", no_thinking);
+      }
     }
   }
 
   /// A param lands at the top of the body as it is written. One set to null is left out.
-  void add_tier_fields(value_map& fields, const model_call& call, const refused_fields& refused) const {
-    const value_map& params = provider().tier(call.tier).params;
-    if (!params.contains("temperature") &&
-        !(is_deepseek() && params["thinking"]["type"].text() == "enabled")) {
-      refused.offer(fields, "temperature", call.temperature);
-    }
+  void add_params(value_map& fields, const value_map& params, const refused_fields& refused) const {
     for (const auto& [name, content] : params) {
       if (name == "thinking_level" && is_google() && !params.contains("extra_body")) {
         refused.offer(fields, "extra_body", with_path({}, "google.thinking_config.thinking_level", content));

@@ -58,7 +58,7 @@ call_status with_retry_advice(call_status status, std::string_view should_retry)
 
 std::string cap_remedy(const provider_config& provider, const model_call& call) {
   return fmt::format("; the output cap is {}: set a lower max_tokens under params.{}",
-                     output_cap(provider, call), to_string(call.tier));
+                     output_cap(provider, call), call.is_judge() ? "judge" : to_string(call.tier));
 }
 
 attempt_outcome from_error(const sent_request& request, const http_reply& reply, const value& document,

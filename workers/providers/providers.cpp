@@ -6,6 +6,18 @@
 #include "workers/providers/sim.hpp"
 
 namespace mkfan {
+namespace {
+
+/// The cap that `params` set, by any of its names, or 0.
+std::int64_t cap_in(const value_map& params, provider_protocol protocol) {
+  const double ollamas = protocol == provider_protocol::ollama
+                             ? params["num_predict"].number_or(params["options"]["num_predict"].number_or(0))
+                             : 0;
+  return static_cast<std::int64_t>(
+      params["max_completion_tokens"].number_or(params["max_tokens"].number_or(ollamas)));
+}
+
+}  // namespace
 
 std::shared_ptr<model_backend> make_model_backend(const provider_config& provider, std::string key) {
   switch (provider.protocol) {
@@ -13,6 +25,8 @@ std::shared_ptr<model_backend> make_model_backend(const provider_config& provide
       return make_remote_backend(make_openai_dialect(provider), std::move(key));
     case provider_protocol::anthropic:
       return make_remote_backend(make_anthropic_dialect(provider), std::move(key));
+    case provider_protocol::ollama:
+      return make_remote_backend(make_ollama_dialect(provider), std::move(key));
     case provider_protocol::sim:
       break;
   }
@@ -23,18 +37,23 @@ const std::string& model_for(const provider_config& provider, const model_call& 
   return call.is_judge() && !provider.judge.empty() ? provider.judge : provider.tier(call.tier).model;
 }
 
+const value_map& params_for(const provider_config& provider, const model_call& call) {
+  return call.is_judge() ? provider.judge_params : provider.tier(call.tier).params;
+}
+
 std::int64_t output_cap(const provider_config& provider, const model_call& call) {
   constexpr std::int64_t default_cap = 4096;
   // A verdict takes a few tokens, but some models think first whatever they are told.
   constexpr std::int64_t least_judge_cap = 2048;
 
-  const value_map& params = provider.tier(call.tier).params;
-  const auto configured =
-      static_cast<std::int64_t>(params["max_completion_tokens"].number_or(params["max_tokens"].number_or(0)));
-  if (call.is_judge()) {
-    return provider.judge.empty() ? std::max(configured, least_judge_cap) : least_judge_cap;
+  if (const std::int64_t configured = cap_in(params_for(provider, call), provider.protocol); configured > 0) {
+    return configured;
   }
-  return configured > 0 ? configured : default_cap;
+  if (!call.is_judge()) {
+    return default_cap;
+  }
+  const std::int64_t of_tier = cap_in(provider.tier(call.tier).params, provider.protocol);
+  return provider.judge.empty() ? std::max(of_tier, least_judge_cap) : least_judge_cap;
 }
 
 }  // namespace mkfan

@@ -17,6 +17,9 @@ namespace mkfan {
 /// The model that `call` goes to.
 [[nodiscard]] const std::string& model_for(const provider_config& provider, const model_call& call);
 
+/// The params that go with `call`: its tier's, or the judge's.
+[[nodiscard]] const value_map& params_for(const provider_config& provider, const model_call& call);
+
 /// The most output tokens that `call` can be billed for, reasoning included. Every request carries it.
 [[nodiscard]] std::int64_t output_cap(const provider_config& provider, const model_call& call);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 
@@ -30,8 +31,9 @@ public:
 private:
   sent_request prepare(const std::string& model, const model_call& call) {
     const std::lock_guard lock{mutex_};
-    const refused_fields& refused = refused_[model];
-    return {.fields = api_->fields(call, refused),
+    const model_history& history = histories_[model];
+    const refused_fields& refused = history.refused;
+    return {.fields = api_->fields(call, history),
             .call = call,
             .cap_was_refused =
                 refused.contains("max_tokens", {}) || refused.contains("max_completion_tokens", {})};
@@ -39,15 +41,22 @@ private:
 
   call_result conclude(const std::string& model, const sent_request& sent, const http_reply& reply) {
     attempt_outcome outcome = read_outcome(*api_, sent, reply, key_, std::chrono::system_clock::now());
-    if (outcome.result.status == call_status::adjusted) {
-      const std::lock_guard lock{mutex_};
-      refused_[model].add(outcome.refused_field, sent.fields[outcome.refused_field]);
-    }
+    remember(model, sent, outcome);
     if (outcome.result.status == call_status::fatal) {
       outcome.result.text += remedy(reply.status, model);
     }
     outcome.result.model = model;
     return std::move(outcome.result);
+  }
+
+  void remember(const std::string& model, const sent_request& sent, const attempt_outcome& outcome) {
+    const std::lock_guard lock{mutex_};
+    model_history& history = histories_[model];
+    if (outcome.result.status == call_status::adjusted) {
+      history.refused.add(outcome.refused_field, sent.fields[outcome.refused_field]);
+    } else if (outcome.result.status == call_status::ok) {  // A window that failed may not fit in memory.
+      history.window = std::max(history.window, sent.fields["num_ctx"].integer_or(0));
+    }
   }
 
   /// Names the part of the config that the provider's own message cannot know of.
@@ -57,8 +66,11 @@ private:
                                                   : "; check the key in " + api_->provider().api_key_env;
     }
     if (http_status == 404 || http_status == 405) {
-      return fmt::format("; check the model '{}' and the address {}", model,
-                         public_url(api_->endpoint({}).url));
+      const bool is_ollama = api_->provider().protocol == provider_protocol::ollama;
+      return fmt::format(
+          "; check the model '{}' and the address {}{}", model, public_url(api_->endpoint({}).url),
+          is_ollama ? "; `ollama pull` gets a model, and any other server needs 'protocol: openai_compat'"
+                    : "");
     }
     return {};
   }
@@ -66,8 +78,8 @@ private:
   const std::unique_ptr<dialect> api_;
   const std::string key_;
   std::mutex mutex_;
-  std::map<std::string, refused_fields> refused_;  ///< By model.
-  http_client client_;                             ///< Last, so that its thread stops first.
+  std::map<std::string, model_history> histories_;  ///< By model.
+  http_client client_;                              ///< Last, so that its thread stops first.
 };
 
 }  // namespace
