@@ -30,7 +30,8 @@ constexpr std::size_t most_checkpoint_bytes = 1U << 30;
 
 value read_checkpoint(const std::string& path) {
   const std::string bytes = read_document(path, most_checkpoint_bytes);
-  const auto document = parse_json(std::string_view{bytes}.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0));
+  const auto document =
+      parse_input_json(std::string_view{bytes}.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0));
   constexpr const char* remedy = "give a run's id, or a file that --checkpoint wrote";
   if (!document) {
     refuse_checkpoint(

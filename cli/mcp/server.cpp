@@ -58,7 +58,7 @@ void server::receive(std::string_view line) {
   if (trim(line).empty()) {
     return;
   }
-  const auto parsed = parse_json(line);
+  const auto parsed = parse_input_json(line);
   if (!parsed) {
     send(error_reply({}, parse_error,
                      fmt::format("not JSON at byte {}: {}", parsed.error().offset, parsed.error().message)));

@@ -104,7 +104,7 @@ value_map values_in(const value_map& body) {
 }  // namespace
 
 value_map parse_body(std::string_view text) {
-  const auto parsed = parse_json(trim(text).empty() ? "{}" : text);
+  const auto parsed = parse_input_json(trim(text).empty() ? "{}" : text);
   if (!parsed) {
     refuse_body(
         fmt::format("the body is not JSON at byte {}: {}", parsed.error().offset, parsed.error().message),

@@ -133,7 +133,8 @@ void append_value(std::string& line, const value& content, chunk_source& chunks)
   if (const std::string* text = content.if_string()) {
     append_text(line, *text);
   } else {
-    append_text(line, content.is_null() ? "" : to_json(content, chunks));
+    const std::string json = to_json(content, chunks);
+    append_text(line, json == "null" ? "" : json);
   }
 }
 

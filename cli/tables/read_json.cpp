@@ -15,7 +15,7 @@ public:
   char Peek() {
     if (unread_.empty()) {
       source_.check_row_size(offset_ - row_offset_, row_line_);
-      unread_ = source_.next_block();
+      read_block();
     }
     return unread_.empty() ? '\0' : unread_.front();
   }
@@ -50,7 +50,7 @@ public:
     const auto result =
         reader_.Parse<json_builder::flags | rapidjson::kParseStopWhenDoneFlag>(*this, builder_);
     if (result.IsError()) {
-      refuse(builder_.explain(result).message, "mend the JSON here");
+      refuse(builder_.explain(result).message, "fix the JSON here");
     }
     source_.check_row_size(offset_ - row_offset_, row_line_);
     return builder_.take();
@@ -64,9 +64,21 @@ public:
   }
 
 private:
+  void read_block() {
+    for (bool more_follows = true; more_follows && unread_.empty();) {
+      const std::string_view next = source_.next_block();
+      more_follows = !next.empty();
+      block_.erase(0, settled_).append(next);
+      settled_ = replace_lone_surrogates(block_, more_follows);
+      unread_ = std::string_view{block_}.substr(0, settled_);
+    }
+  }
+
   text_source& source_;
   rapidjson::Reader reader_;
-  json_builder builder_;
+  json_builder builder_{non_finite::as_null};
+  std::string block_;
+  std::size_t settled_ = 0;  ///< The rest of `block_` is an escape that the next block may go on with.
   std::string_view unread_;
   std::size_t offset_ = 0;
   std::size_t line_ = 1;
@@ -95,7 +107,7 @@ void read_json_lines(text_source& source, row_feed& rows) {
     if (trim_start(*line).empty()) {
       continue;
     }
-    auto row = parse_json(*line);
+    auto row = parse_input_json(*line);
     if (!row) {
       refuse_line(source, *line, row.error());
     }

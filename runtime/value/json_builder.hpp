@@ -9,11 +9,20 @@
 
 namespace mkfan {
 
+/// Overwrites the escape of each lone surrogate with `\ufffd`, which is as long, and says how many bytes are
+/// settled. With `more_follows`, an escape near the end is not: pass it again with the text that follows.
+std::size_t replace_lone_surrogates(std::string& json, bool more_follows);
+
+/// What becomes of NaN and the infinities.
+enum class non_finite { keep, as_null };
+
 /// The RapidJSON handler behind `parse_json`, for readers that stream a larger document themselves.
 class json_builder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, json_builder> {
 public:
   /// Numbers come as text, so that no digit is lost to a double. The text must be known to be UTF-8.
   static constexpr unsigned flags = rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseNanAndInfFlag;
+
+  explicit json_builder(non_finite policy) : non_finite_{policy} {}
 
   bool Null() { return add({}); }
   bool Bool(bool flag) { return add(flag); }
@@ -37,6 +46,7 @@ private:
   bool open();
   bool check_text(std::string_view text);
 
+  non_finite non_finite_;
   std::vector<value> values_;  ///< The items of every open list and map, outermost first.
   std::vector<std::string> keys_;
   std::size_t depth_ = 0;

@@ -2,6 +2,7 @@
 #include <rapidjson/memorystream.h>
 
 #include <charconv>
+#include <cmath>
 #include <cstdlib>
 
 #include "runtime/base/limits.hpp"
@@ -13,7 +14,8 @@ namespace mkfan {
 bool json_builder::RawNumber(const char* digits, rapidjson::SizeType length, bool /*copy*/) {
   const std::string_view text{digits, length};
   if (text.find_first_not_of("-0123456789") != std::string_view::npos) {
-    return add(std::strtod(std::string{text}.c_str(), nullptr));
+    const double number = std::strtod(std::string{text}.c_str(), nullptr);
+    return std::isfinite(number) || non_finite_ == non_finite::keep ? add(number) : Null();
   }
   std::int64_t integer = 0;
   const bool fits = std::from_chars(text.begin(), text.end(), integer).ec == std::errc{};
@@ -81,12 +83,14 @@ bool json_builder::check_text(std::string_view text) {
   return refusal_.empty();
 }
 
-tl::expected<value, json_error> parse_json(std::string_view text) {
+namespace {
+
+tl::expected<value, json_error> parse(std::string_view text, non_finite policy) {
   if (const std::optional<std::size_t> offset = find_invalid_utf8(text)) {
     return tl::unexpected{json_error{*offset, "invalid encoding: this is not UTF-8"}};
   }
   rapidjson::MemoryStream stream{text.data(), text.size()};
-  json_builder builder;
+  json_builder builder{policy};
   const rapidjson::ParseResult result = rapidjson::Reader{}.Parse<json_builder::flags>(stream, builder);
   if (result.IsError()) {
     return tl::unexpected{builder.explain(result)};
@@ -95,6 +99,21 @@ tl::expected<value, json_error> parse_json(std::string_view text) {
     return tl::unexpected{json_error{stream.Tell(), "a NUL byte follows the value"}};
   }
   return builder.take();
+}
+
+}  // namespace
+
+tl::expected<value, json_error> parse_json(std::string_view text) {
+  return parse(text, non_finite::keep);
+}
+
+tl::expected<value, json_error> parse_input_json(std::string_view text) {
+  if (auto document = parse(text, non_finite::as_null)) {  // Nearly every input, which is spared the copy.
+    return document;
+  }
+  std::string repaired{text};
+  replace_lone_surrogates(repaired, false);
+  return parse(repaired, non_finite::as_null);
 }
 
 }  // namespace mkfan

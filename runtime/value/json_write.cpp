@@ -30,7 +30,12 @@ void append_escape(std::string& out, char c) {
   }
 }
 
-std::string json_float(double number) {
+enum class spelling { strict, python };
+
+std::string json_float(double number, spelling style) {
+  if (style == spelling::strict && !std::isfinite(number)) {
+    return "null";
+  }
   if (std::isnan(number)) {
     return "NaN";
   }
@@ -40,13 +45,13 @@ std::string json_float(double number) {
   return float_repr(number);
 }
 
-void append_scalar(std::string& out, const value& content) {
+void append_scalar(std::string& out, const value& content, spelling style) {
   if (const std::string* text = content.if_string()) {
     append_json_string(out, *text);
   } else if (const std::int64_t* integer = content.if_integer()) {
     out += std::to_string(*integer);
   } else if (const double* number = content.if_float()) {
-    out += json_float(*number);
+    out += json_float(*number, style);
   } else if (const bool* flag = content.if_bool()) {
     out += *flag ? "true" : "false";
   } else if (const big_integer* big = content.if_big_integer()) {
@@ -59,6 +64,7 @@ void append_scalar(std::string& out, const value& content) {
 /// Writes into `text`. Whenever that has grown past `threshold`, `go_on` may take it, or end the writing.
 struct json_writer {
   chunk_source& chunks;
+  spelling style = spelling::strict;
   std::size_t indent = 0;
   std::size_t threshold = std::string::npos;
   std::function<bool(std::string&)> go_on;
@@ -77,7 +83,7 @@ struct json_writer {
         return item;
       });
     }
-    append_scalar(text, content);
+    append_scalar(text, content, style);
     return true;
   }
 
@@ -135,7 +141,9 @@ struct tail_writer {
         put((entry == map.begin() ? "{" : ", ") + to_json(entry->first) + ": ");
       }
     } else {
-      put(to_json(content));
+      json_writer leaf{.chunks = chunks, .style = spelling::python};
+      leaf.write(content);
+      put(std::move(leaf.text));
     }
   }
 };
@@ -169,6 +177,14 @@ std::string to_json(const value& content, chunk_source& chunks) {
   return std::move(writer.text);
 }
 
+std::optional<std::string> to_json_within(const value& content, chunk_source& chunks,
+                                          std::size_t most_bytes) {
+  json_writer writer{.chunks = chunks, .threshold = most_bytes};
+  writer.go_on = [](std::string& /*text*/) { return false; };
+  writer.write(content);
+  return writer.text.size() <= most_bytes ? std::optional{std::move(writer.text)} : std::nullopt;
+}
+
 void stream_json(const value& content, chunk_source& chunks, std::size_t indent,
                  const std::function<void(std::string_view)>& write) {
   json_writer writer{.chunks = chunks, .indent = indent, .threshold = 64U << 10};
@@ -182,7 +198,8 @@ void stream_json(const value& content, chunk_source& chunks, std::size_t indent,
 }
 
 std::string json_head(const value& content, chunk_source& chunks, std::size_t count) {
-  json_writer writer{.chunks = chunks, .threshold = count * most_bytes_per_code_point};
+  json_writer writer{
+      .chunks = chunks, .style = spelling::python, .threshold = count * most_bytes_per_code_point};
   writer.go_on = [](std::string& /*text*/) { return false; };
   writer.write(content);
   return std::string{first_code_points(writer.text, count)};

@@ -56,6 +56,17 @@ TEST_F(ReadRows, ATableReadsTheSameHoweverItWasSaved) {
   }
 }
 
+TEST_F(ReadRows, NanAndLoneSurrogatesAreReadWhereverABlockEnds) {
+  constexpr std::size_t block_bytes = 16U << 10;
+  const std::string row = R"(["\\\ud83d\ude42\ud83d\\ud83d\udc00", NaN, -Infinity])";
+  const std::string rows = "[[\"\\\\🙂\uFFFD\\\\ud83d\uFFFD\", null, null]]";
+  EXPECT_EQ(read("t.jsonl", row), rows);
+  for (std::size_t back = 0; back <= row.size() + 1; ++back) {
+    EXPECT_EQ(read("t.json", std::string(block_bytes - back, ' ') + "[" + row + "]"), rows) << back;
+  }
+  read_rows(folder.write("t.json", "[NaN]"), options, [](const value& nan) { EXPECT_TRUE(nan.is_null()); });
+}
+
 TEST_F(ReadRows, APlaceholderFindsItsColumn) {
   options.item_keys = {"ticket_id", "TicketID", "größe"};
   EXPECT_EQ(read("t.csv", "Ticket ID,GRÖSSE,Other one\n1,2,3\n"),

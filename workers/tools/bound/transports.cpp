@@ -57,8 +57,7 @@ tool_function make_bound_function(const binding& bound, mcp_servers& servers) {
 }
 
 std::optional<std::string> whole_input(const tool_attempt& attempt) {
-  std::string text = json_head(attempt.input, attempt.chunks, limits::tool_input_bytes + 1);
-  return text.size() <= limits::tool_input_bytes ? std::optional{std::move(text)} : std::nullopt;
+  return to_json_within(attempt.input, attempt.chunks, limits::tool_input_bytes);
 }
 
 call_result input_too_large() {

@@ -138,12 +138,12 @@ std::string content_of(const value& input, chunk_source& chunks) {
   if (given.is_null()) {
     throw tool_refusal{"the input has no content"};
   }
-  std::string content =
-      given.if_string() != nullptr ? given.text() : json_head(given, chunks, limits::tool_input_bytes + 1);
-  if (content.size() > limits::tool_input_bytes) {
+  std::optional<std::string> content =
+      given.if_string() != nullptr ? given.text() : to_json_within(given, chunks, limits::tool_input_bytes);
+  if (!content || content->size() > limits::tool_input_bytes) {
     throw tool_refusal{fmt::format("the content is larger than {} bytes", limits::tool_input_bytes)};
   }
-  return content;
+  return *std::move(content);
 }
 
 /// Runs `act` on the input's path. `fields` are what the observation holds when that fails.

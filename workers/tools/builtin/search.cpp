@@ -75,7 +75,7 @@ public:
         throw tool_refusal{"search failed: " + cause};
       }
       scrub_key(reply.body, key_);
-      results = results_in(parse_json(to_valid_utf8(reply.body)).value_or(value{}),
+      results = results_in(parse_input_json(to_valid_utf8(reply.body)).value_or(value{}),
                            static_cast<std::size_t>(request["max_results"].integer_or(0)));
     } catch (const tool_refusal& refusal) {
       seen.error = refusal.what();
