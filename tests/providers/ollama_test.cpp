@@ -77,6 +77,20 @@ TEST(OllamaReply, ThatRepeatedItselfUntilItWasGivenUpIsBrokenOffInEitherApi) {
   }
 }
 
+TEST(OllamaReply, InJsonModeIsWholeWhenOnlyBlanksWereCut) {
+  const auto is_whole = [](const char* params, const char* text, bool done) {
+    const value reply =
+        value_map{{"message", value_map{{"content", text}}}, {"done", done}, {"done_reason", "length"}};
+    const call_result result = result_of(*ollama_api(params), {.status = 200, .body = to_json(reply)});
+    return !result.truncated && !result.broken_off;
+  };
+  for (const bool done : {true, false}) {
+    EXPECT_TRUE(is_whole(R"({"format": "json"})", "{\"team\": \"billing\"}\n\n\t\t\t", done));
+    EXPECT_FALSE(is_whole(R"({"format": "json"})", "{\"team\": \n\n\t\t\t", done));
+    EXPECT_FALSE(is_whole("{}", "{\"team\": \"billing\"}\n\n", done));
+  }
+}
+
 /// A model that cannot think, on a computer with memory for a window of 32,768.
 void answer_as_ollama(const httplib::Request& request, httplib::Response& response) {
   const value body = json(request.body);

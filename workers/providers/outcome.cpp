@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "runtime/base/text.hpp"
+#include "runtime/value/json.hpp"
 #include "workers/http/redaction.hpp"
 #include "workers/providers/ending.hpp"
 #include "workers/providers/errors.hpp"
@@ -33,6 +34,15 @@ call_result with_usage(call_result answer, const model_call& call, token_usage b
     answer.text = "the model declined to answer";
   }
   return answer;
+}
+
+/// JSON mode allows only blanks after the object, and some models write them until they are stopped.
+bool ran_on_in_blanks(const call_result& answer, const value_map& fields) {
+  const bool json_mode =
+      fields.contains("format") || fields["response_format"]["type"].text().starts_with("json");
+  const bool was_stopped = answer.finish_reason == "length" || answer.finish_reason == unfinished;
+  return json_mode && was_stopped && trim(answer.text).size() < trim_start(answer.text).size() &&
+         parse_json(answer.text).value_or(value{}).if_map() != nullptr;
 }
 
 std::string describe(const provider_error& error, const http_reply& reply) {
@@ -93,6 +103,9 @@ attempt_outcome from_reply(const dialect& api, const sent_request& request, cons
   const token_usage billed = api.read_usage(document);
   if (reply.status / 100 == 2 && !document["error"].truthy()) {
     if (std::optional<call_result> answer = api.read_answer(document)) {
+      if (ran_on_in_blanks(*answer, request.fields)) {
+        answer->finish_reason = "stop";
+      }
       return {with_usage(std::move(*answer), request.call, billed)};
     }
   }
