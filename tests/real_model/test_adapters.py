@@ -1,20 +1,11 @@
-"""Both adapters against a real server: llama.cpp's, which speaks both APIs.
-
-It is $LLAMA_SERVER, or llama-server on the PATH; without one, these tests are skipped. conda-forge has a build:
-
-    micromamba create -y -p build/llama -c conda-forge 'llama.cpp=*=cpu*'
-    LLAMA_SERVER=$PWD/build/llama/bin/llama-server ./dev test -R e2e.llama_server
-"""
-import os
+"""OpenAI's and Anthropic's APIs as llama.cpp's server speaks them, with a toy model whose every answer is known."""
 import re
-import shutil
-import unittest
 import urllib.request
 
 import harness
 import toy_model
+from servers import LLAMA_SERVER
 
-LLAMA_SERVER = os.environ.get("LLAMA_SERVER") or shutil.which("llama-server")
 SLOT_TOKENS = 4096  # The toy model takes about one for each byte.
 
 
@@ -45,7 +36,7 @@ class AdapterTests:
     def test_a_reply_that_reaches_the_cap_is_truncated(self):
         self.configure(self.url, self.protocol, params={"balanced": {"max_tokens": 1}})
         self.write_machine("one.mkl", self.one_call(harness.END))
-        halted = self.mkfan("run", "one.mkl", "--on-truncate", "halt", exits=1).json
+        halted = self.mkfan("run", "one.mkl", exits=1).json
         self.assertIn("truncated", halted["error"])
         self.assertEqual(halted["usage"]["output_tokens"], 1)
 
@@ -61,10 +52,10 @@ class AdapterTests:
         halted = self.mkfan("run", "map.mkl", *self.write_items(20), env={"TEST_KEY": "wrong"}, exits=1).json
         self.assertRegex(halted["error"], r"^provider-error: .*HTTP 401.*TEST_KEY")
 
-    def judged_step(self):
+    def judged_step(self, *flags):
         prose = {"when": "it is a word", "then": "ok", "to": "END"}
         self.write_machine("one.mkl", self.one_call([prose, *harness.END]))
-        return self.mkfan("run", "one.mkl").json["trace"][0]
+        return self.mkfan("run", "one.mkl", *flags).json["trace"][0]
 
     @staticmethod
     def one_call(gates):
@@ -72,7 +63,6 @@ class AdapterTests:
         return {"machine": "one", "entry": "say", "budget": 5, "states": {"say": state}}
 
 
-@unittest.skipUnless(LLAMA_SERVER, "needs llama-server")
 class OpenAi(AdapterTests, harness.TestCase):
     protocol = "openai_compat"
 
@@ -81,10 +71,9 @@ class OpenAi(AdapterTests, harness.TestCase):
         self.assertEqual((step["gate"], step["gate_via"]), ("it is a word", "llm"))
 
 
-@unittest.skipUnless(LLAMA_SERVER, "needs llama-server")
 class Anthropic(AdapterTests, harness.TestCase):
     protocol = "anthropic"
 
     def test_the_judges_reply_is_read(self):
-        step = self.judged_step()  # This API has no JSON mode, so the toy gives its usual answer.
+        step = self.judged_step("--judge-fallback")  # This API has no JSON mode, so the toy gives its usual answer.
         self.assertEqual((step["judge_fallback"], step["judge_raw"]), (True, toy_model.ANSWER))
