@@ -5,7 +5,7 @@ mkfan_library(values
 
 mkfan_library(machines
   FOLDERS machine host
-  PUBLIC mkfan_values)
+  PUBLIC mkfan_schema mkfan_values)
 
 mkfan_library(yaml
   FOLDERS yaml
@@ -19,7 +19,7 @@ mkfan_library(check
 mkfan_library(schema
   FOLDERS schema
   PUBLIC mkfan_values
-  PRIVATE PkgConfig::rapidjson)
+  PRIVATE PkgConfig::gmpxx PkgConfig::pcre2 PkgConfig::utf8proc)
 
 mkfan_library(interpreter
   FOLDERS interpreter

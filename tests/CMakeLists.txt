@@ -35,6 +35,7 @@ target_link_libraries(test_nats_server PRIVATE mkfan_options fmt::fmt)
 
 mkfan_tests(ports mkfan_local mkfan_nats test_nats_server OpenSSL::Crypto PkgConfig::nats)
 mkfan_tests(tables mkfan_files mkfan_tables mkfan_yaml)
+mkfan_tests(schema mkfan_files mkfan_tables mkfan_yaml)
 mkfan_tests(tools mkfan_config mkfan_files mkfan_tools PkgConfig::httplib)
 
 file(GLOB sources CONFIGURE_DEPENDS simulation/*.cpp)
@@ -44,6 +45,10 @@ target_compile_options(simulation PRIVATE -O0)
 target_link_libraries(simulation PRIVATE mkfan_runs mkfan_yaml)
 add_test(NAME simulation COMMAND simulation --seeds 1000)
 add_test(NAME simulation.goodbye_crosses_a_grant COMMAND simulation --first 10900 --seeds 1)
+
+# Takes the JSON Schema Test Suite, which is not in this repository. See docs/schemas.md.
+add_executable(schema_suite schema/suite/main.cpp)
+target_link_libraries(schema_suite PRIVATE mkfan_files mkfan_schema)
 
 add_subdirectory(fuzz)
 

@@ -12,7 +12,10 @@ inline constexpr std::size_t row_bytes = 16U << 20;         ///< One row of an i
 inline constexpr std::size_t table_columns = 16'384;        ///< Of a CSV or TSV input.
 inline constexpr std::size_t reply_bytes = 16U << 20;       ///< One reply of a provider.
 inline constexpr std::size_t tool_input_bytes = 16U << 20;  ///< Of `write_file`, or an HTTP or MCP tool.
-inline constexpr std::size_t schema_parts = 2'000;          ///< Of a JSON Schema, with references expanded.
+inline constexpr std::size_t schema_parts = 20'000;         ///< Subschemas of a JSON Schema.
+inline constexpr std::size_t schema_depth = 1'000;          ///< Subschemas applied inside one another.
+inline constexpr std::size_t pattern_steps = 1'000'000;     ///< Of backtracking, for one pattern on one text.
+inline constexpr std::size_t pattern_steps_per_byte = 10;   ///< Allowed on top of those.
 inline constexpr std::size_t samples = 1'000'000;           ///< `sample: N`.
 
 }  // namespace mkfan::limits

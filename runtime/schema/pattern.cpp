@@ -1,197 +1,119 @@
 #include "runtime/schema/pattern.hpp"
 
+#define PCRE2_CODE_UNIT_WIDTH 8
+#include <pcre2.h>
+
 #include <algorithm>
-#include <cctype>
-#include <charconv>
+#include <array>
+#include <cmath>
 
+#include "runtime/base/hash.hpp"
 #include "runtime/base/limits.hpp"
-#include "runtime/base/text.hpp"
+#include "runtime/schema/ecma_regex.hpp"
 
-namespace mkfan {
+namespace mkfan::schema {
 namespace {
 
-constexpr std::size_t most_atoms = 500;  ///< With counted repetitions written out, as the engine does.
-constexpr std::string_view operators = "^$|()?*+.[]{}\\";
+using shared_code = std::shared_ptr<const pcre2_code>;
 
-struct unsupported {
-  std::string reason;
-};
-
-struct fragment {
-  std::string text;
-  std::size_t atoms = 0;
-  bool may_be_empty = true;
-};
-
-/// What `\d`, `\w` or `\s` stands for inside a class.
-std::string_view class_members(char letter) {
-  switch (letter) {
-    case 'd':
-      return "0-9";
-    case 'w':
-      return "0-9_-_A-Za-z";
-    case 's':
-      return " - \u00A0-\u00A0\\t-\\r";
-    default:
-      return "";
+template <class T>
+std::unique_ptr<T, void (*)(T*)> owned(T* made, void (*release)(T*)) {
+  if (made == nullptr) {
+    throw std::bad_alloc{};
   }
+  return {made, release};
 }
 
-class pattern_rewriter {
-public:
-  explicit pattern_rewriter(std::string_view pattern) : rest_{pattern} {}
+PCRE2_SPTR units_of(std::string_view text) {
+  return reinterpret_cast<PCRE2_SPTR>(text.empty() ? "" : text.data());
+}
 
-  /// Every alternative is made to match the whole text, the one kind of search that the engine gets right.
-  std::string whole() {
-    std::string text;
-    do {
-      const char* before = take("^") ? "" : ".*";
-      const fragment body = sequence(0);
-      text += (text.empty() ? "" : "|") + (before + body.text) + (take("$") ? "" : ".*");
-    } while (take("|"));
-    expect(rest_.empty());
-    return "^(" + text + ")$";
+/// Matches from the start of a text only. A possessive repeat would do work that the limit does not count.
+tl::expected<shared_code, std::string> compile_anchored(const std::string& text) {
+  constexpr std::uint32_t options =
+      PCRE2_UTF | PCRE2_ANCHORED | PCRE2_DOLLAR_ENDONLY | PCRE2_MATCH_UNSET_BACKREF | PCRE2_NO_AUTO_POSSESS;
+  const auto context = owned(pcre2_compile_context_create(nullptr), pcre2_compile_context_free);
+  pcre2_set_compile_extra_options(context.get(), PCRE2_EXTRA_ALLOW_SURROGATE_ESCAPES);
+  int error = 0;
+  PCRE2_SIZE offset = 0;
+  if (pcre2_code* code =
+          pcre2_compile(units_of(text), text.size(), options, &error, &offset, context.get())) {
+    return shared_code{code, pcre2_code_free};
   }
+  std::array<char, 256> message{};
+  pcre2_get_error_message(error, reinterpret_cast<PCRE2_UCHAR*>(message.data()), message.size());
+  return tl::unexpected{std::string{message.data()}};
+}
 
-private:
-  fragment sequence(std::size_t depth) {
-    fragment made;
-    while (!rest_.empty() && rest_.find_first_of("|)$") != 0) {
-      const fragment next = repeated(atom(depth));
-      made = {made.text + next.text, made.atoms + next.atoms, made.may_be_empty && next.may_be_empty};
-      if (made.atoms > most_atoms) {
-        throw unsupported{"the pattern is too large; limit a text's length with maxLength"};
-      }
-    }
-    if (made.text.empty()) {
-      throw unsupported{"the pattern, or one of its alternatives, is empty"};
-    }
-    return made;
-  }
+int backtrack(const pcre2_code* code, std::string_view text, std::uint32_t options = 0) {
+  constexpr std::uint32_t most_kibibytes = 64U << 10U;
+  const auto data = owned(pcre2_match_data_create(1, nullptr), pcre2_match_data_free);
+  const auto context = owned(pcre2_match_context_create(nullptr), pcre2_match_context_free);
+  pcre2_set_match_limit(context.get(), limits::pattern_steps + limits::pattern_steps_per_byte * text.size());
+  pcre2_set_heap_limit(context.get(), most_kibibytes);
+  return pcre2_match(code, units_of(text), text.size(), 0, options, data.get(), context.get());
+}
 
-  fragment atom(std::size_t depth) {
-    if (take("(?:") || take("(")) {
-      return group(depth + 1);
-    }
-    if (take("[")) {
-      return {character_class(), 1, false};
-    }
-    if (take(".")) {
-      return {"[^\\n\\r]", 1, false};
-    }
-    if (rest_.size() > 1 && rest_.front() == '\\') {
-      const char letter = rest_[1];
-      const auto lower = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-      if (const std::string members{class_members(lower)}; !members.empty()) {
-        rest_.remove_prefix(2);
-        return {(letter == lower ? "[" : "[^") + members + "]", 1, false};
-      }
-    }
-    expect(rest_.find_first_of("^?*+{") != 0);
-    return {character(), 1, false};
-  }
-
-  fragment group(std::size_t depth) {
-    if (depth > limits::nesting_depth) {
-      throw unsupported{"the pattern is nested too deeply"};
-    }
-    fragment made = sequence(depth);
-    while (take("|")) {
-      const fragment other = sequence(depth);
-      if (made.may_be_empty && other.may_be_empty) {
-        throw unsupported{"two alternatives of a group can both match the empty text"};
-      }
-      made = {made.text + "|" + other.text, made.atoms + other.atoms,
-              made.may_be_empty || other.may_be_empty};
-    }
-    expect(take(")"));
-    made.text = "(" + made.text + ")";
-    return made;
-  }
-
-  fragment repeated(fragment part) {
-    const std::string_view start = rest_;
-    std::size_t least = 0;
-    std::size_t most = 1;
-    if (take("{")) {
-      least = most = count();
-      if (take(",")) {
-        most = rest_.starts_with('}') ? least + 1 : count();
-      }
-      expect(most >= std::max<std::size_t>(least, 1) && take("}"));
-    } else if (take("+")) {
-      least = 1;
-    } else if (!take("*") && !take("?")) {
-      return part;
-    }
-    if (part.may_be_empty) {
-      throw unsupported{"the pattern repeats a group that can match the empty text"};
-    }
-    part.text += start.substr(0, start.size() - rest_.size());
-    take("?");  // Laziness does not change whether a text matches.
-    return {"(" + part.text + ")", part.atoms * most, least == 0};
-  }
-
-  /// Each member is written as a range, so that a hyphen is never taken for one.
-  std::string character_class() {
-    std::string text = take("^") ? "[^" : "[";
-    do {
-      expect(!rest_.empty() && !rest_.starts_with(']'));
-      if (rest_.size() > 1 && rest_.front() == '\\' && !class_members(rest_[1]).empty()) {
-        text += class_members(rest_[1]);
-        rest_.remove_prefix(2);
-      } else {
-        const std::string low = character();
-        text += low + "-" + (!rest_.starts_with("-]") && take("-") ? character() : low);
-      }
-    } while (!take("]"));
-    return text + "]";
-  }
-
-  std::string character() {
-    const bool escaped = take("\\");
-    const std::string found{first_code_points(rest_, 1)};
-    expect(!found.empty() && found.front() != '\0');
-    const bool control = escaped && found.find_first_of("fnrtv") == 0;
-    if (escaped && !control && std::isalnum(static_cast<unsigned char>(found.front())) != 0) {
-      throw unsupported{"the pattern's \\" + found + " is not supported here"};
-    }
-    rest_.remove_prefix(found.size());
-    return control || operators.find(found) != std::string_view::npos ? "\\" + found : found;
-  }
-
-  std::size_t count() {
-    std::uint16_t number = 0;
-    const auto [end, error] = std::from_chars(rest_.begin(), rest_.end(), number);
-    expect(error == std::errc{});
-    rest_ = {end, rest_.end()};
-    return number;
-  }
-
-  bool take(std::string_view token) {
-    const bool found = rest_.starts_with(token);
-    rest_.remove_prefix(found ? token.size() : 0);
-    return found;
-  }
-
-  void expect(bool holds) const {
-    if (!holds) {
-      throw unsupported{rest_.empty() ? "the pattern ends too soon"
-                                      : "the pattern is not supported from '" + std::string{rest_} + "' on"};
-    }
-  }
-
-  std::string_view rest_;
-};
+/// One pass, which follows every way of matching at once. A character costs the square of their number,
+/// so a longer text gets room for fewer.
+int run_automaton(const pcre2_code* code, std::string_view text) {
+  constexpr double most_work = 4e9;
+  constexpr std::size_t ints_per_state = 6;
+  const double states = std::clamp(std::sqrt(most_work / static_cast<double>(text.size() + 1)), 32.0, 4096.0);
+  std::vector<int> room(ints_per_state * static_cast<std::size_t>(states));
+  const auto data = owned(pcre2_match_data_create(1, nullptr), pcre2_match_data_free);
+  return pcre2_dfa_match(code, units_of(text), text.size(), 0, PCRE2_DFA_SHORTEST, data.get(), nullptr,
+                         room.data(), room.size());
+}
 
 }  // namespace
 
-tl::expected<std::string, std::string> rewrite_pattern(std::string_view pattern) {
-  try {
-    return pattern_rewriter{pattern}.whole();
-  } catch (const unsupported& refusal) {
-    return tl::unexpected{refusal.reason};
-  }
+tl::expected<pattern, std::string> pattern::compile(std::string_view source) {
+  return translate_regex(source).and_then([&](const pcre_source& translated) {
+    // PCRE2's own search would start the count of steps anew at each character.
+    return compile_anchored("(?s:.)*?(?:" + translated.text + ")").map([&](shared_code code) {
+      pattern made;
+      made.source_ = source;
+      made.code_ = std::move(code);
+      made.is_regular_ = translated.is_regular;
+      return made;
+    });
+  });
 }
 
-}  // namespace mkfan
+std::optional<bool> pattern::search(std::string_view text) const {
+  const auto is_answer = [](int outcome) { return outcome >= 0 || outcome == PCRE2_ERROR_NOMATCH; };
+  int outcome = backtrack(code_.get(), text);
+  if (!is_answer(outcome) && is_regular_) {  // Such as `^(\w+ ?)+$`, on a sentence that ends in a full stop.
+    outcome = run_automaton(code_.get(), text);
+  }
+  return is_answer(outcome) ? std::optional{outcome >= 0} : std::nullopt;
+}
+
+std::optional<std::string> pattern::example(std::size_t least_length) const {
+  constexpr std::size_t most_length = 128;
+  constexpr std::string_view alphabet =
+      R"(abcdefghijklmnopqrstuvwxyz1234567890ABCDEFGHIJKLMNOPQRSTUVWXYZ !"#$%&'()*+,-./:;<=>?@[\]^_`{|}~)";
+  const shared_code code = compile_anchored(translate_regex(source_)->text).value_or(nullptr);
+  for (std::string text; code != nullptr && text.size() < most_length;) {
+    std::string viable;
+    for (const char next : alphabet) {
+      const int outcome = backtrack(code.get(), text + next, PCRE2_PARTIAL_SOFT);
+      if (outcome >= 0 && text.size() + 1 >= least_length) {
+        return text + next;
+      }
+      if (outcome >= 0 || outcome == PCRE2_ERROR_PARTIAL) {
+        viable += next;
+      } else if (outcome != PCRE2_ERROR_NOMATCH) {
+        return std::nullopt;
+      }
+    }
+    if (viable.empty()) {
+      break;
+    }
+    text += viable[checksum(text) % viable.size()];
+  }
+  return std::nullopt;
+}
+
+}  // namespace mkfan::schema

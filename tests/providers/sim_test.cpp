@@ -3,6 +3,7 @@
 #include <rapidcheck/gtest.h>
 
 #include "runtime/base/text.hpp"
+#include "runtime/schema/schema.hpp"
 #include "tests/providers/helpers.hpp"
 
 namespace mkfan {
@@ -46,6 +47,34 @@ TEST(Sim, FollowsASchema) {
   EXPECT_EQ(json(sim_text("It must satisfy this JSON Schema: " + to_json(schema) + "\n\nMore.")),
             json(R"({"label": "bug", "score": 1, "tags": [7], "why": "My"})"));
   EXPECT_EQ(sim_text(R"(JSON Schema: {"enum": ["bug"]})"), "bug");
+}
+
+TEST(Sim, SatisfiesWhatGeneratorsWrite) {
+  for (const char* text :
+       {R"({"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 0.1})",
+        R"({"type": "number", "minimum": 0.25, "multipleOf": 0.1})",
+        R"({"type": "integer", "exclusiveMaximum": -3})", R"({"type": "string", "minLength": 200})",
+        R"({"type": "string", "format": "date-time"})",
+        R"({"type": "string", "format": "date", "pattern": "^1999-01-0[1-9]$"})",
+        R"({"type": "string", "pattern": "^[A-Z]{3}-\\d+$", "description": "JSON Schema: 1"})",
+        R"({"prefixItems": [{"type": "integer"}, {"format": "uuid"}], "items": false})",
+        R"({"items": {"type": "integer"}, "uniqueItems": true, "minItems": 3})",
+        R"({"type": "object", "propertyNames": {"enum": ["a"]}, "additionalProperties": {"type": "null"}})",
+        R"({"oneOf": [{"required": ["a"]}, {"required": ["a", "b"]}, {"const": 1}]})",
+        R"({"required": ["kids"], "properties": {"kids": {"type": "array", "items": {"$ref": "#"}}}})",
+        R"({"anyOf": [{"type": "object", "required": ["a", "b"], "additionalProperties": {"$ref": "#"}},
+                         {"type": "integer"}]})"}) {
+    const std::string reply = sim_text("Reply with one JSON value. JSON Schema: " + to_json(json(text)));
+    EXPECT_EQ(json_schema{json(text)}.violation(json(reply)), std::nullopt) << text << "\n" << reply;
+  }
+}
+
+TEST(Sim, AnswersEvenWhenNothingFitsTheSchema) {
+  EXPECT_NE(
+      sim_text(
+          R"(JSON Schema: {"type": "object", "required": ["a"], "additionalProperties": {"$ref": "#"}})"),
+      "");
+  EXPECT_EQ(sim_text("JSON Schema: see above"), R"({"summary": "My card was charged twice"})");
 }
 
 RC_GTEST_PROP(Sim, ShrinksAnyPromptToValidText, ()) {

@@ -1,11 +1,13 @@
 #include <algorithm>
 
+#include "runtime/base/diagnostic.hpp"
 #include "runtime/base/hash.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/value/json.hpp"
 #include "workers/providers/dialect.hpp"
 #include "workers/providers/providers.hpp"
 #include "workers/providers/sim.hpp"
+#include "workers/providers/sim_instance.hpp"
 
 namespace mkfan {
 namespace {
@@ -94,49 +96,37 @@ std::vector<named_key> named_keys(std::string_view system) {
   return {{"summary", system}};
 }
 
-/// The schema that `system` gives on one line after "JSON Schema:", or null.
-value stated_schema(std::string_view system) {
+/// The maker for the schema that `system` gives on one line after "JSON Schema:", or null.
+/// Each thread keeps its last few, as the calls of a fan-out share a schema.
+instance_maker* stated_schema(std::string_view system) {
   constexpr std::string_view marker = "JSON Schema:";
-  const std::size_t at = system.rfind(marker);
-  const std::string_view rest = at == npos ? "" : system.substr(at + marker.size());
-  return rest.empty() ? value{} : parse_json(rest.substr(0, rest.find('\n'))).value_or(value{});
-}
-
-/// Meets the types, choices and bounds of a plain schema, though not its patterns or references.
-value instance_of(const value& schema, std::string_view& subject, std::size_t most_bytes) {
-  if (const value_list& choices = schema["enum"].items(); !choices.empty()) {
-    return choices[checksum(subject) % choices.size()];
-  }
-  if (const value* only = schema.entries().find("const")) {
-    return *only;
-  }
-  const value_list& types = schema["type"].items();
-  const std::string& type = (types.empty() ? schema["type"] : types.front()).text();
-  if (type == "object" || schema["properties"].truthy()) {
-    const value_map& properties = schema["properties"].entries();
-    value_map object;
-    for (const auto& [key, member] : properties) {
-      object.set(key, instance_of(member, subject, most_bytes / properties.size()));
+  constexpr std::size_t most_kept = 16;
+  thread_local std::map<std::string, instance_maker, std::less<>> kept;
+  for (std::size_t at = system.rfind(marker); at != npos; at = system.substr(0, at).rfind(marker)) {
+    std::string_view line = system.substr(at + marker.size());
+    line = line.substr(0, line.find('\n'));
+    if (const auto known = kept.find(line); known != kept.end()) {
+      return &known->second;
     }
-    return object;
+    if (kept.size() == most_kept) {
+      kept.clear();
+    }
+    try {
+      return &kept.try_emplace(std::string{line}, parse_json(line).value_or(value{})).first->second;
+    } catch (const input_error&) {
+      continue;  // A user's own words may hold the marker too.
+    }
   }
-  if (type == "array") {
-    return value_list{instance_of(schema["items"], subject, most_bytes)};
-  }
-  if (type == "integer" || type == "number") {
-    return schema["minimum"].is_null() ? value{0} : schema["minimum"];
-  }
-  if (type == "boolean") {
-    return checksum(subject) % 2 == 0;
-  }
-  const auto most_length = static_cast<std::size_t>(schema["maxLength"].integer_or(longest_excerpt));
-  return type == "null" ? value{} : take_excerpt(subject, std::min(most_bytes, most_length));
+  return nullptr;
 }
 
 std::string compose(const model_call& call, std::size_t most_bytes) {
   std::string_view subject = subject_of(call.user);
-  if (const value schema = stated_schema(call.system); schema.truthy()) {
-    const value instance = instance_of(schema, subject, most_bytes);
+  if (instance_maker* maker = stated_schema(call.system)) {
+    const value instance =
+        maker->make({.excerpt = [&](std::size_t most) { return take_excerpt(subject, most); },
+                     .die = [&] { return checksum(subject); }},
+                    most_bytes);
     const bool wants_json = call.system.find("one JSON") != npos;
     return instance.if_string() != nullptr && !wants_json ? instance.text() : to_json(instance);
   }
