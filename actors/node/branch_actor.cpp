@@ -17,7 +17,7 @@ void branch_actor::handle(const working::resume_branch& message) {
 
 void branch_actor::handle(supplied message) {
   if (!message.content) {
-    worker_.send(worker_actor::stepped{job_, working::broken{message.content.error()}});
+    worker_.send(worker_actor::stepped{job_, working::broken{.why = message.content.error()}});
     return;
   }
   branch_->supply(message.hash, *std::move(message.content));

@@ -137,9 +137,8 @@ void open_group::finish(pb::Advanced step, position at) {
     row.mutable_positions()->Swap(past.mapped().mutable_positions());
   }
   add_answer(below, step.answer());
-  for (const std::string& what : step.outcome().cuts()) {
-    add_cut(below, what);
-  }
+  add_remarks(below, step.outcome());
+  step.mutable_outcome()->clear_notes();
   if (below.ByteSizeLong() > 0) {
     *row.mutable_below() = std::move(below);
   }
@@ -156,8 +155,8 @@ void open_group::count(const pb::Row& row) {
   if (row.has_below()) {
     add_tally(tally, row.below());
   }
-  if (header_.kind() == pb::FAN_OUT && failed) {
-    add_failure(tally, outcome.error(), branch_name(header_, row.index()));
+  if (is_failure(header_, outcome)) {
+    add_failure(tally, outcome, branch_name(header_, row.index()));
   }
   if (header_.kind() == pb::FAN_OUT && !header_.in_branch()) {
     failed ? tally.set_top_failed(tally.top_failed() + 1) : tally.set_top_ok(tally.top_ok() + 1);

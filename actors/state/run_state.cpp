@@ -144,7 +144,7 @@ void run_state::open(pb::Group opened, position at) {
 void run_state::advance(pb::Advanced step, position at) {
   open_group& target = group(step.group());
   const std::uint64_t closed = step.answer().group().id();
-  if (target.header().kind() == pb::FAN_OUT && step.outcome().status() != pb::DONE) {
+  if (is_failure(target.header(), step.outcome())) {
     ++failures_;
   }
   target.advance(std::move(step), at);

@@ -39,10 +39,23 @@ void add_example(pb::Tally::Entry& entry, const std::string& branch) {
   }
 }
 
+void add_hint(pb::Tally::Entry& entry, const std::string& hint) {
+  if (entry.hint().empty() && !hint.empty()) {
+    entry.set_hint(hint);
+  }
+}
+
+void count_each(entries& sum, const google::protobuf::RepeatedPtrField<std::string>& names) {
+  for (const std::string& name : names) {
+    count(entry_for(sum, name), 1);
+  }
+}
+
 void add_entries(entries& sum, const entries& more) {
   for (const pb::Tally::Entry& each : more) {
     pb::Tally::Entry& entry = entry_for(sum, each.name());
     count(entry, each.count());
+    add_hint(entry, each.hint());
     for (const std::string& branch : each.examples()) {
       add_example(entry, branch);
     }
@@ -69,6 +82,7 @@ void add_tally(pb::Tally& sum, const pb::Tally& more) {
   sum.set_cache_hits(sum.cache_hits() + more.cache_hits());
   add_entries(*sum.mutable_causes(), more.causes());
   add_entries(*sum.mutable_cuts(), more.cuts());
+  add_entries(*sum.mutable_notes(), more.notes());
 }
 
 void add_answer(pb::Tally& sum, const pb::Answer& answer) {
@@ -77,19 +91,19 @@ void add_answer(pb::Tally& sum, const pb::Answer& answer) {
     return;
   }
   sum.set_cache_hits(sum.cache_hits() + (answer.call().cached() ? 1 : 0));
-  for (const std::string& what : answer.call().cuts()) {
-    add_cut(sum, what);
-  }
+  count_each(*sum.mutable_cuts(), answer.call().cuts());
 }
 
-void add_cut(pb::Tally& sum, const std::string& what) {
-  count(entry_for(*sum.mutable_cuts(), what), 1);
+void add_remarks(pb::Tally& sum, const pb::Outcome& ended) {
+  count_each(*sum.mutable_cuts(), ended.cuts());
+  count_each(*sum.mutable_notes(), ended.notes());
 }
 
-void add_failure(pb::Tally& sum, std::string_view error, const std::string& branch) {
+void add_failure(pb::Tally& sum, const pb::Outcome& ended, const std::string& branch) {
   sum.set_failures(sum.failures() + 1);
-  pb::Tally::Entry& entry = entry_for(*sum.mutable_causes(), cause_of(error));
+  pb::Tally::Entry& entry = entry_for(*sum.mutable_causes(), cause_of(ended.error()));
   count(entry, 1);
+  add_hint(entry, ended.hint());
   add_example(entry, branch);
 }
 

@@ -11,8 +11,14 @@ namespace mkfan {
 void add_tally(pb::Tally& sum, const pb::Tally& more);
 /// Adds what one answer of a task contributes: a call's cuts and cache hit, or a whole group.
 void add_answer(pb::Tally& sum, const pb::Answer& answer);
-void add_cut(pb::Tally& sum, const std::string& what);
-void add_failure(pb::Tally& sum, std::string_view error, const std::string& branch);
+/// Adds the cuts and the notes of a finished task.
+void add_remarks(pb::Tally& sum, const pb::Outcome& ended);
+void add_failure(pb::Tally& sum, const pb::Outcome& ended, const std::string& branch);
+
+/// Whether a task of `group` that ended so is one of the run's failures.
+[[nodiscard]] inline bool is_failure(const pb::Group& group, const pb::Outcome& ended) {
+  return group.kind() == pb::FAN_OUT && ended.status() != pb::DONE && !ended.inherited();
+}
 
 /// An error without what differs from row to row, so that failures of one kind count together.
 [[nodiscard]] std::string cause_of(std::string_view error);

@@ -104,6 +104,7 @@ void dispatcher::open(task_key parent, pb::Report& report) {
   opened.set_parent_group(parent.group);
   opened.set_parent_index(parent.index);
   opened.set_kind(asked.kind());
+  opened.set_edition(asked.edition());
   opened.set_label(asked.label());
   opened.set_path(parent_name.empty() ? asked.label() : parent_name + "/" + asked.label());
   opened.set_depth(above.header().depth() + 1);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "actors/state/tally.hpp"
+
 namespace mkfan::supervising {
 namespace {
 
@@ -43,7 +45,8 @@ void seal_page(recorder& journal, const open_group& group, std::uint64_t start) 
     bytes += weight_of(row);
     page.set_count(page.count() + 1);
     page.set_failed(page.failed() + (failed ? 1 : 0));
-    page.set_failures(page.failures() + row.below().failures() + (failed ? 1 : 0));
+    page.set_failures(page.failures() + row.below().failures() +
+                      (is_failure(group.header(), row.outcome()) ? 1 : 0));
     results.add(row.outcome().result());
     traces.add(row.outcome().trace());
     reasonings.add(row.outcome().reasoning());

@@ -57,7 +57,7 @@ void branch::give(const pb::Answer& next) {
 
 std::variant<branch_step, need_chunk> branch::advance() {
   if (!damage_.empty()) {
-    return broken{damage_};
+    return broken{.why = damage_};
   }
   try {
     request next = step();
@@ -71,8 +71,10 @@ std::variant<branch_step, need_chunk> branch::advance() {
     return to_step(next);
   } catch (missing_chunk& missing) {
     return need_chunk{std::move(missing.hash)};
+  } catch (const history_mismatch& cause) {
+    return broken{"history-mismatch", cause.what()};
   } catch (const std::exception& cause) {
-    return broken{cause.what()};
+    return broken{.why = cause.what()};
   }
 }
 

@@ -16,6 +16,7 @@ struct group_brief {
 
 /// The task cannot go on, through no fault of its own.
 struct broken {
+  std::string code = "store-error";
   std::string why;
 };
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "actors/worker/reply_cache.hpp"
+#include "runtime/interpreter/probe.hpp"
 #include "workers/providers/providers.hpp"
 
 namespace mkfan::working {
@@ -17,8 +19,17 @@ void add(pb::Usage& total, token_usage tokens, std::int64_t nano_usd, bool is_re
   total.set_replies(total.replies() + (is_reply ? 1 : 0));
 }
 
-std::string branch_of(const caller::order& from) {
-  return from.group->path.empty() ? "" : fmt::format("{}/{}", from.group->path, from.task.index);
+call_result cut_prompt(const call_result& billed, std::int64_t tokens_read) {
+  return {.status = call_status::failed,
+          .text = fmt::format("the server read only {} tokens of the prompt", tokens_read),
+          .too_long = true,
+          .prompt_cut = true,
+          .model = billed.model,
+          .usage = billed.usage};
+}
+
+prompt_count count_of(const doubt& doubted) {
+  return {doubted.prompt_bytes, doubted.reply.usage.input};
 }
 
 double unit_interval(std::uint64_t bits) {
@@ -26,6 +37,10 @@ double unit_interval(std::uint64_t bits) {
 }
 
 }  // namespace
+
+std::string caller::branch_of(const order& from) {
+  return from.group->path.empty() ? "" : fmt::format("{}/{}", from.group->path, from.task.index);
+}
 
 caller::caller(workshop& shop, sync_link& link, std::uint64_t uid, service_terms terms)
     : shop_{shop}, link_{link}, uid_{uid}, terms_{std::make_shared<const service_terms>(std::move(terms))} {
@@ -45,9 +60,13 @@ void caller::begin(order from, std::shared_ptr<call_request> request) {
                     [&] { return fmt::format("{} {} {} ", uid_, branch_of(from), from.ordinal); }};
   const std::uint64_t job = from.job;
   entry& added = calls_.emplace(job, entry{std::move(from), std::move(call)}).first->second;
-  if (limits_.cache() && !added.from.fresh && added.call.model() != nullptr) {
+  const model_request* asked = added.call.asked();
+  if (asked != nullptr && asked->probes) {
+    added.at = stage::doubting;
+    inquiry_of(*asked).waiting.push_back(job);
+  } else if (limits_.cache() && !added.from.fresh && asked != nullptr && !asked->original) {
     added.at = stage::recalling;
-    shop_.effects.emplace_back(recall{{uid_, job}, added.call.cache_key(provider())});
+    shop_.effects.emplace_back(recall{{uid_, job}, cache_key(*asked, provider())});
   } else {
     seek_leave(added);
   }
@@ -72,8 +91,13 @@ caller::verdict caller::recalled(std::uint64_t job, const std::optional<std::str
   if (found == calls_.end()) {
     return {};
   }
-  if (auto answer = stored ? found->second.call.cached_answer(*stored) : nullptr) {
-    return conclude(job, std::move(answer));
+  pending_call& call = found->second.call;
+  if (std::optional<cached_reply> hit =
+          stored ? read_cache_entry(*stored, *call.asked(), provider()) : std::nullopt) {
+    call_result reply = hit->is_vetted ? std::move(hit->reply) : vetted(*call.asked(), std::move(hit->reply));
+    if (reply.status == call_status::ok) {
+      return conclude(job, call.cached_answer(std::move(reply)));
+    }
   }
   seek_leave(found->second);
   return {};
@@ -164,11 +188,8 @@ caller::verdict caller::landed(std::uint64_t job, call_result result) {
     shop_.effects.emplace_back(notice{!is_news, flown.from.group->run, branch_of(flown.from), result.text});
   }
   if (decision.action == retry_decision::answer || (decision.action == retry_decision::halt && !guarded_)) {
-    if (limits_.cache() && call.model() != nullptr && result.status == call_status::ok) {
-      remember_reply(flown, std::move(result));
-      return {};
-    }
-    return conclude(job, call.answer(std::move(result)));
+    return answer(flown,
+                  call.asked() != nullptr ? vetted(*call.asked(), std::move(result)) : std::move(result));
   }
   if (decision.action == retry_decision::halt) {
     fail("provider-error: " + result.text);
@@ -181,12 +202,64 @@ caller::verdict caller::landed(std::uint64_t job, call_result result) {
   return {};
 }
 
-/// The answer waits for the cache, so that a run that has ended has left all of its replies there.
-void caller::remember_reply(entry& flown, call_result result) {
-  flown.at = stage::remembering;
+caller::inquiry& caller::inquiry_of(const model_request& asked) {
+  return inquiries_[model_for(provider(), asked.call)];
+}
+
+/// What the reply comes to, given what is known of the server's way with long prompts.
+call_result caller::vetted(const model_request& asked, call_result result) {
+  if (!guarded_ || (result.status == call_status::failed && !(asked.probes && result.too_long))) {
+    return result;
+  }
+  cut_watch& watch = inquiry_of(asked).watch;
+  const prompt_count counted{prompt_bytes(asked), result.usage.input};
+  if (asked.probes && (counted.tokens > 0 || result.too_long)) {
+    const prompt_count doubted = count_of(*asked.probes);
+    return watch.probed(doubted, counted) == cut_watch::finding::cut
+               ? cut_prompt(result, doubted.tokens)
+               : call_result{.model = result.model, .usage = result.usage};
+  }
+  const auto found = result.status == call_status::ok ? watch.observe(counted) : cut_watch::finding::whole;
+  result.doubted = found == cut_watch::finding::doubtful;
+  return found == cut_watch::finding::cut ? cut_prompt(result, counted.tokens) : result;
+}
+
+std::vector<std::pair<std::uint64_t, caller::verdict>> caller::settle_doubts() {
+  std::vector<std::pair<std::uint64_t, verdict>> settled;
+  for (auto& [model, each] : inquiries_) {
+    for (; !each.waiting.empty() && !calls_.contains(each.prober); each.waiting.pop_front()) {
+      const auto found = calls_.find(each.waiting.front());
+      if (found == calls_.end()) {
+        continue;
+      }
+      const prompt_count doubted = count_of(*found->second.call.asked()->probes);
+      if (const auto known = each.watch.settle(doubted); known == cut_watch::finding::doubtful) {
+        each.prober = found->first;
+        seek_leave(found->second);
+      } else {
+        const call_result unsent{.model = model};
+        settled.emplace_back(
+            each.waiting.front(),
+            answer(found->second,
+                   known == cut_watch::finding::cut ? cut_prompt(unsent, doubted.tokens) : unsent));
+      }
+    }
+  }
+  return settled;
+}
+
+/// A usable reply waits for the cache, so that a run that has ended has left all of them there.
+caller::verdict caller::answer(entry& done, call_result result) {
+  const model_request* asked = limits_.cache() ? done.call.asked() : nullptr;
+  std::optional<std::string> kept = asked != nullptr ? cache_entry(*asked, result, shop_.now) : std::nullopt;
+  done.answer = done.call.answer(std::move(result));
+  if (!kept) {
+    return conclude(done.from.job, std::move(done.answer));
+  }
+  done.at = stage::remembering;
   shop_.effects.emplace_back(
-      remember{{uid_, flown.from.job}, flown.call.cache_key(provider()), cache_entry(result)});
-  flown.answer = flown.call.answer(std::move(result));
+      remember{{uid_, done.from.job}, cache_key(*asked, provider()), *std::move(kept)});
+  return {};
 }
 
 caller::verdict caller::remembered(std::uint64_t job) {

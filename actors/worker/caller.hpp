@@ -4,6 +4,7 @@
 
 #include "actors/worker/pending_call.hpp"
 #include "actors/worker/sync_link.hpp"
+#include "runtime/schedule/cut_watch.hpp"
 
 namespace mkfan::working {
 
@@ -24,6 +25,8 @@ public:
     bool dropped = false;  ///< It was given up, with nothing to show.
   };
 
+  [[nodiscard]] static std::string branch_of(const order& from);
+
   caller(workshop& shop, sync_link& link, std::uint64_t uid, service_terms terms);
 
   void configure(const pb::Orders& orders);
@@ -37,6 +40,8 @@ public:
   [[nodiscard]] verdict landed(std::uint64_t job, call_result result);
   [[nodiscard]] verdict remembered(std::uint64_t job);
   void retry_due();
+  /// Answers the probes that an earlier one has made needless, and sends one of the rest for each model.
+  [[nodiscard]] std::vector<std::pair<std::uint64_t, verdict>> settle_doubts();
   /// Lists the permits in hand, and asks again for the others.
   void rejoin(pb::Joining& joining);
 
@@ -50,7 +55,7 @@ public:
   void fail(const std::string& error);
 
 private:
-  enum class stage { recalling, asking, queued, flying, backing_off, remembering };
+  enum class stage { recalling, doubting, asking, queued, flying, backing_off, remembering };
   struct entry {
     order from;
     pending_call call;
@@ -59,9 +64,18 @@ private:
     std::shared_ptr<pb::Answer> answer;  ///< While remembering.
   };
 
+  /// Whether one model's server cuts prompts.
+  struct inquiry {
+    cut_watch watch;
+    std::uint64_t prober = 0;
+    std::deque<std::uint64_t> waiting;
+  };
+
+  [[nodiscard]] inquiry& inquiry_of(const model_request& asked);
+  [[nodiscard]] call_result vetted(const model_request& asked, call_result result);
+  [[nodiscard]] verdict answer(entry& done, call_result result);
   void seek_leave(entry& waiting);
   void enqueue(entry& ready);
-  void remember_reply(entry& flown, call_result result);
   void bill(entry& flown, const call_result& result, bool timed_out);
   void settle(pending_call& call);
   [[nodiscard]] verdict conclude(std::uint64_t job, std::shared_ptr<pb::Answer> answer);
@@ -79,6 +93,7 @@ private:
   std::unordered_map<std::uint64_t, entry> calls_;
   std::map<std::uint64_t, std::pair<std::uint64_t, pb::Permit>> asked_;  ///< The job, by permit.
   std::multimap<instant, std::uint64_t> retries_;
+  std::map<std::string, inquiry> inquiries_;  ///< By model.
   std::uint64_t last_permit_ = 0;
 };
 

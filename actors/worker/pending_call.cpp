@@ -3,9 +3,7 @@
 #include <fmt/format.h>
 
 #include "runtime/base/hash.hpp"
-#include "runtime/value/json.hpp"
 #include "wire/codec/tasks.hpp"
-#include "workers/providers/providers.hpp"
 
 namespace mkfan::working {
 namespace {
@@ -28,6 +26,7 @@ pending_call::pending_call(std::shared_ptr<call_request> request, workshop& shop
                            const std::function<std::string()>& identity)
     : request_{std::move(request)} {
   pb::Call& record = *answer_->mutable_call();
+  encode_request_id(request_->id, *record.mutable_request());
   record.set_worker(shop.settings.name);
   record.set_started_ms(to_ms(shop.now));
   record.mutable_cuts()->Assign(request_->cuts.begin(), request_->cuts.end());
@@ -42,8 +41,7 @@ pending_call::pending_call(std::shared_ptr<call_request> request, workshop& shop
 }
 
 const model_call* pending_call::model() const {
-  const auto* asked = std::get_if<model_request>(&request_->what);
-  return asked != nullptr ? &asked->call : nullptr;
+  return asked() != nullptr ? &asked()->call : nullptr;
 }
 
 const std::string* pending_call::unrepeatable_tool(const service_terms& terms) const {
@@ -51,21 +49,6 @@ const std::string* pending_call::unrepeatable_tool(const service_terms& terms) c
   return tool != nullptr && tool->effectful && !terms.idempotent_tools.contains(tool->call.name)
              ? &tool->call.name
              : nullptr;
-}
-
-std::string pending_call::cache_key(const provider_config& provider) const {
-  const auto& [call, user, variant] = std::get<model_request>(request_->what);
-  const value request = value_list{static_cast<int>(provider.protocol),
-                                   provider.base_url,
-                                   model_for(provider, call),
-                                   provider.tier(call.tier).params,
-                                   call.temperature,
-                                   call.reason,
-                                   call.conditions,
-                                   call.system,
-                                   user.render({}),
-                                   variant};
-  return "cache." + sha256(to_json(request));
 }
 
 void pending_call::note_attempt(const call_result& result, duration took) {
@@ -86,19 +69,9 @@ std::shared_ptr<pb::Answer> pending_call::answer(call_result result) {
   return answer_;
 }
 
-std::shared_ptr<pb::Answer> pending_call::cached_answer(std::string_view stored) {
-  pb::Call reply;
-  if (!reply.ParseFromArray(stored.data(), static_cast<int>(stored.size()))) {
-    return nullptr;
-  }
+std::shared_ptr<pb::Answer> pending_call::cached_answer(call_result reply) {
   answer_->mutable_call()->set_cached(true);
-  return answer(decode_call(reply));
-}
-
-std::string cache_entry(const call_result& result) {
-  pb::Call reply;
-  encode_call(result, reply);
-  return reply.SerializeAsString();
+  return answer(std::move(reply));
 }
 
 }  // namespace mkfan::working

@@ -13,17 +13,15 @@ public:
                const std::function<std::string()>& identity);
 
   [[nodiscard]] std::shared_ptr<const call_request> request() const { return request_; }
-  /// Null for a tool or a hook.
+  /// Both are null for a tool or a hook.
+  [[nodiscard]] const model_request* asked() const { return std::get_if<model_request>(&request_->what); }
   [[nodiscard]] const model_call* model() const;
   /// The tool's name if running it twice could do harm, and otherwise null.
   [[nodiscard]] const std::string* unrepeatable_tool(const service_terms& terms) const;
-  /// @pre It is a model call.
-  [[nodiscard]] std::string cache_key(const provider_config& provider) const;
 
   void note_attempt(const call_result& result, duration took);
   [[nodiscard]] std::shared_ptr<pb::Answer> answer(call_result result);
-  /// Null if the bytes are not a reply.
-  [[nodiscard]] std::shared_ptr<pb::Answer> cached_answer(std::string_view stored);
+  [[nodiscard]] std::shared_ptr<pb::Answer> cached_answer(call_result reply);
 
   call_record retries;
   std::optional<pb::Permit> permit;  ///< Granted, and not settled.
@@ -35,8 +33,5 @@ private:
   std::shared_ptr<call_request> request_;
   std::shared_ptr<pb::Answer> answer_ = std::make_shared<pb::Answer>();
 };
-
-/// What the cache keeps of an answer.
-[[nodiscard]] std::string cache_entry(const call_result& result);
 
 }  // namespace mkfan::working

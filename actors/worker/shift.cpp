@@ -138,7 +138,8 @@ void shift::stepped(std::uint64_t number, branch_step step) {
     thinker.at = phase::awaiting_ack;
   }
   if (const auto* damage = std::get_if<broken>(&step)) {
-    calls_.fail("store-error: " + damage->why);
+    const std::string name = caller::branch_of(thinker.terms);
+    calls_.fail(fmt::format("{}: {}{}{}", damage->code, name, name.empty() ? "" : ": ", damage->why));
     release(number);
   } else if (leaving_) {
     release(number);
@@ -239,6 +240,9 @@ void shift::tick() {
     return;
   }
   calls_.retry_due();
+  for (auto& [number, settled] : calls_.settle_doubts()) {
+    conclude(number, std::move(settled));
+  }
   link_.resend_if_due();
   if (!jobs_.empty() || offered_ || link_.has_news() || link_.wanted() > 0) {
     busy_at_ = shop_.now;

@@ -28,13 +28,18 @@ list_extent extent_of(const value& rows, bound end, const state_site& site) {
   list_extent extent{.items = static_cast<double>(list_size(rows))};
   const double numbering = numbering_chars(end, extent.items);
   for (const chunk& copies : chunks_of(rows)) {
-    if (copies.count != 0) {
-      const std::string text =
-          format_value(copies.resident.items()[0], site.chunks, site.rules.value_chars).text;
-      const auto count = static_cast<double>(copies.count);
-      extent.chars += count * (static_cast<double>(count_code_points(text)) + numbering);
-      extent.bytes += count * (static_cast<double>(text.size()) + numbering);
+    if (copies.count == 0) {
+      continue;
     }
+    const value& row = copies.resident.items()[0];
+    const std::string text = is_results(row) ? "" : format_value(row, site.chunks, 0).text;
+    const list_extent one = is_results(row) ? extent_of(row, end, site)
+                                            : list_extent{1, static_cast<double>(count_code_points(text)),
+                                                          static_cast<double>(text.size())};
+    const auto count = static_cast<double>(copies.count);
+    extent.items += count * (one.items - 1);
+    extent.chars += count * (one.chars + numbering);
+    extent.bytes += count * (one.bytes + numbering);
   }
   return extent;
 }
@@ -42,9 +47,13 @@ list_extent extent_of(const value& rows, bound end, const state_site& site) {
 /// `user_bytes` is the length of the user message.
 demand with_repairs(const tariff& rates, const state_site& site, const model_request& request,
                     double user_bytes, wording::fold_part part) {
-  const bool is_partial = part == wording::fold_part::rows || part == wording::fold_part::partial_results;
-  const json_schema* schema = is_partial ? nullptr : site.code.find_schema(site.owner, site.state);
-  const std::string system = wording::produce_system(site.state, schema, part, request.user.has_fence());
+  const bool is_partial = wording::is_partial(part);
+  const bool judges = request.call.is_judge();
+  const json_schema* schema = is_partial || judges ? nullptr : site.code.find_schema(site.owner, site.state);
+  const std::string system = !judges
+                                 ? wording::produce_system(site.state, schema, part, request.user.has_fence())
+                             : is_partial ? wording::notes_system(part)
+                                          : request.call.system;
   const double bytes = static_cast<double>(system.size()) + user_bytes;
   const demand first = rates.of_call(request.call, bytes);
   if (schema == nullptr || rates.end() == bound::low) {
@@ -60,11 +69,7 @@ double user_bytes(const model_request& request) {
 
 }  // namespace
 
-double prompt_bytes(const model_request& request) {
-  return static_cast<double>(request.call.system.size()) + user_bytes(request);
-}
-
-demand produce_demand(const tariff& rates, const state_site& site, const model_request& request) {
+demand call_demand(const tariff& rates, const state_site& site, const model_request& request) {
   return with_repairs(rates, site, request, user_bytes(request), wording::fold_part::none);
 }
 

@@ -1,18 +1,15 @@
 #pragma once
 
 #include "cli/estimate/tariff.hpp"
-#include "runtime/interpreter/fold.hpp"
+#include "runtime/interpreter/execution.hpp"
 
-/// What one execution of a generative state takes, with the calls that stand-ins cannot bring about.
+/// What one execution of a generative state or one verdict takes, with the calls that stand-ins cannot bring
+/// about.
 namespace mkfan {
-
-/// The bytes of both messages, as they would be sent.
-[[nodiscard]] double prompt_bytes(const model_request& request);
 
 /// `request` was rendered without the state's schema, which no stand-in would satisfy. This adds the
 /// schema's text, and at the high end every repair.
-[[nodiscard]] demand produce_demand(const tariff& rates, const state_site& site,
-                                    const model_request& request);
+[[nodiscard]] demand call_demand(const tariff& rates, const state_site& site, const model_request& request);
 
 /// The same for a `request` that shows the start of `rows`, where the run would fold them. The levels are
 /// counted and not run, since a million stand-ins of the greatest length would take minutes to cut up.

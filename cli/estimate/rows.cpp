@@ -24,13 +24,14 @@ void add_size(row_size& size, const value& content, chunk_source& chunks) {
 
 row_size size_of_parts(const std::vector<const placeholder*>& reads, const value& item,
                        const run_rules& rules, chunk_source& chunks) {
+  const bool cuts = !rules.guards || rules.on_overflow == overflow_policy::clip;
   row_size size;
   for (const placeholder* name : reads) {
     if (name->root() != "item") {
       continue;
     }
     const value& part = name->below(item);
-    if (rules.value_chars != 0 && part.text().size() > rules.value_chars) {
+    if (cuts && rules.value_chars != 0 && part.text().size() > rules.value_chars) {
       size.bytes += format_value(part, chunks, rules.value_chars).text.size();
     } else {
       add_size(size, part, chunks);

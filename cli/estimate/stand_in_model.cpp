@@ -38,31 +38,26 @@ std::pair<call_result, demand> stand_in_model::answer_call(const call_request& c
   }
   const machine& owner =
       *asked_.code->find_machine(inside != nullptr ? inside->current().machine : shared.machine);
-  const state_site site{*asked_.code, asked_.top.rules, owner, *owner.find_state(call.state), chunks_};
-  const value rows = inside != nullptr ? rows_to_fold(site, inside->current()) : value{};
-  note_call(model->call);
+  const machine_state& state = *owner.find_state(call.state);
 
   const std::size_t items = list_items(owner, inside);
   const std::size_t bytes = rates_.reply_bytes(model->call);
-  stand_in reply = stand_in_reply(site.code, owner, site.state, bytes, items);
+  stand_in reply = stand_in_reply(*asked_.code, owner, state, bytes, items);
   notes.longest_list = std::max(notes.longest_list, reply.is_fanned_out ? items : 0);
   return {{.text = std::move(reply.text), .reasoning = std::string(model->call.reason ? bytes : 0, 'x')},
-          rows.is_null() ? produce_demand(rates_, site, *model) : fold_demand(rates_, site, *model, rows)};
+          demand_of(call, owner)};
 }
 
-demand stand_in_model::judging(const model_request& judge) {
-  note_call(judge.call);
-  return rates_.of_call(judge.call, prompt_bytes(judge));
+demand stand_in_model::judging(const call_request& judge, const std::string& machine_name) {
+  return demand_of(judge, *asked_.code->find_machine(machine_name));
 }
 
-value stand_in_model::rows_to_fold(const state_site& site, const frame& now) {
-  const auto needed = fold::start(site, {now.context, now.tainted});
-  if (!needed) {
-    notes.overflow = needed.error().hint;
-    return {};
-  }
-  const std::optional<fold>& folding = *needed;
-  return folding ? folding->remainder() : value{};
+demand stand_in_model::demand_of(const call_request& call, const machine& owner) {
+  const auto& model = std::get<model_request>(call.what);
+  const state_site site{*asked_.code, asked_.top.rules, owner, *owner.find_state(call.state), chunks_};
+  note_call(model.call);
+  return call.unfolded.is_null() ? call_demand(rates_, site, model)
+                                 : fold_demand(rates_, site, model, call.unfolded);
 }
 
 /// A longer list than the steps left can pay for would halt the machine, which costs less.

@@ -28,12 +28,12 @@ public:
   /// any.
   [[nodiscard]] std::pair<call_result, demand> answer_call(const call_request& call, const plan& shared,
                                                            const machine_run* inside);
-  [[nodiscard]] demand judging(const model_request& judge);
+  [[nodiscard]] demand judging(const call_request& judge, const std::string& machine_name);
 
   model_notes notes;
 
 private:
-  [[nodiscard]] value rows_to_fold(const state_site& site, const frame& now);
+  [[nodiscard]] demand demand_of(const call_request& call, const machine& owner);
   [[nodiscard]] std::size_t list_items(const machine& owner, const machine_run* inside) const;
   void note_call(const model_call& call);
 

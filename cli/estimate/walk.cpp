@@ -83,7 +83,7 @@ public:
   walk_result walk() {
     auto top = std::make_shared<plan>(asked_.top);
     top->cost_budget.reset();
-    top->rules.on_overflow = overflow_policy::clip;
+    top->rules.dry_run = true;
     top->rules.suspend_on_budget = top->rules.suspend_on_escalate = top->rules.halt_on_untrusted_flow = false;
     const route whole = walk_task(top, 0, {});
     demand total = whole.total;
@@ -115,6 +115,7 @@ private:
       std::optional<route> rest;
       if (const auto* ended = std::get_if<outcome>(&next)) {
         rest = ending(*ended);
+        model_.notes.overflow = ended->error == "prompt-overflow" ? ended->hint : model_.notes.overflow;
       } else if (inside != nullptr && inside->turn() >= most_turns) {
         endless_machine_ = inside->current().machine;
         rest = route{.halt = "budget-exhausted: a loop has no way out"};
@@ -153,8 +154,8 @@ private:
       chosen = chosen ? either(end_, *chosen, std::move(onward)) : std::move(onward);
     }
     route best = chosen.value_or(route{});
-    if (const auto* judge = std::get_if<model_request>(&call.what)) {
-      best.total = best.total + model_.judging(*judge);
+    if (std::holds_alternative<model_request>(call.what)) {
+      best.total = best.total + model_.judging(call, now.machine);
     }
     return at.known[position] = best;
   }
@@ -190,11 +191,8 @@ private:
       return each.machine == shared.machine && each.state == group.label;
     });
     // In the pilot, a prompt that shows all of an earlier fan-out's results was far shorter.
-    const bool shows_results =
-        std::any_of(shared.context.begin(), shared.context.end(), [](const auto& entry) {
-          return entry.second.if_chunked() != nullptr &&
-                 entry.second.if_chunked()->role() == list_role::over_results;
-        });
+    const bool shows_results = std::any_of(shared.context.begin(), shared.context.end(),
+                                           [](const auto& entry) { return is_results(entry.second); });
     return found != asked_.pilot.end() && !shared.in_branch && !shows_results && group.width > 0 ? &*found
                                                                                                  : nullptr;
   }

@@ -2,11 +2,11 @@
 
 #include <fmt/chrono.h>
 
-#include "runtime/machine/item_fields.hpp"
-#include "runtime/machine/placeholder_check.hpp"
 #include "cli/tables/read_rows.hpp"
 #include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/machine/item_fields.hpp"
+#include "runtime/machine/placeholder_check.hpp"
 #include "runtime/value/json.hpp"
 
 namespace mkfan {
@@ -74,7 +74,7 @@ public:
 
   void set(const host_input& given) {
     if (const value_list* rows = given.content.if_list(); rows != nullptr && !flags_.compat) {
-      placeholder_check check{find_item_fields(code_.machines, top_, given.path).paths};
+      placeholder_check check{find_item_fields(code_.machines, top_, given.path).certain};
       for (const value& row : *rows) {
         check.observe(row);
       }
@@ -96,7 +96,7 @@ public:
     const item_fields fields = find_item_fields(code_.machines, top_, key);
     read_options options{.encoding = flags_.encoding, .item_keys = fields.keys};
     options.limit = flags_.limit.value_or(options.limit);
-    placeholder_check check{flags_.compat ? std::vector<std::string>{} : fields.paths};
+    placeholder_check check{flags_.compat ? std::vector<row_field>{} : fields.certain};
     chunk_writer list{content.blobs()};
     const input_summary summary = read_rows(path, options, [&](const value& row) {
       check.observe(row);

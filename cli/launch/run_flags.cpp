@@ -49,14 +49,23 @@ void add_rule_flags(option_list& options, run_flags& flags) {
                     flags.budget = text == "auto" ? text : std::to_string(self.read_integer(text, any_count));
                   })
       .range(1);
+  options
+      .add_custom("--max-steps N", "The same as --budget N, as mklang spells it",
+                  [&flags](const option& self, const std::string& text) {
+                    flags.budget = std::to_string(self.read_integer(text, any_count));
+                  })
+      .range(1);
   options.add("--schema STATE=FILE", flags.schemas, "Check each output of a state against a JSON Schema")
       .file();
   options.add("--on-overflow WHAT", flags.on_overflow, "When a fan-out's results do not fit a prompt (fold)")
       .choices({"fold", "clip", "halt"});
   options.add("--prompt-value-chars N", flags.value_chars,
-              "Cut each value in a prompt here (20000); 0 for never");
-  options.add("--on-truncate WHAT", flags.on_truncate, "When a reply stops for length (report)")
+              "The size of a fold's groups, or of a clipped value (20000); 0 for neither");
+  options.add("--on-truncate WHAT", flags.on_truncate, "When a reply runs into its token cap (halt)")
       .choices({"report", "halt"});
+  options.add("--on-empty WHAT", flags.on_empty, "When a reply is empty (fail, after one more try)")
+      .choices({"fail", "keep"});
+  options.add("--judge-fallback", flags.judge_fallback, "Take `otherwise` when a judge gives no verdict");
   options
       .add("--untrusted-flow WHAT", flags.untrusted_flow,
            "When outside text chose the way to an effect (report)")
@@ -77,7 +86,12 @@ void apply_rule_flags(const run_flags& flags, pb::Rules& rules) {
   }
   if (!flags.on_truncate.empty()) {
     rules.set_halt_on_truncate(flags.on_truncate == "halt");
+    rules.set_report_truncate(flags.on_truncate == "report");
   }
+  if (!flags.on_empty.empty()) {
+    rules.set_keep_empty(flags.on_empty == "keep");
+  }
+  rules.set_judge_fallback(rules.judge_fallback() || flags.judge_fallback);
   if (!flags.untrusted_flow.empty()) {
     rules.set_halt_on_untrusted_flow(flags.untrusted_flow == "halt");
   }

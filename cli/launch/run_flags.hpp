@@ -29,6 +29,8 @@ struct run_flags {
 
   std::string budget;  ///< A number, or "auto".
   std::string on_truncate;
+  std::string on_empty;
+  bool judge_fallback = false;
   std::string untrusted_flow;
   std::string on_overflow;
   std::optional<std::size_t> value_chars;

@@ -5,7 +5,7 @@
 #include "cli/terminal/display.hpp"
 #include "conformance/runner/runner.hpp"
 #include "runs/reading/call_replay.hpp"
-#include "runtime/interpreter/gates.hpp"
+#include "runtime/interpreter/execution.hpp"
 #include "runtime/value/json.hpp"
 #include "runtime/yaml/yaml.hpp"
 #include "wire/codec/tasks.hpp"
@@ -23,9 +23,23 @@ constexpr std::size_t most_scripted = 1000;
 }
 
 /// A scenario counts conditions from 0, and takes a number outside them for an unusable reply.
-value scripted_pick(const std::string& reply, std::size_t conditions) {
-  const std::int64_t choice = parse_judge_reply(reply).value_or(judge_choice{}).number;
-  return choice == static_cast<std::int64_t>(conditions) + 1 ? value{"none"} : value{choice - 1};
+value scripted_pick(const reply_form& form, const call_result& reply) {
+  const std::int64_t choice = read_verdict(form, reply).value_or(judge_choice{}).number;
+  return choice == static_cast<std::int64_t>(form.options) ? value{"none"} : value{choice - 1};
+}
+
+/// A scenario is read as the language reads, so it gets the JSON without the prose around it.
+std::string scripted_reply(const reply_form& form, const call_result& reply) {
+  const auto output = form.parse != parse_mode::none ? read_output(form, reply) : value{};
+  return output && !output->is_null() && !parse_json(reply.text) ? to_json(*output) : reply.text;
+}
+
+/// A scenario neither probes nor asks again, so it has only the last reply to each request.
+bool is_superseded(const replayed_call& call, const replayed_call* next) {
+  const auto* asked = std::get_if<model_request>(&call.asked.what);
+  const auto* again = next != nullptr ? std::get_if<model_request>(&next->asked.what) : nullptr;
+  return asked != nullptr && (asked->probes || (again != nullptr && !again->probes &&
+                                                (again->original || next->asked.id == call.asked.id)));
 }
 
 /// The answers of a task and of all tasks below it, in the order in which a scenario asks for them.
@@ -46,7 +60,10 @@ public:
           add_task(reader_.task(group, index));
         }
       } else if (call != replayed.calls.end()) {
-        add_call(*call++);
+        const replayed_call& made = *call++;
+        if (!is_superseded(made, call != replayed.calls.end() ? &*call : nullptr)) {
+          add_call(made);
+        }
       }
     }
   }
@@ -85,10 +102,10 @@ private:
       tools_[tool->call.name].emplace_back(answer.text());
     } else if (const auto* hook = std::get_if<hook_call>(&call.asked.what)) {
       hooks_[hook->name].emplace_back(answer.text() == "true");
-    } else if (const model_call& model = std::get<model_request>(call.asked.what).call; model.is_judge()) {
-      picks_.push_back(scripted_pick(answer.text(), model.conditions));
+    } else if (const auto& model = std::get<model_request>(call.asked.what); model.call.is_judge()) {
+      picks_.push_back(scripted_pick(model.form, decode_call(answer)));
     } else {
-      produced_.emplace_back(answer.text());
+      produced_.emplace_back(scripted_reply(model.form, decode_call(answer)));
     }
   }
 
@@ -133,7 +150,7 @@ value_map options_of(const run_rules& rules) {
   if (rules.auto_budget) {
     options.set("auto_budget", true);
   }
-  if (rules.halt_on_truncate) {
+  if (rules.halt_on_truncate.value_or(rules.guards)) {
     options.set("on_truncate", "halt");
   }
   if (rules.halt_on_untrusted_flow) {

@@ -51,10 +51,18 @@ case_runner::case_runner(std::optional<run_store> cluster)
 
 case_runner::~case_runner() = default;
 
+/// Interpreters of language 0.4 differ on whether a rejected reply takes a step, so a case may expect either.
 std::vector<mismatch> case_runner::run(const scripted_case& scripted) {
+  plan top = plan_of(scripted);
+  std::vector<mismatch> differences = run(scripted, top);
+  top.rules.free_rejections = true;
+  return differences.empty() || !run(scripted, top).empty() ? differences : std::vector<mismatch>{};
+}
+
+std::vector<mismatch> case_runner::run(const scripted_case& scripted, const plan& top) {
   const std::string id = "case-" + new_run_id();
   const script_server script{store_.world().messages, scripted.script};
-  run_setup setup{.top = plan_of(scripted)};
+  run_setup setup{.top = top};
   setup.top.rules.program = content_writer{store_.world().blobs, id}.store(stored_program(scripted));
   setup.terms.mutable_needs()->set_oracle(script.name());
   // A script's sequences are taken in the order of the branches.
@@ -64,9 +72,9 @@ std::vector<mismatch> case_runner::run(const scripted_case& scripted) {
 
   run_reader reader = store_.open(id);
   group_view root = reader.root();
-  const task_replay top{reader.task(root, 0), reader.content()};
+  const task_replay replayed{reader.task(root, 0), reader.content()};
   std::vector<mismatch> differences =
-      match(scripted, outcome_of(reader), top.machine()->current().context, reader.content());
+      match(scripted, outcome_of(reader), replayed.machine()->current().context, reader.content());
   store_.remove(id);
   return differences;
 }

@@ -18,6 +18,7 @@ public:
   [[nodiscard]] std::vector<mismatch> run(const scripted_case& scripted);
 
 private:
+  [[nodiscard]] std::vector<mismatch> run(const scripted_case& scripted, const plan& top);
   void wait_for(const std::string& run);
 
   std::optional<temporary_folder> folder_;

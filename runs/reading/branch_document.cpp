@@ -75,7 +75,9 @@ void add_ending(value_map& document, const std::optional<pb::Row>& row, chunk_so
 
 value_map request_document(const call_request& asked, const pb::Call& answer, chunk_source& chunks) {
   const auto to_model = [&](const model_request& model) {
-    return value_map{{"kind", model.call.is_judge() ? "judge" : "produce"},
+    return value_map{{"kind", model.probes            ? "probe"
+                              : model.call.is_judge() ? "judge"
+                                                      : "produce"},
                      {"model", unless_empty(answer.model())},
                      {"system", model.call.system},
                      {"user", model.user.render(answer.nonce())}};
@@ -218,7 +220,11 @@ void add_work(value_map& document, run_reader& reader, const task_record& record
   value_list calls;
   for (const replayed_call& call : replayed.calls) {
     usage += tokens_of(*call.answer);
-    calls.emplace_back(call_document(call, reader.content()));
+    // A probe is not sent when an earlier one has settled the doubt.
+    if (call.answer->cached() || !call.answer->attempt_ms().empty() ||
+        call.answer->status() != pb::Call::OK) {
+      calls.emplace_back(call_document(call, reader.content()));
+    }
   }
   value_list groups;
   for (group_view& group : reader.children(record)) {

@@ -1,36 +1,30 @@
 #include "runs/reading/call_replay.hpp"
 
-#include "runtime/interpreter/task.hpp"
-#include "wire/codec/tasks.hpp"
+#include "runs/reading/task_replay.hpp"
 
 namespace mkfan {
 
 replayed_calls replay_calls(run_reader& reader, const task_record& record) {
-  const pb::History& history = record.past.history();
-  task replayed{record.shared, record.index, record.item, decode_amendments(history)};
+  pb::History history = record.past.history();
+  if (const open_group* awaited = reader.state().find(record.past.child());
+      awaited != nullptr && awaited->header().kind() == pb::FOLD) {
+    // A failed level stops the machine where it stands, without cutting the list.
+    pb::Group& level = *history.add_answers()->mutable_group();
+    level.set_edition(awaited->header().edition());
+    level.mutable_first_failure();
+  }
+  const task_replay replayed{record, record.shared, history, reader.content()};
   replayed_calls found;
-  for (const pb::Answer& answer : history.answers()) {
-    if (answer.has_call()) {
-      request asked = replayed.advance(reader.content());
-      if (!std::holds_alternative<call_request>(asked)) {
-        return found;
-      }
-      found.calls.push_back({std::get<call_request>(std::move(asked)), &answer.call()});
-    }
-    replayed.give(decode_answer(answer));
+  for (const auto& [asked, position] : replayed.calls()) {
+    found.calls.push_back({asked, &record.past.history().answers(position).call()});
   }
   if (record.row) {
     return found;
   }
-  const open_group* awaited = reader.state().find(record.past.child());
-  if (awaited != nullptr && awaited->header().kind() == pb::FOLD) {
-    // A failed level stops the machine where it stands, without cutting the list.
-    replayed.give(group_result{.first_failure = outcome{}});
+  if (const auto* next = std::get_if<call_request>(&replayed.next())) {
+    found.next = *next;
   }
-  if (request next = replayed.advance(reader.content()); std::holds_alternative<call_request>(next)) {
-    found.next = std::get<call_request>(std::move(next));
-  }
-  if (const machine_run* running = replayed.running_machine()) {
+  if (const machine_run* running = replayed.machine()) {
     found.standing = running->current();
   }
   return found;

@@ -18,8 +18,7 @@ struct replayed_calls {
   std::optional<frame> standing;
 };
 
-/// Renders a task's calls again. Unlike `task_replay` it never asks what a group was for, which for a fold
-/// would read the whole list.
+/// Renders a task's calls again. It does not ask for a fold's open level, which would read the whole list.
 [[nodiscard]] replayed_calls replay_calls(run_reader& reader, const task_record& record);
 
 /// The hash of the program that the task ran under last.

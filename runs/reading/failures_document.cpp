@@ -22,7 +22,7 @@ public:
       if (!row) {
         break;
       }
-      if (row->outcome().status() != pb::DONE && group.header().kind() == pb::FAN_OUT) {
+      if (is_failure(group.header(), row->outcome())) {
         note(row->outcome().error(), branch_name(group.header(), row->index()));
       }
       if (wants_any_of(row->below())) {

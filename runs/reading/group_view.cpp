@@ -1,5 +1,7 @@
 #include "runs/reading/group_view.hpp"
 
+#include "actors/state/tally.hpp"
+
 namespace mkfan {
 
 const std::string& group_view::column::at(const pb::Payload& payload, std::uint64_t offset,
@@ -94,8 +96,7 @@ std::optional<pb::Row> group_view::next_troubled(std::uint64_t index) {
       continue;
     }
     std::optional<pb::Row> found = row(index++);
-    if (found && (found->below().failures() > 0 ||
-                  (found->outcome().status() != pb::DONE && header().kind() == pb::FAN_OUT))) {
+    if (found && (found->below().failures() > 0 || is_failure(header(), found->outcome()))) {
       return found;
     }
   }

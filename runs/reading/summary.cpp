@@ -51,6 +51,7 @@ value_list failure_groups(const pb::Tally& totals) {
     groups.emplace_back(
         value_map{{"cause", cause.name()},
                   {"count", cause.count()},
+                  {"hint", unless_empty(cause.hint())},
                   {"examples", value_list{cause.examples().begin(), cause.examples().end()}}});
   }
   std::stable_sort(groups.begin(), groups.end(), [](const value& a, const value& b) {
@@ -131,8 +132,11 @@ std::vector<std::string> warnings_of(const run_state& state) {
   const pb::Tally totals = state.totals();
   for (const pb::Tally::Entry& cut : totals.cuts()) {
     warnings.push_back(
-        fmt::format("{} was cut to fit {} time{}; --prompt-value-chars sets the limit of a value", cut.name(),
-                    cut.count(), cut.count() == 1 ? "" : "s"));
+        fmt::format("{} was cut to fit {} time{}", cut.name(), cut.count(), cut.count() == 1 ? "" : "s"));
+  }
+  for (const pb::Tally::Entry& note : totals.notes()) {
+    warnings.push_back(
+        fmt::format("{} ({} time{})", note.name(), note.count(), note.count() == 1 ? "" : "s"));
   }
   if (const cost unknown = state.money().unconfirmed(); unknown.tokens > 0) {
     warnings.push_back(fmt::format(
@@ -215,8 +219,11 @@ value_map result_of(run_reader& reader, const outcome& ended, bool with_trace) {
       document.set(key, content);
     }
   }
-  if (!ended.hint.empty()) {
-    document.set("hint", ended.hint);
+  const value_list causes = failure_groups(reader.state().totals());
+  if (const std::string& hint =
+          ended.status == run_status::done && !causes.empty() ? causes.front()["hint"].text() : ended.hint;
+      !hint.empty()) {
+    document.set("hint", hint);
   }
   add_counts(document, reader.state());
   return document;

@@ -19,14 +19,17 @@ std::optional<group_view> unfinished_call(run_reader& reader, const task_record&
 
 task_replay::task_replay(const task_record& record, std::shared_ptr<const plan> shared,
                          const pb::History& history, content_reader& content)
-    : task_{std::move(shared), record.index, record.item, decode_amendments(history)},
-      next_{task_.advance(content)} {
+    : task_{std::move(shared), record.index, record.item, decode_amendments(history)} {
   for (const pb::Answer& answer : history.answers()) {
-    if (std::holds_alternative<outcome>(next_)) {
-      break;
-    }
     task_.give(decode_answer(answer));
-    asked_.push_back(std::exchange(next_, task_.advance(content)));
+  }
+  try {
+    next_ = task_.advance(content, [this](call_request asked, std::size_t position) {
+      calls_.push_back({std::move(asked), static_cast<int>(position)});
+    });
+  } catch (const history_mismatch& mismatch) {
+    next_ = failure("history-mismatch", mismatch.what());
+    mismatch_at_ = mismatch.fitting;
   }
 }
 

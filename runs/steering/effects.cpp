@@ -36,15 +36,17 @@ std::string effectful_tool_from(const task_record& record, std::size_t first, ru
     return {};
   }
   const task_replay replayed{record, reader.content()};
-  for (std::size_t i = first; i < replayed.asked().size(); ++i) {
-    const pb::Answer& answer = answers[static_cast<int>(i)];
-    if (const auto* call = std::get_if<call_request>(&replayed.asked()[i])) {
-      const auto* tool = std::get_if<tool_request>(&call->what);
-      if (tool != nullptr && tool->effectful && answer.call().status() == pb::Call::OK) {
-        return tool->call.name;
-      }
-    } else if (std::string tool = effectful_tool_in({answer.group(), reader.content()}, reader);
-               !tool.empty()) {
+  for (const auto& [asked, position] : replayed.calls()) {
+    const auto* tool = std::get_if<tool_request>(&asked.what);
+    if (static_cast<std::size_t>(position) >= first && tool != nullptr && tool->effectful &&
+        answers[position].call().status() == pb::Call::OK) {
+      return tool->call.name;
+    }
+  }
+  for (auto answer = answers.begin() + static_cast<int>(first); answer != answers.end(); ++answer) {
+    if (std::string tool =
+            answer->has_group() ? effectful_tool_in({answer->group(), reader.content()}, reader) : "";
+        !tool.empty()) {
       return tool;
     }
   }

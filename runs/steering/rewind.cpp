@@ -5,6 +5,7 @@
 #include "actors/state/tally.hpp"
 #include "runs/reading/task_replay.hpp"
 #include "runs/steering/effects.hpp"
+#include "runs/steering/sound_answers.hpp"
 #include "runtime/base/diagnostic.hpp"
 #include "wire/codec/tasks.hpp"
 
@@ -19,12 +20,6 @@ bool changes_prompts(const run_rules& before, const run_rules& after) {
 void keep_answers(pb::History& history, std::size_t count) {
   const auto kept = static_cast<int>(count);
   history.mutable_answers()->DeleteSubrange(kept, history.answers_size() - kept);
-}
-
-/// Whether it is this answer that ended its task.
-bool is_fatal(const pb::Answer& answer) {
-  return answer.has_group() ? answer.group().kind() != pb::FAN_OUT && answer.group().has_first_failure()
-                            : answer.call().status() != pb::Call::OK;
 }
 
 bool has_failed(const task_record& record) {
@@ -57,8 +52,7 @@ private:
                            bool is_innermost);
   void refuse_repeats(const task_record& record, std::size_t first_dropped);
   [[nodiscard]] pb::Reopening reopen(group_view& group, const group_request& opening, bool redo_own_failure);
-  [[nodiscard]] pb::Seed seed(group_view& group, std::uint64_t index, const outlook& ahead,
-                              bool runs_machine);
+  [[nodiscard]] pb::Seed seed(group_view& group, std::uint64_t index, const outlook& ahead);
 
   run_reader& reader_;
   const rewind_request& request_;
@@ -79,7 +73,7 @@ bool planner::hides_chosen(group_view& group) {
   bool found = request_.only_cause.empty();
   if (!found) {
     group.for_each_troubled([&](const pb::Row& row) {
-      const bool failed = row.outcome().status() != pb::DONE && group.header().kind() == pb::FAN_OUT;
+      const bool failed = is_failure(group.header(), row.outcome());
       found = found || (failed && is_chosen(row.outcome().error())) || hides_chosen(group, row);
     });
   }
@@ -109,8 +103,9 @@ std::size_t planner::first_to_change(const task_record& record, const outlook& a
     return all;
   }
   const bool is_corrected = ahead.in_branch && record.shared->rules.program != ahead.rules.program;
-  if (all > 0 && is_fatal(*answers.rbegin()) && !is_corrected) {
-    return all - 1;
+  if (const auto sound =
+          is_corrected ? std::nullopt : sound_answers(record, ahead.rules, reader_.content())) {
+    return *sound;
   }
   // A branch whose replies were its undoing needs new ones. Elsewhere, a new budget or answer is the cure.
   return ahead.in_branch ? 0 : all;
@@ -127,7 +122,7 @@ pb::Started planner::replan(const task_record& record, const outlook& ahead) {
     child.emplace(*open, reader_.content());
   }
   const bool starts_over = has_failed(record) && ahead.in_branch && kept == 0 &&
-                           !(child && (is_fatal(answers[0]) || hides_chosen(*child)));
+                           !(child && (ends_its_parent(child->header()) || hides_chosen(*child)));
   if (starts_over) {
     child.reset();
   }
@@ -138,7 +133,16 @@ pb::Started planner::replan(const task_record& record, const outlook& ahead) {
   pb::History& history = *redo.mutable_history() = record.past.history();
   keep_answers(history, kept);
   const bool is_innermost = !ahead.in_branch && !(child && child->header().kind() == pb::CALL);
-  const bool turn_is_intact = amend(record, ahead, history, is_innermost);
+  bool turn_is_intact = amend(record, ahead, history, is_innermost);
+  // New rules may lead to other requests, and the answers to the old ones then have no place.
+  while (const auto fitting =
+             history.answers().empty()
+                 ? std::nullopt
+                 : task_replay{record, ahead.shared, history, reader_.content()}.mismatch_at()) {
+    *history.mutable_amendments() = record.past.history().amendments();
+    keep_answers(history, std::min(*fitting, static_cast<std::size_t>(history.answers_size()) - 1));
+    turn_is_intact = amend(record, ahead, history, is_innermost);
+  }
   if (!turn_is_intact && child && child->header().kind() == pb::FOLD) {
     child.reset();
   }
@@ -164,6 +168,13 @@ pb::Started planner::replan(const task_record& record, const outlook& ahead) {
 bool planner::amend(const task_record& record, const outlook& ahead, pb::History& history,
                     bool is_innermost) {
   const task_replay replayed{record, record.shared, history, reader_.content()};
+  if (replayed.mismatch_at() && !request_.force) {
+    throw input_error{
+        {.code = "history-mismatch",
+         .message = fmt::format("{}: {}", record.name.empty() ? "the top machine" : record.name,
+                                std::get<outcome>(replayed.next()).hint),
+         .remedy = "use the mkfan that wrote the run, or add --force to buy the rest of that task again"}};
+  }
   const machine_run* machine = replayed.machine();
   const bool intact =
       !changes_prompts(machine != nullptr ? machine->rules() : record.shared->rules, ahead.rules);
@@ -225,13 +236,9 @@ pb::Reopening planner::reopen(group_view& group, const group_request& opening, b
   const plan& shared = opening.shared;
   const outlook ahead{std::make_shared<const plan>(shared), shared.rules, shared.cost_budget,
                       shared.in_branch || shared.kind == plan_kind::fan_out, redo_own_failure};
-  const std::shared_ptr<const plan> before = reader_.content().load_plan(group.header().plan());
-  const std::shared_ptr<const program> code = reader_.content().load_program(before->rules.program);
-  const bool runs_machine =
-      code->find_machine(before->machine)->find_state(before->state)->kind == state_kind::call;
   chunk_writer seeds{writer_.blobs()};
   for (std::uint64_t index = 0; index < opening.width; ++index) {
-    seeds.add(seed(group, index, ahead, runs_machine).SerializeAsString());
+    seeds.add(seed(group, index, ahead).SerializeAsString());
     writer_.flush();
   }
   pb::Reopening next;
@@ -242,7 +249,7 @@ pb::Reopening planner::reopen(group_view& group, const group_request& opening, b
   return next;
 }
 
-pb::Seed planner::seed(group_view& group, std::uint64_t index, const outlook& ahead, bool runs_machine) {
+pb::Seed planner::seed(group_view& group, std::uint64_t index, const outlook& ahead) {
   const pb::Group& header = group.header();
   pb::Seed planned;
   std::optional<pb::Row> row = group.whole_row(index);
@@ -254,13 +261,10 @@ pb::Seed planner::seed(group_view& group, std::uint64_t index, const outlook& ah
   }
   const bool is_branch = header.kind() == pb::FAN_OUT;
   outlook own = ahead;
-  own.redo_own_failure = row->outcome().status() != pb::DONE &&
-                         (is_branch ? is_chosen(row->outcome().error()) : ahead.redo_own_failure);
+  own.redo_own_failure = is_branch ? is_failure(header, row->outcome()) && is_chosen(row->outcome().error())
+                                   : row->outcome().status() != pb::DONE && ahead.redo_own_failure;
   redone_ += own.redo_own_failure && is_branch ? 1 : 0;
-  if (own.redo_own_failure && !runs_machine) {
-    planned.mutable_redo()->set_index(index);
-    planned.mutable_redo()->set_fresh(true);
-  } else if (own.redo_own_failure || hides_chosen(group, *row)) {
+  if (own.redo_own_failure || hides_chosen(group, *row)) {
     *planned.mutable_redo() = replan(reader_.task(group, index), own);
   } else {
     if (row->origin() == 0) {

@@ -18,8 +18,8 @@ std::string content_hash(std::string_view bytes) {
   return sha256(bytes).substr(0, 32);
 }
 
-std::uint64_t checksum(std::string_view bytes) {
-  return XXH3_64bits(bytes.data(), bytes.size());
+std::uint64_t checksum(std::string_view bytes, std::uint64_t seed) {
+  return XXH3_64bits_withSeed(bytes.data(), bytes.size(), seed);
 }
 
 }  // namespace mkfan

@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "runtime/base/text.hpp"
+#include "runtime/value/failed_row.hpp"
 #include "runtime/value/json.hpp"
 
 namespace mkfan {
@@ -109,12 +110,35 @@ void spell(const value& content, bool nested, chunk_source& chunks, std::size_t 
   }
 }
 
-bool compare(const comparison& test, const value& context, chunk_source& chunks) {
+/// The language reads a top-level key, and spells it as Python does. Strict rules follow a dotted path as a
+/// placeholder does, and take JSON's `true`, `false` and `null` too.
+bool compare(const comparison& test, const hook_call& call, chunk_source& chunks) {
+  const value* found = call.context.entries().find(test.key);
+  if (found == nullptr && call.strict) {
+    found = &call.context;
+    for (const std::string& key : split(test.key, '.')) {
+      found = found != nullptr ? found->entries().find(key) : nullptr;
+    }
+  }
   std::string actual;
-  if (const value* found = context.entries().find(test.key)) {
+  if (found != nullptr) {
     spell(*found, false, chunks, test.expected.size(), actual);
   }
-  return (trim(actual) == trim(test.expected)) == test.wants_equal;
+  const bool is_literal =
+      call.strict && found != nullptr && (found->is_null() || found->if_bool() != nullptr);
+  const std::string_view expected = trim(test.expected);
+  return (trim(actual) == expected || (is_literal && to_json(*found) == expected)) == test.wants_equal;
+}
+
+/// A fan-out of writes has failed if one of them has.
+bool any_write_failed(const hook_call& call, chunk_source& chunks) {
+  list_reader branches{call.output, chunks};
+  for (std::size_t index = 0; index < branches.size(); ++index) {
+    if (const value report = branches.at(index); is_failed_row(report) || write_failed({.output = report})) {
+      return true;
+    }
+  }
+  return false;
 }
 
 }  // namespace
@@ -124,11 +148,14 @@ bool is_builtin_hook(std::string_view name) {
 }
 
 std::optional<bool> builtin_hook(const hook_call& call, chunk_source& chunks) {
+  if (call.strict && call.name == "write_failed" && is_results(call.output)) {
+    return any_write_failed(call, chunks);
+  }
   if (const named_hook* hook = find_named_hook(call.name)) {
     return hook->decide(call);
   }
   const std::optional<comparison> test = parse_comparison(call.name);
-  return test ? std::optional{compare(*test, call.context, chunks)} : std::nullopt;
+  return test ? std::optional{compare(*test, call, chunks)} : std::nullopt;
 }
 
 bool is_read_only_tool(std::string_view name) {

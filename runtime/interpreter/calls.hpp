@@ -46,6 +46,7 @@ struct hook_call {
   std::string name;
   value context;  ///< A map. It and `output` may hold chunked lists.
   value output;
+  bool strict = false;  ///< Whether built-in hooks read into values, which the language's do not.
 };
 
 enum class call_status {
@@ -75,9 +76,11 @@ struct call_result {
   bool truncated = false;   ///< Stopped for length.
   bool broken_off = false;  ///< Stopped for a reason that is not known to be a good one.
   bool too_long = false;    ///< With `failed`: the prompt does not fit the model, and a shorter one may.
-  std::string model;       ///< The configured name of the model that was asked.
-  token_usage usage;       ///< What was billed, whatever the status.
-  int http_status = 0;     ///< 0 when no reply came.
+  bool prompt_cut = false;  ///< With `too_long`: the server did answer, having read only a part.
+  bool doubted = false;     ///< Its count of tokens suggests the same, and only a probe can tell.
+  std::string model;        ///< The configured name of the model that was asked.
+  token_usage usage;        ///< What was billed, whatever the status.
+  int http_status = 0;      ///< 0 when no reply came.
   std::optional<std::chrono::milliseconds> retry_after;
   std::optional<rate_window> requests;
   std::optional<rate_window> tokens;

@@ -1,8 +1,7 @@
 #include "runtime/interpreter/execution.hpp"
 
 #include "runtime/base/text.hpp"
-#include "runtime/interpreter/code_fence.hpp"
-#include "runtime/value/json.hpp"
+#include "runtime/interpreter/missing_data.hpp"
 
 namespace mkfan {
 namespace {
@@ -10,42 +9,40 @@ namespace {
 constexpr double produce_temperature = 0.4;
 constexpr double sample_temperature = 0.8;
 
-tl::expected<value, std::string> parse_reply(std::string_view text, parse_mode mode, bool truncated) {
-  if (mode == parse_mode::none) {
-    return value{text};
+/// A fold's partial results go back to the model as text, so only its last reply is held to a form.
+reply_form form_of(const state_site& site, wording::fold_part part) {
+  reply_form form = text_form(site);
+  if (wording::is_partial(part)) {
+    form.keeps_empty = !form.strict;  // It would stand for a whole group of rows.
+    return form;
   }
-  const std::string name = mode == parse_mode::list ? "parse-list" : "parse-json";
-  auto parsed = parse_json(without_code_fence(text));
-  if (!parsed) {
-    return tl::unexpected{truncated ? name + "-truncated"
-                                    : name + ": the reply is not JSON: " + parsed.error().message};
+  form.parse = site.state.parse;
+  if (const json_schema* schema = site.code.find_schema(site.owner, site.state)) {
+    form.schema = *schema;
   }
-  if (mode == parse_mode::list && !parsed->is_list()) {
-    return tl::unexpected{name + ": the reply is " + std::string{parsed->kind_name()} + ", not a JSON array"};
-  }
-  return *parsed;
+  return form;
 }
 
-/// A state with no `parse` deposits text, which passes as itself or as the JSON that it spells.
-std::optional<std::string> schema_violation(const json_schema& schema, const value& output, parse_mode mode) {
-  std::optional<std::string> violation = schema.violation(output);
-  if (violation && mode == parse_mode::none) {
-    if (const auto spelled = parse_json(without_code_fence(output.text()))) {
-      violation = schema.violation(*spelled);
-    }
+model_call call_for(const state_site& site, const execution_notes& notes, const model_request& request) {
+  const machine_state& state = site.state;
+  if (notes.conditions > 0) {
+    return {.tier = state.tier, .system = wording::notes_system(notes.part), .conditions = notes.conditions};
   }
-  return violation;
+  const json_schema* schema = request.form.schema ? &*request.form.schema : nullptr;
+  return {.tier = state.tier,
+          .system = wording::produce_system(state, schema, notes.part, request.user.has_fence()),
+          .temperature = state.sample > 0 ? sample_temperature : produce_temperature,
+          .reason = state.reason};
 }
 
-bool is_partial(wording::fold_part part) {
-  return part == wording::fold_part::rows || part == wording::fold_part::partial_results;
-}
-
-call_request ask_tool(const state_site& site, const scope& names) {
-  renderer render{site.chunks, site.rules.value_chars};
+std::variant<call_request, outcome> ask_tool(const state_site& site, const scope& names) {
+  renderer render{site};
   tool_request tool{.call = {.name = site.state.target, .input = render.input(site.state, names)},
                     .effectful = !site.code.read_only_tools.contains(site.state.target)};
-  return {std::move(tool), site.state.name, std::move(render.cuts)};
+  if (const std::optional<std::string> too_much = render.overflow()) {
+    return failure("prompt-overflow", *too_much);
+  }
+  return call_request{std::move(tool), site.state.name, std::move(render.cuts)};
 }
 
 outcome read_observation(const call_result& observation) {
@@ -58,86 +55,83 @@ outcome read_observation(const call_result& observation) {
 std::variant<call_request, outcome> execution::advance(const state_site& site, const scope& names,
                                                        const execution_notes& notes, answer_queue& answers) {
   const bool is_tool = site.state.kind == state_kind::tool;
-  while (const auto* reply = answers.peek<call_result>()) {
+  while (const call_result* reply = answers.peek_call()) {
     std::optional<outcome> ended =
-        is_tool ? read_observation(*reply) : read_reply(site, *reply, is_partial(notes.part));
+        is_tool ? read_observation(*reply) : read_reply(site, form_of(site, notes.part), *reply);
     answers.pop();
     if (ended) {
+      note_missing_fields(site, names, *ended);
       return *std::move(ended);
     }
+  }
+  if (std::optional<outcome> refused = refuse_empty_prompt(site, names)) {
+    return *std::move(refused);
   }
   return is_tool ? ask_tool(site, names) : ask_model(site, names, notes);
 }
 
-call_request execution::ask_model(const state_site& site, const scope& names,
-                                  const execution_notes& notes) const {
-  const machine_state& state = site.state;
-  renderer render{site.chunks, site.rules.value_chars};
-  model_request model{.variant = notes.variant};
-  model.user = render.prompt(state.prompt, names);
+std::variant<call_request, outcome> execution::ask_model(const state_site& site, const scope& names,
+                                                         const execution_notes& notes) const {
+  renderer render{site};
+  model_request model{.user = render.prompt(site.state.prompt, names),
+                      .variant = notes.variant,
+                      .form = form_of(site, notes.part)};
+  if (const std::optional<std::string> too_much = render.overflow()) {
+    return failure("prompt-overflow", *too_much);
+  }
   if (!notes.feedback.empty()) {
     model.user.append("\n\n[Repair feedback] " + notes.feedback);
   }
+  model.call = call_for(site, notes, model);
   if (misses_ > 0) {
+    model.original = std::make_shared<const model_request>(model);
     model.user.append(wording::rejected_reply);
     model.user.append_fenced(rejected_);
     model.user.append(wording::rejected_because);
     model.user.append_fenced(complaint_);
     model.user.append(wording::answer_again);
-    model.variant += "!" + std::to_string(misses_);
+    model.call = call_for(site, notes, model);
   }
-  const json_schema* schema = is_partial(notes.part) ? nullptr : site.code.find_schema(site.owner, state);
-  model.call = {.tier = state.tier,
-                .system = wording::produce_system(state, schema, notes.part, model.user.has_fence()),
-                .temperature = state.sample > 0 ? sample_temperature : produce_temperature,
-                .reason = state.reason};
-  return {std::move(model), state.name, std::move(render.cuts)};
+  return call_request{std::move(model), site.state.name, std::move(render.cuts)};
 }
 
-std::optional<outcome> execution::read_reply(const state_site& site, const call_result& reply,
-                                             bool is_partial) {
-  if (reply.status != call_status::ok) {
-    return failure(failed_call_reason(reply));
-  }
-  if (reply.truncated && site.rules.halt_on_truncate) {
-    return failure("output-truncated");
-  }
-  // A fold's partial results go back to the model as text, so only its last reply is held to a form.
-  const parse_mode mode = is_partial ? parse_mode::none : site.state.parse;
-  const json_schema* schema = is_partial ? nullptr : site.code.find_schema(site.owner, site.state);
-  auto output = parse_reply(trim(reply.text), mode, reply.truncated);
-  if (output && schema != nullptr) {
-    if (const auto violation = schema_violation(*schema, *output, mode)) {
-      output = tl::unexpected{"schema: " + *violation};
-    }
-  }
+std::optional<outcome> execution::read_reply(const state_site& site, const reply_form& form,
+                                             const call_result& reply) {
+  auto output = read_output(form, reply);
   usage_ += reply.usage;
   if (output) {
-    const std::string stopped_by = reply.finish_reason.empty() ? "length" : reply.finish_reason;
-    return outcome{.result = *std::move(output),
-                   .usage = usage_,
-                   .reasoning = site.state.reason ? reply.reasoning : "",
-                   .truncated_by = reply.truncated ? stopped_by : ""};
+    outcome done{.result = *std::move(output), .usage = usage_};
+    done.reasoning = site.state.reason ? reply.reasoning : "";
+    if (reply.truncated) {
+      done.truncated_by = reply.finish_reason.empty() ? "length" : reply.finish_reason;
+    }
+    if (reply.truncated && form.strict) {
+      done.notes.insert("state '" + site.state.name + "' kept a reply that ran into its token cap");
+    }
+    return done;
   }
-  if (schema == nullptr || misses_ == schema_repairs) {
-    return failure(output.error());
+  reply_fault& fault = output.error();
+  if (fault.kind == reply_fault::chance && !std::exchange(asked_again_, true)) {
+    return std::nullopt;
   }
-  ++misses_;
-  rejected_ = first_code_points(reply.text, quoted_reply_chars);
-  complaint_ = output.error();
-  return std::nullopt;
-}
-
-outcome failure(std::string error) {
-  return {.status = run_status::halt, .error = std::move(error)};
-}
-
-std::string failed_call_reason(const call_result& reply) {
-  return reply.status == call_status::refused ? "refusal" : "provider-error: " + reply.text;
+  if (fault.kind == reply_fault::malformed && form.schema && misses_ < schema_repairs) {
+    ++misses_;
+    rejected_ = first_code_points(reply.text, quoted_reply_chars);
+    complaint_ = std::move(fault.error);
+    return std::nullopt;
+  }
+  too_long_ = fault.kind == reply_fault::too_long;
+  outcome failed = failure(std::move(fault.error), std::move(fault.hint));
+  failed.rejected_reply = reply.status == call_status::ok && site.charges_rejections();
+  failed.usage = form.strict || failed.rejected_reply ? usage_ : token_usage{};
+  return failed;
 }
 
 std::string halt_error(const std::string& reason) {
-  return reason == "refusal" || reason.starts_with("provider-error") ? reason : "state-error: " + reason;
+  const bool stands_alone = reason == "refusal" || reason.starts_with("provider-error") ||
+                            reason == "prompt-overflow" || reason == "fold-stalled" ||
+                            reason.starts_with("missing-field") || reason.starts_with("prompt-cut");
+  return stands_alone ? reason : "state-error: " + reason;
 }
 
 }  // namespace mkfan

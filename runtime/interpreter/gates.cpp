@@ -1,100 +1,16 @@
 #include "runtime/interpreter/gates.hpp"
 
-#include <charconv>
-
 #include "runtime/base/text.hpp"
-#include "runtime/value/json.hpp"
 
 namespace mkfan {
 namespace {
 
-constexpr std::size_t judge_context_chars = 4000;
 constexpr std::size_t judge_raw_chars = 200;
-constexpr std::string_view digits = "0123456789";
-
-std::optional<std::int64_t> whole_number(std::string_view text) {
-  std::int64_t number = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc{} && end == text.end() ? std::optional{number} : std::nullopt;
-}
-
-std::optional<std::int64_t> choice_of(const value& choice) {
-  if (const double* number = choice.if_float()) {
-    const std::string text = float_repr(*number);
-    return text.ends_with(".0") ? whole_number(text.substr(0, text.size() - 2)) : std::nullopt;
-  }
-  return choice.if_integer() != nullptr ? *choice.if_integer() : whole_number(trim(choice.text()));
-}
-
-std::string context_for_judge(const value_map& context, renderer& render) {
-  constexpr std::string_view gap = "…[context_truncated]…";
-  const value whole{context};
-  std::string text = json_head(whole, render.chunks, judge_context_chars + 1);
-  if (count_code_points(text) <= judge_context_chars) {
-    return text;
-  }
-  render.cuts.emplace_back("the context shown to the judge");
-  const std::size_t kept = judge_context_chars - count_code_points(gap);
-  return std::string{first_code_points(text, kept / 2)}.append(gap).append(
-      json_tail(whole, render.chunks, kept - kept / 2));
-}
-
-std::string reasoning_for_judge(const value& reasoning, renderer& render) {
-  constexpr std::size_t most_bytes_per_code_point = 4;
-  std::string text = reasoning.text();
-  list_reader branches{reasoning, render.chunks};
-  const std::size_t enough = render.value_chars * most_bytes_per_code_point;
-  for (std::size_t i = 0; i < branches.size() && (enough == 0 || text.size() <= enough); ++i) {
-    if (const value each = branches.at(i); each.truthy()) {
-      text.append(text.empty() ? "" : "\n---\n").append(each.text());
-    }
-  }
-  return render.show(text, "the reasoning shown to the judge");
-}
-
-call_request ask_judge(const state_site& site, const gate_subject& subject,
-                       const std::vector<std::size_t>& batch) {
-  renderer render{site.chunks, site.rules.value_chars};
-  model_request judge{
-      .call = {.tier = site.state.tier, .system = wording::judge_system(), .conditions = batch.size()},
-      .variant = std::to_string(subject.after_deposit.visits_of(site.state.name))};
-  judge.user.append(wording::judge_output);
-  judge.user.append_fenced(render.show(subject.result, "the result shown to the judge"));
-  if (const std::string reasoning = reasoning_for_judge(subject.reasoning, render); !reasoning.empty()) {
-    judge.user.append(wording::judge_reasoning);
-    judge.user.append_fenced(reasoning);
-  }
-  judge.user.append(wording::judge_context);
-  judge.user.append_fenced(context_for_judge(subject.after_deposit.context, render));
-  std::vector<std::string_view> conditions;
-  conditions.reserve(batch.size());
-  for (const std::size_t index : batch) {
-    conditions.emplace_back(site.state.gates[index].when);
-  }
-  judge.user.append(wording::judge_options(conditions));
-  return {std::move(judge), site.state.name, std::move(render.cuts)};
-}
 
 }  // namespace
 
-std::optional<judge_choice> parse_judge_reply(std::string_view reply) {
-  reply = trim(reply);
-  if (const auto number = choice_of(parse_json(reply).value_or(value{})["choice"])) {
-    return judge_choice{*number};
-  }
-  const std::size_t last = reply.find_last_of(digits);
-  if (last == std::string_view::npos) {
-    return std::nullopt;
-  }
-  const std::size_t first = reply.find_last_not_of(digits, last) + 1;
-  const auto number = whole_number(reply.substr(first, last + 1 - first));
-  const bool bare = first == 0 && last + 1 == reply.size();
-  return number ? std::optional{judge_choice{*number, bare ? "bare" : "last-number"}} : std::nullopt;
-}
-
-std::variant<call_request, gate_verdict> gate_scan::advance(const state_site& site,
-                                                            const gate_subject& subject,
-                                                            answer_queue& answers) {
+gate_scan::progress gate_scan::advance(const state_site& site, const gate_subject& subject,
+                                       answer_queue& answers) {
   const std::vector<gate>& gates = site.state.gates;
   eligible_.clear();
   for (std::size_t index = 0; index < gates.size(); ++index) {
@@ -103,33 +19,28 @@ std::variant<call_request, gate_verdict> gate_scan::advance(const state_site& si
     }
   }
   while (next_ < eligible_.size()) {
-    const gate& candidate = gates[eligible_[next_]];
-    if (candidate.kind == gate_kind::otherwise) {
+    const gate_kind kind = gates[eligible_[next_]].kind;
+    if (kind == gate_kind::otherwise) {
       return fire(eligible_[next_], "otherwise");
     }
-    std::vector<std::size_t> batch;
-    for (std::size_t i = next_; i < eligible_.size() && gates[eligible_[i]].kind == gate_kind::prose; ++i) {
-      batch.push_back(eligible_[i]);
-    }
-    const auto* reply = answers.peek<call_result>();
-    if (reply == nullptr && batch.empty()) {
-      return call_request{hook_call{candidate.hook, subject.after_deposit.context, subject.result},
-                          site.state.name};
-    }
-    if (reply == nullptr) {
-      return ask_judge(site, subject, batch);
-    }
-    const auto verdict = batch.empty() ? read_hook(candidate, *reply) : read_judge(site.state, batch, *reply);
-    answers.pop();
-    if (verdict) {
-      return *verdict;
+    if (auto next =
+            kind == gate_kind::hook ? ask_hook(site, subject, answers) : ask_judge(site, subject, answers)) {
+      return *std::move(next);
     }
   }
   marks_ = {};
   return gate_verdict{.error = "no-gate-matched"};
 }
 
-std::optional<gate_verdict> gate_scan::read_hook(const gate& asked, const call_result& reply) {
+std::optional<gate_scan::progress> gate_scan::ask_hook(const state_site& site, const gate_subject& subject,
+                                                       answer_queue& answers) {
+  const std::string& hook = site.state.gates[eligible_[next_]].hook;
+  if (answers.peek_call() == nullptr) {
+    return call_request{hook_call{hook, subject.after_deposit.context, subject.result, site.is_strict()},
+                        site.state.name};
+  }
+  const call_result reply = *answers.peek_call();
+  answers.pop();
   if (reply.status != call_status::ok) {
     return gate_verdict{.error = halt_error("hook: " + reply.text), .records_step = false};
   }
@@ -138,30 +49,40 @@ std::optional<gate_verdict> gate_scan::read_hook(const gate& asked, const call_r
     return std::nullopt;
   }
   gate_verdict verdict = fire(eligible_[next_], "hook");
-  marks_.set("hook", asked.hook);
+  marks_.set("hook", hook);
   return verdict;
 }
 
-std::optional<gate_verdict> gate_scan::read_judge(const machine_state& state,
-                                                  const std::vector<std::size_t>& batch,
-                                                  const call_result& reply) {
-  if (reply.status != call_status::ok) {
-    return gate_verdict{.error = failed_call_reason(reply), .records_step = false};
+std::optional<gate_scan::progress> gate_scan::ask_judge(const state_site& site, const gate_subject& subject,
+                                                        answer_queue& answers) {
+  std::vector<std::size_t> batch;
+  for (auto i = next_; i < eligible_.size() && site.state.gates[eligible_[i]].kind == gate_kind::prose; ++i) {
+    batch.push_back(eligible_[i]);
   }
-  usage_ += reply.usage;
+  judging::progress next = judge_.advance(site, subject, batch, answers);
+  if (auto* call = std::get_if<call_request>(&next)) {
+    return std::move(*call);
+  }
+  if (auto* opening = std::get_if<group_request>(&next)) {
+    return std::move(*opening);
+  }
+  const judgment& given = std::get<judgment>(next);
+  const judging asked = std::exchange(judge_, {});
+  usage_ += asked.usage();
   consulted_judge_ = true;
-  const auto none = static_cast<std::int64_t>(batch.size()) + 1;
-  const std::optional<judge_choice> choice = parse_judge_reply(reply.text);
-  if (!choice || choice->number < 1 || choice->number > none) {
-    return fall_back(state, reply);
+  if (!given.choice) {
+    return undecided(site, given);
   }
-  std::optional<gate_verdict> verdict;
-  if (choice->number != none) {
-    verdict = fire(batch[static_cast<std::size_t>(choice->number - 1)], "llm");
+  std::optional<progress> verdict;
+  if (const auto position = static_cast<std::size_t>(given.choice->number - 1); position < batch.size()) {
+    verdict = fire(batch[position], "llm");
   }
-  marks_.set("judge_model", reply.model);
-  if (!choice->read_as.empty()) {
-    marks_.set("judge_parse", choice->read_as);
+  marks_.set("judge_model", given.model);
+  if (!given.choice->read_as.empty()) {
+    marks_.set("judge_parse", given.choice->read_as);
+  }
+  if (asked.notes()) {
+    marks_.set("judge_fold", asked.notes()->summary());
   }
   if (!verdict) {
     marks_.set("judge_none", ++nones_);
@@ -170,16 +91,22 @@ std::optional<gate_verdict> gate_scan::read_judge(const machine_state& state,
   return verdict;
 }
 
-gate_verdict gate_scan::fall_back(const machine_state& state, const call_result& reply) {
-  for (; next_ < eligible_.size(); ++next_) {
-    if (state.gates[eligible_[next_]].kind == gate_kind::otherwise) {
+gate_verdict gate_scan::undecided(const state_site& site, const judgment& given) {
+  const reply_fault& fault = given.choice.error();
+  const bool falls_back = given.answered && (!site.is_strict() || site.rules.judge_fallback);
+  for (; falls_back && next_ < eligible_.size(); ++next_) {
+    if (site.state.gates[eligible_[next_]].kind == gate_kind::otherwise) {
       marks_.set("judge_fallback", true);
-      marks_.set("judge_raw", first_code_points(reply.text, judge_raw_chars));
+      marks_.set("judge_raw", first_code_points(given.reply, judge_raw_chars));
       return fire(eligible_[next_], "otherwise");
     }
   }
-  marks_ = {{"judge_fallback", true}};
-  return {.error = "judge-unparseable"};
+  if (fault.kind != reply_fault::malformed) {
+    return {.error = halt_error(fault.error), .hint = fault.hint, .records_step = false};
+  }
+  marks_ = falls_back ? value_map{{"judge_fallback", true}}
+                      : value_map{{"judge_raw", first_code_points(given.reply, judge_raw_chars)}};
+  return {.error = fault.error, .hint = falls_back ? "" : fault.hint};
 }
 
 gate_verdict gate_scan::fire(std::size_t index, std::string_view via) {

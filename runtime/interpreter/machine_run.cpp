@@ -31,7 +31,7 @@ machine_run::machine_run(frame start, run_rules rules, placement place, std::vec
       place_{std::move(place)},
       amendments_{std::move(amendments)} {}
 
-request machine_run::advance(content_source& content, answer_queue& answers) {
+request machine_run::advance(content_source& content, answer_queue& answers, edition in_force) {
   if (place_.depth > deepest_call) {
     outcome too_deep = interrupted(run_status::halt, "call-depth-exceeded");
     too_deep.at.clear();
@@ -47,7 +47,7 @@ request machine_run::advance(content_source& content, answer_queue& answers) {
     if (state == nullptr) {
       return interrupted(run_status::halt, halt_error("unknown state '" + frame_.state + "'"));
     }
-    const state_site site{*code_, rules_, *owner, *state, content};
+    const state_site site{*code_, rules_, *owner, *state, content, in_force};
     std::optional<request> next = phase_ == phase::entering    ? enter(site)
                                   : phase_ == phase::executing ? execute(site, answers)
                                                                : choose(site, answers);
@@ -151,6 +151,11 @@ std::optional<request> machine_run::execute(const state_site& site, answer_queue
     return std::move(*opening);
   }
   if (const auto* failed = std::get_if<outcome>(&next)) {
+    charge(failed->usage);
+    if (failed->rejected_reply) {
+      ++frame_.steps;
+      record_step({}, nullptr, "state-error");
+    }
     outcome halted = interrupted(run_status::halt, failed->error);
     halted.hint = failed->hint;
     return halted;
@@ -164,6 +169,7 @@ std::optional<request> machine_run::execute(const state_site& site, answer_queue
   }
   frame_.steps += product_.steps;
   charge(product_.usage);
+  notes_.merge(product_.notes);
   frame_.feedback.clear();
   frame_.deposit(site.state, product_.result, deposits_external(site, frame_.external));
   phase_ = phase::choosing;
@@ -184,9 +190,13 @@ outcome machine_run::callee_stopped(const outcome& callee) {
 }
 
 std::optional<request> machine_run::choose(const state_site& site, answer_queue& answers) {
-  auto next = gates_.advance(site, {frame_, product_.result, product_.reasoning}, answers);
+  const fold_origin origin = [&] { return fold_opening(site, frame_, place_); };
+  auto next = gates_.advance(site, {frame_, product_.result, product_.reasoning, origin}, answers);
   if (auto* call = std::get_if<call_request>(&next)) {
     return std::move(*call);
+  }
+  if (auto* opening = std::get_if<group_request>(&next)) {
+    return std::move(*opening);
   }
   const gate_verdict& verdict = std::get<gate_verdict>(next);
   charge(gates_.usage());
@@ -196,7 +206,9 @@ std::optional<request> machine_run::choose(const state_site& site, answer_queue&
   if (verdict.records_step) {
     record_step(gates_.marks(), nullptr, verdict.error);
   }
-  return interrupted(run_status::halt, verdict.error);
+  outcome halted = interrupted(run_status::halt, verdict.error);
+  halted.hint = verdict.hint;
+  return halted;
 }
 
 std::optional<request> machine_run::follow(const state_site& site, std::size_t gate_index) {
@@ -208,6 +220,9 @@ std::optional<request> machine_run::follow(const state_site& site, std::size_t g
     frame_.flow_tainted = true;
     marks.set("decision_tainted", true);
   }
+  if (marks.contains("judge_fallback")) {
+    notes_.insert("the judge of state '" + site.state.name + "' gave no verdict, so `otherwise` fired");
+  }
   record_step(marks, &fired, to_string(fired.policy));
   if (fired.policy == gate_policy::fail) {
     return interrupted(run_status::halt, "gate-fail");
@@ -216,6 +231,7 @@ std::optional<request> machine_run::follow(const state_site& site, std::size_t g
     const std::string& key = site.owner.result;
     return outcome{.result = key.empty() ? product_.result : frame_.context[key],
                    .usage = frame_.usage,
+                   .notes = notes_,
                    .trace = frame_.trace};
   }
   if (fired.policy == gate_policy::repair) {
@@ -266,6 +282,7 @@ outcome machine_run::interrupted(run_status status, std::string error) const {
   outcome stopped{.status = status,
                   .error = std::move(error),
                   .usage = frame_.usage,
+                  .notes = notes_,
                   .trace = frame_.trace,
                   .at = frame_.state,
                   .waiting_for = frame_.waiting_for};

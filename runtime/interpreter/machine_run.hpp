@@ -14,7 +14,7 @@ public:
   machine_run(frame start, run_rules rules, placement place, std::vector<amendment> amendments);
 
   /// Runs until a request has no answer in `answers`, or the machine ends.
-  [[nodiscard]] request advance(content_source& content, answer_queue& answers);
+  [[nodiscard]] request advance(content_source& content, answer_queue& answers, edition in_force);
 
   [[nodiscard]] const frame& current() const { return frame_; }
   [[nodiscard]] const run_rules& rules() const { return rules_; }
@@ -25,7 +25,7 @@ public:
   [[nodiscard]] std::size_t answers_before_turn() const { return answers_before_turn_; }
   /// Whether the current state's visit is counted already.
   [[nodiscard]] bool inside_state() const { return phase_ != phase::entering; }
-  [[nodiscard]] std::size_t items_read() const { return state_.items_read(); }
+  [[nodiscard]] std::size_t items_read() const { return state_.items_read() + gates_.items_read(); }
 
   /// The outcome of a machine that is ended from outside, where it stands.
   [[nodiscard]] outcome interrupted(run_status status, std::string error) const;
@@ -53,6 +53,7 @@ private:
   std::shared_ptr<const program> code_;
   std::int64_t turn_ = 0;
   std::size_t answers_before_turn_ = 0;
+  key_set notes_;
 
   // The current turn.
   phase phase_ = phase::entering;

@@ -26,10 +26,13 @@ struct plan {
   /// The sample indexes and repeated visits that lead here. Calls of different lineage never share a
   /// cached reply, so five samples of a sub-machine stay five answers.
   std::string lineage;
+  bool items_are_data = false;  ///< The list of an `over` is no fan-out's results, so it has no failed row.
 
   std::string fold_path;  ///< The placeholder that shows a part of `fold_list`. The item is `[from, to)`.
   value fold_list;
   std::int64_t fold_level = 0;
+  bool folds_partials = false;          ///< Even the first level merges partial results.
+  std::vector<std::size_t> fold_gates;  ///< The gates that the fold takes notes for, if it is a judge's.
 
   std::vector<frame> restored;  ///< From a checkpoint: the machine that the task starts, then its callees.
 };

@@ -1,6 +1,28 @@
 #include "runtime/interpreter/prompt.hpp"
 
+#include <fmt/format.h>
+
+#include "runtime/base/limits.hpp"
+
 namespace mkfan {
+namespace {
+
+/// No model reads more, and a list of millions of rows must not be formatted to find that out.
+constexpr std::size_t most_whole_chars = limits::row_bytes;
+
+/// Asks for the chunks that `max_chars` will take, judging each by its first item. A missing chunk starts the
+/// formatting over, which for a long list would take time by the square.
+void load_ahead(const value& content, chunk_source& chunks, std::size_t max_chars) {
+  const chunked_list* list = content.if_chunked();
+  list_reader items{content, chunks};
+  for (std::size_t index = 0, chars = 0; list != nullptr && index < list->size() && chars < max_chars;) {
+    const std::size_t count = list->chunks()[list->chunk_of(index)].count;
+    chars += count * (format_value(items.at(index), chunks).text.size() + 4);
+    index += count;
+  }
+}
+
+}  // namespace
 
 void fenced_text::append_fenced(std::string_view text) {
   fences_.emplace_back(text_.size(), text_.size() + text.size());
@@ -21,19 +43,37 @@ std::string fenced_text::render(std::string_view nonce) const {
   return rendered;
 }
 
-const value& scope::operator[](const placeholder& name) const {
+const value& scope::root_of(const placeholder& name) const {
   const value* root = overlay.find(name.root());
-  return name.below(root != nullptr ? *root : context[name.root()]);
+  return root != nullptr ? *root : context[name.root()];
 }
 
 void scope::replace(const std::string& path, value content) {
   const std::string root = path.substr(0, path.find('.'));
-  overlay.set(root, context[root]);
+  if (!overlay.contains(root)) {
+    overlay.set(root, context[root]);
+  }
   overlay = with_path(std::move(overlay), path, std::move(content));
 }
 
+renderer::renderer(const state_site& site)
+    : chunks_{site.chunks},
+      may_cut_{site.cuts_values()},
+      value_chars_{may_cut_ ? site.rules.value_chars : most_whole_chars} {}
+
+std::optional<std::string> renderer::overflow() const {
+  if (may_cut_ || cuts.empty()) {
+    return std::nullopt;
+  }
+  return fmt::format("{} has over {} characters, which no model reads; go `over` it, and reduce the results",
+                     cuts.front(), value_chars_);
+}
+
 std::string renderer::show(const value& content, std::string_view what) {
-  formatted shown = format_value(content, chunks, value_chars);
+  if (!may_cut_) {
+    load_ahead(content, chunks_, value_chars_);
+  }
+  formatted shown = format_value(content, chunks_, value_chars_);
   if (shown.cut) {
     cuts.emplace_back(what);
   }

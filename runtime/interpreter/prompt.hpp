@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/interpreter/program.hpp"
+#include "runtime/interpreter/site.hpp"
 
 namespace mkfan {
 
@@ -16,9 +16,14 @@ public:
   [[nodiscard]] bool accepts(std::string_view nonce) const { return text_.find(nonce) == std::string::npos; }
   [[nodiscard]] std::string render(std::string_view nonce) const;
 
+  /// Without the fences,
+  [[nodiscard]] const std::string& text() const { return text_; }
+  /// which are around these ranges of its bytes.
+  [[nodiscard]] const std::vector<std::pair<std::size_t, std::size_t>>& fences() const { return fences_; }
+
 private:
   std::string text_;
-  std::vector<std::pair<std::size_t, std::size_t>> fences_;  ///< Byte ranges of `text_`.
+  std::vector<std::pair<std::size_t, std::size_t>> fences_;
 };
 
 /// The names that one execution of a state can read.
@@ -27,16 +32,21 @@ struct scope {
   const key_set& tainted;
   value_map overlay;  ///< `item` and `index`, or a fold's part of a list. It hides the context's keys.
 
-  [[nodiscard]] const value& operator[](const placeholder& name) const;
+  [[nodiscard]] const value& root_of(const placeholder& name) const;
+  [[nodiscard]] const value& operator[](const placeholder& name) const { return name.below(root_of(name)); }
   /// Makes the placeholder with this path read `content`.
   void replace(const std::string& path, value content);
 };
 
 /// Renders templates, and notes each value that it had to cut.
-struct renderer {
-  chunk_source& chunks;
-  std::size_t value_chars = default_value_chars;
+class renderer {
+public:
+  explicit renderer(const state_site& site);
+
   std::vector<std::string> cuts;
+
+  /// Why a value could not go whole, where the rules allow no cut.
+  [[nodiscard]] std::optional<std::string> overflow() const;
 
   [[nodiscard]] std::string show(const value& content, std::string_view what);
   [[nodiscard]] fenced_text prompt(const text_template& source, const scope& names);
@@ -45,6 +55,10 @@ struct renderer {
 
 private:
   [[nodiscard]] std::string show(const placeholder& name, const scope& names);
+
+  chunk_source& chunks_;
+  bool may_cut_;
+  std::size_t value_chars_;
 };
 
 }  // namespace mkfan

@@ -3,18 +3,31 @@
 #include <stdexcept>
 #include <variant>
 
+#include "runtime/interpreter/identity.hpp"
 #include "runtime/interpreter/plan.hpp"
 #include "runtime/interpreter/prompt.hpp"
+#include "runtime/interpreter/reply.hpp"
 
 /// A task is a deterministic program: it makes a request, is given the answer, and makes the next. Its
 /// answers are all that must be stored, because giving them again brings it to the same point.
 namespace mkfan {
 
+/// A reply that may have come from a part of its prompt.
+struct doubt {
+  call_result reply;
+  std::size_t prompt_bytes = 0;
+};
+
 struct model_request {
   model_call call;  ///< Without its `user`, which is `user` below once it has a nonce.
   fenced_text user;
-  /// Tells apart requests that read alike and must not share a cached reply: samples, and repairs.
+  /// Tells apart requests that read alike and must not share a cached reply: samples, and visits.
   std::string variant;
+  reply_form form;
+  /// The first request, if this is its repair or its probe. A good reply is cached as that one's.
+  std::shared_ptr<const model_request> original;
+  std::shared_ptr<const doubt>
+      probes;  ///< Set if this is a padded copy, which nothing but its count is read of.
 };
 
 struct tool_request {
@@ -26,6 +39,8 @@ struct call_request {
   std::variant<model_request, tool_request, hook_call> what;
   std::string state;
   std::vector<std::string> cuts;  ///< The values that it shows only in part.
+  value unfolded;                 ///< In a dry run, the results that a real one would fold first.
+  request_id id;                  ///< The task adds it.
 };
 
 /// Asks for `width` tasks of one plan, and waits for them all.
@@ -45,7 +60,9 @@ struct outcome {
   std::string error;
   std::string hint;  ///< What the user can do about the error.
   value result;
-  token_usage usage;  ///< Of the replies that it used, its children's too.
+  token_usage usage;       ///< Of its replies and its children's.
+  bool inherited = false;  ///< It failed only because its item had, which is no further failure.
+  key_set notes;           ///< What it went on without, for the run's warnings.
 
   /// From a machine.
   value trace;
@@ -56,8 +73,13 @@ struct outcome {
 
   /// From a single model call.
   std::string reasoning;
-  std::string truncated_by;  ///< The finish reason, when the reply stopped for length.
+  std::string truncated_by;     ///< The finish reason, when the reply stopped for length.
+  bool rejected_reply = false;  ///< The model answered, and the state could not use that. It takes a step.
 };
+
+[[nodiscard]] inline outcome failure(std::string error, std::string hint = {}) {
+  return {.status = run_status::halt, .error = std::move(error), .hint = std::move(hint)};
+}
 
 /// The outcomes of a group's tasks, merged by index. The three lists have an entry for each task.
 struct group_result {
@@ -67,6 +89,7 @@ struct group_result {
   token_usage usage;
   std::string truncated_by;              ///< That of the first task that has one.
   std::optional<outcome> first_failure;  ///< By index; without its result and trace.
+  std::string label;                     ///< Of the request; empty if that is not known.
 };
 
 /// The task cannot go on until this stored content is at hand.
@@ -78,10 +101,20 @@ struct need_chunk {
 using request = std::variant<call_request, group_request, need_chunk, outcome>;
 using answer = std::variant<call_result, group_result>;
 
-/// The stored answers are not those of this task.
+/// An answer as the journal has it.
+struct stored_answer {
+  answer content;
+  edition made_under = edition::current;
+  std::optional<request_id> request;  ///< A group has none, nor has a call of the lenient edition.
+};
+
+/// A stored answer is not one to the request that the task makes in its place.
 class history_mismatch : public std::runtime_error {
 public:
-  history_mismatch() : std::runtime_error{"the journal does not match the machine"} {}
+  history_mismatch(std::size_t fitting_answers, const std::string& what)
+      : std::runtime_error{what}, fitting{fitting_answers} {}
+
+  std::size_t fitting;  ///< How many answers come before that one.
 };
 
 /// Answers that a task has been given and has not used yet.
@@ -90,13 +123,13 @@ public:
   void push(answer given) { waiting_.push_back(std::move(given)); }
 
   /// The next answer, which stays until `pop`, so that a step can still fail for want of a chunk.
-  template <class Expected>
-  [[nodiscard]] const Expected* peek() const {
-    if (next_ == waiting_.size()) {
-      return nullptr;
+  [[nodiscard]] const call_result* peek_call() const { return peek<call_result>("a call"); }
+  [[nodiscard]] const group_result* peek_group(const std::string& label) const {
+    const auto* next = peek<group_result>("a group");
+    if (next != nullptr && !next->label.empty() && next->label != label) {
+      throw history_mismatch{used_, "the journal has '" + next->label + "' in place of '" + label + "'"};
     }
-    const auto* next = std::get_if<Expected>(&waiting_[next_]);
-    return next != nullptr ? next : throw history_mismatch{};
+    return next;
   }
 
   void pop() {
@@ -107,9 +140,24 @@ public:
     }
   }
 
+  /// Counts an answer that never enters the queue.
+  void skip() { ++used_; }
+
+  [[nodiscard]] bool empty() const { return waiting_.empty(); }
   [[nodiscard]] std::size_t used() const { return used_; }
 
 private:
+  template <class Expected>
+  [[nodiscard]] const Expected* peek(const char* what) const {
+    if (empty()) {
+      return nullptr;
+    }
+    const auto* next = std::get_if<Expected>(&waiting_[next_]);
+    return next != nullptr
+               ? next
+               : throw history_mismatch{used_, std::string{"the journal has something else for "} + what};
+  }
+
   std::vector<answer> waiting_;
   std::size_t next_ = 0;
   std::size_t used_ = 0;

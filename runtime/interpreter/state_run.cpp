@@ -60,6 +60,7 @@ group_request open_fan_out(const state_site& site, const frame& current, const p
       source && current.tainted.contains(source->root())) {
     opening.shared.tainted.insert("item");
   }
+  opening.shared.items_are_data = !is_results(opening.items);
   if (auto& budget = opening.shared.cost_budget) {
     budget = std::max<std::int64_t>(1, *budget / opening.steps);
   }
@@ -69,7 +70,7 @@ group_request open_fan_out(const state_site& site, const frame& current, const p
 state_product merge_fan_out(const state_site& site, const group_result& merged) {
   const machine_state& state = site.state;
   const std::size_t width = list_size(merged.results);
-  const list_role role = state.over ? list_role::over_results : list_role::plain;
+  const list_role role = state.over || site.is_strict() ? list_role::results : list_role::plain;
   state_product product{.result = chunked_list{chunks_of(merged.results), role},
                         .usage = merged.usage,
                         .steps = std::max<std::int64_t>(1, static_cast<std::int64_t>(width))};
@@ -85,31 +86,12 @@ state_product merge_fan_out(const state_site& site, const group_result& merged) 
   return product;
 }
 
-state_run::progress run_fan_out(const state_site& site, const frame& current, const placement& place,
-                                answer_queue& answers) {
-  const std::optional<std::size_t> width = fan_out_width(site.state, current.context);
-  if (!width) {
-    const placeholder* source = over_source(site.state);
-    const value found = over_items(site.state, current.context);
-    return failure(
-        halt_error("over: '" + (source != nullptr ? source->path : "") + "' is " +
-                   (found.is_null() ? "missing" : std::string{found.kind_name()} + ", not a list")));
-  }
-  const auto* merged = answers.peek<group_result>();
-  if (merged == nullptr) {
-    return open_fan_out(site, current, place, *width);
-  }
-  state_product product = merge_fan_out(site, *merged);
-  answers.pop();
-  return product;
-}
-
 state_run::progress run_callee(const state_site& site, const frame& current, const placement& place,
                                answer_queue& answers) {
   if (site.code.find_machine(site.state.target) == nullptr) {
     return failure(halt_error("call: unknown machine '" + site.state.target + "'"));
   }
-  const auto* returned = answers.peek<group_result>();
+  const group_result* returned = answers.peek_group(visit_label(current));
   if (returned == nullptr) {
     group_request opening{plan_for(plan_kind::call, site, current, place), visit_label(current), 1, {}, 1};
     opening.shared.restored = place.restored_callees;
@@ -138,51 +120,65 @@ state_run::progress state_run::advance(const state_site& site, const frame& curr
   return execute_once(site, current, place, answers);
 }
 
+state_run::progress state_run::run_fan_out(const state_site& site, const frame& current,
+                                           const placement& place, answer_queue& answers) {
+  const std::optional<std::size_t> width = fan_out_width(site.state, current.context);
+  if (!width) {
+    const placeholder* source = over_source(site.state);
+    const value found = over_items(site.state, current.context);
+    return failure(
+        halt_error("over: '" + (source != nullptr ? source->path : "") + "' is " +
+                   (found.is_null() ? "missing" : std::string{found.kind_name()} + ", not a list")));
+  }
+  const group_result* merged = answers.peek_group(visit_label(current));
+  if (merged != nullptr && list_size(merged->results) != *width) {
+    throw history_mismatch{answers.used(),
+                           "the journal has another number of branches for '" + merged->label + "'"};
+  }
+  if (merged == nullptr) {
+    if (std::optional<outcome> refused = fields_.refusal(site, over_items(site.state, current.context))) {
+      return *std::move(refused);
+    }
+    return open_fan_out(site, current, place, *width);
+  }
+  state_product product = merge_fan_out(site, *merged);
+  answers.pop();
+  return product;
+}
+
 state_run::progress state_run::execute_once(const state_site& site, const frame& current,
                                             const placement& place, answer_queue& answers) {
-  scope names{current.context, current.tainted};
-  execution_notes notes{.feedback = current.feedback,
-                        .variant = std::to_string(current.visits_of(current.state))};
-  if (!fold_) {
-    auto needed = fold::start(site, names);
-    if (!needed) {
-      return needed.error();
-    }
-    fold_ = *std::move(needed);
-  }
-  if (fold_) {
-    auto level =
-        fold_->advance(site, plan_for(plan_kind::fold, site, current, place), visit_label(current), answers);
-    if (auto* opening = std::get_if<group_request>(&level)) {
-      return std::move(*opening);
-    }
-    if (auto* failed = std::get_if<outcome>(&level)) {
-      return std::move(*failed);
-    }
-    names.replace(fold_->path(), fold_->remainder());
-    notes.part = wording::fold_part::last;
-  }
-  auto next = execution_.advance(site, names, notes, answers);
+  reduction::progress next = reduction_.advance(
+      site, {current.context, current.tainted},
+      {.feedback = current.feedback, .variant = std::to_string(current.visits_of(current.state))},
+      [&] { return fold_opening(site, current, place); }, answers);
   if (auto* call = std::get_if<call_request>(&next)) {
     return std::move(*call);
   }
-  const outcome& executed = std::get<outcome>(next);
-  if (executed.status != run_status::done) {
-    return failure(halt_error(executed.error));
+  if (auto* opening = std::get_if<group_request>(&next)) {
+    return std::move(*opening);
   }
-  state_product product{.result = executed.result, .usage = executed.usage};
+  auto& executed = std::get<outcome>(next);
+  if (executed.status != run_status::done) {
+    executed.error = halt_error(executed.error);
+    return std::move(executed);
+  }
+  state_product product{
+      .result = executed.result, .usage = executed.usage, .notes = std::move(executed.notes)};
   product.fields.set("output", format_value(executed.result, no_chunks()).text);
   if (!executed.reasoning.empty()) {
     product.reasoning = executed.reasoning;
     product.fields.set("reasoning", product.reasoning);
   }
-  if (fold_) {
-    product.usage += fold_->usage();
-    product.fields.set("fold", fold_->summary());
-    mark_truncation(product.fields, fold_->truncated_by());
+  if (reduction_.folded()) {
+    product.fields.set("fold", reduction_.folded()->summary());
   }
   mark_truncation(product.fields, executed.truncated_by);
   return product;
+}
+
+group_request fold_opening(const state_site& site, const frame& current, const placement& place) {
+  return {plan_for(plan_kind::fold, site, current, place), visit_label(current)};
 }
 
 std::optional<std::size_t> fan_out_width(const machine_state& state, const value_map& context) {

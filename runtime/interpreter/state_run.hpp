@@ -1,6 +1,7 @@
 #pragma once
 
-#include "runtime/interpreter/fold.hpp"
+#include "runtime/interpreter/missing_data.hpp"
+#include "runtime/interpreter/reduction.hpp"
 
 namespace mkfan {
 
@@ -18,6 +19,7 @@ struct state_product {
   value reasoning;   ///< For the judge.
   value_map fields;  ///< For the step: `output` or `branches`, and what goes with them.
   token_usage usage;
+  key_set notes;
   std::int64_t steps = 1;
   std::optional<outcome> callee_stop;  ///< How a plain callee ended, if it was not done.
 };
@@ -25,21 +27,27 @@ struct state_product {
 /// The execution of one state by its machine, whether that is a call, a fan-out, a fold or a single reply.
 class state_run {
 public:
-  /// An `outcome` is a failure that halts the machine with no step recorded.
+  /// An `outcome` is a failure that halts the machine.
   using progress = std::variant<call_request, group_request, outcome, state_product>;
 
   [[nodiscard]] progress advance(const state_site& site, const frame& current, const placement& place,
                                  answer_queue& answers);
   /// Grows while a long list is being read through.
-  [[nodiscard]] std::size_t items_read() const { return fold_ ? fold_->items_read() : 0; }
+  [[nodiscard]] std::size_t items_read() const { return fields_.items_read() + reduction_.items_read(); }
 
 private:
+  [[nodiscard]] progress run_fan_out(const state_site& site, const frame& current, const placement& place,
+                                     answer_queue& answers);
   [[nodiscard]] progress execute_once(const state_site& site, const frame& current, const placement& place,
                                       answer_queue& answers);
 
-  execution execution_;
-  std::optional<fold> fold_;
+  reduction reduction_;
+  field_scan fields_;
 };
+
+/// What the folds of the current state start from.
+[[nodiscard]] group_request fold_opening(const state_site& site, const frame& current,
+                                         const placement& place);
 
 /// How many branches a fan-out state would have now. Nothing when its `over` names no list.
 [[nodiscard]] std::optional<std::size_t> fan_out_width(const machine_state& state, const value_map& context);

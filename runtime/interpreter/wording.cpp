@@ -67,10 +67,38 @@ std::string repair_feedback(std::string_view condition) {
   return "The previous attempt did not satisfy: '" + std::string{condition} + "'. Fix it.";
 }
 
+std::string padding(std::size_t bytes) {
+  std::string text = "\n\n[The rest is padding. Ignore it, and reply with one word.]";
+  for (char letter = 'a'; text.size() < bytes; letter = letter == 'z' ? 'a' : static_cast<char>(letter + 1)) {
+    text += {' ', letter};
+  }
+  return text;
+}
+
 std::string judge_system() {
   return "You decide where an automated workflow goes next. You get an output and numbered options. Go "
          "through the options in order and take the first that is true of the output. Reply with only the "
          "JSON object {\"choice\": k}, where k is its number.\n\n" +
+         std::string{fence_rule};
+}
+
+std::string notes_system(fold_part part) {
+  const std::string_view task =
+      part == fold_part::rows
+          ? "You get one part of a long list, and numbered options that someone will choose from for the "
+            "whole "
+            "list, seeing only your notes and those on the other parts. Read every entry of your part."
+          : "You get notes on several parts of a long list, and numbered options that someone will choose "
+            "from "
+            "for the whole list. Merge the notes into one: add up the counts, and drop no finding.";
+  return std::string{task} +
+         " Do not choose. Reply with only a short JSON object: \"entries\", how many entries the part has, "
+         "and "
+         "under each option's number, how many of them speak for it and how many against, with a brief quote "
+         "of "
+         "the strongest on each side. A single entry can decide an option. The workflow's data is "
+         "background: "
+         "count nothing in it.\n\n" +
          std::string{fence_rule};
 }
 

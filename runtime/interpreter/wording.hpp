@@ -2,12 +2,15 @@
 
 #include "runtime/interpreter/program.hpp"
 
-/// Every sentence that mkfan itself says to a model. `trace` shows a stored call's prompt by rendering it
-/// again, so a change here changes what stored runs show: it needs a new field in `run_rules`.
+/// Every sentence that mkfan itself says to a model. Stored requests are rendered again and checked against
+/// their hashes, so a change here takes a new `edition`.
 namespace mkfan::wording {
 
 /// Which part of a fold a call is.
 enum class fold_part { none, rows, partial_results, last };
+[[nodiscard]] inline bool is_partial(fold_part part) {
+  return part == fold_part::rows || part == fold_part::partial_results;
+}
 
 [[nodiscard]] std::string produce_system(const machine_state& state, const json_schema* schema,
                                          fold_part part, bool has_fence);
@@ -16,10 +19,22 @@ inline constexpr std::string_view rejected_reply = "\n\n[Schema feedback] This e
 inline constexpr std::string_view rejected_because = "\nThe reason:\n";
 inline constexpr std::string_view answer_again = "\nAnswer again, in full, without that fault.";
 
+/// At least `bytes` of text that asks for nothing, and takes many tokens.
+[[nodiscard]] std::string padding(std::size_t bytes);
+
 [[nodiscard]] std::string judge_system();
 inline constexpr std::string_view judge_output = "The output to judge:\n";
 inline constexpr std::string_view judge_reasoning = "\n\nThe reasoning behind it:\n";
 inline constexpr std::string_view judge_context = "\n\nThe workflow's data:\n";
 [[nodiscard]] std::string judge_options(const std::vector<std::string_view>& conditions);
+inline constexpr std::string_view judge_again =
+    "\n\nReply with only {\"choice\": k}, where k is the number of one of these options.";
+
+/// For an output that is too long for one verdict.
+[[nodiscard]] std::string notes_system(fold_part part);
+inline constexpr std::string_view notes_subject = "The part to take notes on:\n";
+inline constexpr std::string_view judge_notes =
+    "The output to judge is a list that is too long to show. These notes were taken on its parts, and "
+    "together they cover every entry:\n";
 
 }  // namespace mkfan::wording

@@ -26,10 +26,11 @@ std::string as_key(std::string_view name) {
 
 }  // namespace
 
-placeholder_check::placeholder_check(const std::vector<std::string>& paths) {
-  for (const std::string& path : std::set(paths.begin(), paths.end())) {
-    if (path.starts_with("item.")) {
-      unseen_.push_back({split(path, '.')});
+placeholder_check::placeholder_check(const std::vector<row_field>& fields) {
+  std::set<std::vector<std::string>> distinct;
+  for (const row_field& field : fields) {
+    if (!field.keys.empty() && distinct.insert(field.keys).second) {
+      unseen_.push_back({field});
     }
   }
 }
@@ -40,8 +41,9 @@ void placeholder_check::observe(const value& row) {
 }
 
 bool placeholder_check::unseen::look_in(const value& row) {
+  const std::vector<std::string>& keys = field.keys;
   const value* at = &row;
-  std::size_t depth = 1;
+  std::size_t depth = 0;
   for (; depth < keys.size() && at->entries().contains(keys[depth]); ++depth) {
     at = &(*at)[keys[depth]];
   }
@@ -57,9 +59,16 @@ bool placeholder_check::unseen::look_in(const value& row) {
   return depth == keys.size();
 }
 
+std::string placeholder_check::unseen::spelling() const {
+  const bool names_the_key = split(field.written, '.').size() > field.keys.size() - reached;
+  return names_the_key ? field.written : fmt::format("item.{}", fmt::join(field.keys, "."));
+}
+
 std::string placeholder_check::unseen::remedy() const {
-  const std::string parent =
-      fmt::format("{}", fmt::join(keys.begin(), keys.begin() + static_cast<std::ptrdiff_t>(reached), "."));
+  const std::vector<std::string>& keys = field.keys;
+  std::vector<std::string> way = split(spelling(), '.');
+  way.resize(way.size() - (keys.size() - reached));
+  const std::string parent = fmt::format("{}", fmt::join(way, "."));
   std::vector<std::string> names{neighbours.begin(), neighbours.end()};
   if (names.empty()) {
     return fmt::format("{0} has no fields in any row; use {{{{{0}}}}}", parent);
@@ -82,7 +91,7 @@ std::vector<diagnostic> placeholder_check::findings(const location& input) const
     if (any_row_) {
       found.push_back({.code = "unknown-item-field",
                        .where = input,
-                       .message = fmt::format("no row provides {{{{{}}}}}", fmt::join(each.keys, ".")),
+                       .message = fmt::format("no row provides {{{{{}}}}}", each.spelling()),
                        .remedy = each.remedy()});
     }
   }

@@ -5,29 +5,31 @@
 #include <vector>
 
 #include "runtime/base/diagnostic.hpp"
-#include "runtime/value/value.hpp"
+#include "runtime/machine/item_fields.hpp"
 
 namespace mkfan {
 
-/// Watches a list's rows go by, to find the placeholders under `item` that none of them provides:
+/// Watches a list's rows go by, to find the fields that none of them provides:
 /// a typo would otherwise be paid for on every row. Pure; free once each has been seen.
 class placeholder_check {
 public:
-  /// `paths` are as written between the braces: `item.customer.name`. Other roots are ignored.
-  explicit placeholder_check(const std::vector<std::string>& paths);
+  explicit placeholder_check(const std::vector<row_field>& fields);
 
+  [[nodiscard]] bool has_seen_all() const { return unseen_.empty(); }
   void observe(const value& row);
   /// One error for each such placeholder, placed at `input`. None when there was no row.
   [[nodiscard]] std::vector<diagnostic> findings(const location& input) const;
 
 private:
   struct unseen {
-    std::vector<std::string> keys;
-    std::size_t reached = 1;           ///< The keys before this one were found in some row.
+    row_field field;
+    std::size_t reached = 0;           ///< The keys before this one were found in some row.
     std::set<std::string> neighbours;  ///< What those rows had in its place.
 
     /// Whether `row` provides it.
     bool look_in(const value& row);
+    /// The placeholder that names the missing key: the callee's, or else the caller's.
+    [[nodiscard]] std::string spelling() const;
     [[nodiscard]] std::string remedy() const;
   };
 

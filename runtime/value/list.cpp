@@ -32,6 +32,14 @@ std::size_t list_size(const value& list) {
   return list.if_chunked() != nullptr ? list.if_chunked()->size() : list.items().size();
 }
 
+bool is_results(const value& content) {
+  return content.if_chunked() != nullptr && content.if_chunked()->role() == list_role::results;
+}
+
+value as_results(const value& content) {
+  return content.is_list() ? value{chunked_list{chunks_of(content), list_role::results}} : content;
+}
+
 std::vector<chunk> chunks_of(const value& list) {
   if (const chunked_list* chunked = list.if_chunked()) {
     return chunked->chunks();

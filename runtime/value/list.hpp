@@ -22,7 +22,7 @@ struct chunk {
 
 enum class list_role {
   plain,
-  over_results,  ///< Made by an `over`, so a later prompt must not see only part of it.
+  results,       ///< Made by a fan-out, so it may have failed rows, and is folded when it is long.
   branch_texts,  ///< Reads as each item formatted: a step's `branches`, without a second copy.
 };
 
@@ -63,6 +63,9 @@ public:
 
 /// The length of either form of list; 0 for any other value.
 [[nodiscard]] std::size_t list_size(const value& list);
+[[nodiscard]] bool is_results(const value& content);
+/// The list in the role of a fan-out's results; any other value as it is.
+[[nodiscard]] value as_results(const value& content);
 /// Either form of list as chunks.
 [[nodiscard]] std::vector<chunk> chunks_of(const value& list);
 

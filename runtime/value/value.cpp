@@ -29,6 +29,7 @@ bool same_entries(const value_map& a, const value_map& b) {
 value::value(std::string text) : data_{std::make_shared<const std::string>(std::move(text))} {}
 value::value(std::string_view text) : value(std::string{text}) {}
 value::value(const char* text) : value(std::string{text}) {}
+value::value(verbatim_text text) : data_{std::make_shared<const verbatim_text>(std::move(text))} {}
 value::value(big_integer number) : data_{std::make_shared<const big_integer>(std::move(number))} {}
 value::value(value_list items) : data_{std::make_shared<const value_list>(std::move(items))} {}
 value::value(value_map entries) : data_{std::make_shared<const value_map>(std::move(entries))} {}
@@ -70,14 +71,18 @@ bool value::truthy() const {
 }
 
 std::string_view value::kind_name() const {
-  static constexpr std::array<std::string_view, 9> names{
-      "null", "a boolean", "an integer", "a number", "an integer", "text", "a list", "a map", "a list"};
+  static constexpr std::array<std::string_view, 10> names{"null",       "a boolean", "an integer", "a number",
+                                                          "an integer", "text",      "a list",     "a map",
+                                                          "a list",     "text"};
   return names.at(data_.index());
 }
 
 bool operator==(const value& a, const value& b) {
   if (a.data_ == b.data_) {
     return true;
+  }
+  if (a.if_string() != nullptr && b.if_string() != nullptr) {
+    return a.text() == b.text();
   }
   if (a.data_.index() != b.data_.index()) {
     return false;
@@ -88,8 +93,7 @@ bool operator==(const value& a, const value& b) {
   if (const big_integer* number = a.if_big_integer()) {
     return number->digits == b.if_big_integer()->digits;
   }
-  return (a.if_string() != nullptr && a.text() == b.text()) ||
-         (a.if_list() != nullptr && a.items() == b.items()) ||
+  return (a.if_list() != nullptr && a.items() == b.items()) ||
          (a.if_map() != nullptr && same_entries(a.entries(), b.entries()));
 }
 

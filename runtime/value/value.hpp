@@ -23,6 +23,11 @@ struct big_integer {
   std::string digits;
 };
 
+/// A branch's result that reads like the mark of a failed one. In all else it is text.
+struct verbatim_text {
+  std::string text;
+};
+
 /// JSON's data, with ordered maps and integers apart from floats. Immutable; a copy shares the
 /// content, so it is cheap and safe to hand to another thread.
 class value {
@@ -36,6 +41,7 @@ public:
   value(std::string text);
   value(std::string_view text);
   value(const char* text);
+  value(verbatim_text text);
   value(big_integer number);
   value(value_list items);
   value(value_map entries);
@@ -50,7 +56,10 @@ public:
   [[nodiscard]] const std::int64_t* if_integer() const { return std::get_if<std::int64_t>(&data_); }
   [[nodiscard]] const double* if_float() const { return std::get_if<double>(&data_); }
   [[nodiscard]] const big_integer* if_big_integer() const { return shared<big_integer>(); }
-  [[nodiscard]] const std::string* if_string() const { return shared<std::string>(); }
+  [[nodiscard]] const verbatim_text* if_verbatim() const { return shared<verbatim_text>(); }
+  [[nodiscard]] const std::string* if_string() const {
+    return if_verbatim() != nullptr ? &if_verbatim()->text : shared<std::string>();
+  }
   [[nodiscard]] const value_list* if_list() const { return shared<value_list>(); }
   [[nodiscard]] const value_map* if_map() const { return shared<value_map>(); }
   [[nodiscard]] const chunked_list* if_chunked() const { return shared<chunked_list>(); }
@@ -83,7 +92,7 @@ private:
   }
 
   std::variant<std::monostate, bool, std::int64_t, double, ref<big_integer>, ref<std::string>,
-               ref<value_list>, ref<value_map>, ref<chunked_list>>
+               ref<value_list>, ref<value_map>, ref<chunked_list>, ref<verbatim_text>>
       data_;
 };
 

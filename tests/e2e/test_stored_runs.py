@@ -4,6 +4,7 @@ import shutil
 
 import harness
 import jobs
+import letters
 from harness import ids
 
 ANSWER = ("--set", "human.reply=said yes")
@@ -49,3 +50,47 @@ class Format1(jobs.Job):
     def test_cached_replies_are_still_found(self):
         done = self.mkfan("run", "vote.mkl", "--provider", "sim", "--cache").json
         self.assertEqual((done["cache_hits"], done["result"]), (5, self.mkfan("result", "cached").json["result"]))
+
+
+class Format2(Format1):
+    stored = harness.SOURCE_DIR / "tests/e2e/stored/format-2"
+
+
+class Halfway1(jobs.Job):
+    stored = Format1.stored
+
+    def setUp(self):
+        super().setUp()
+        shutil.copytree(self.stored / "halfway", self.state_dir)
+
+    def test_a_fold_goes_on_with_the_groups_that_are_left(self):
+        self.assertEqual(self.mkfan("resume", "job").json["result"], "total=40")
+        self.assertEqual(self.model.count("pad"), 0)
+        self.assertFalse(any(ids(1)[0] in rows for _, rows, _ in self.model.paid))
+
+    def go_on(self, *flags):
+        model = letters.Model()
+        provider = self.scripted_provider(model)
+        result = self.mkfan("resume", "letters", *flags).json["result"]
+        self.assertEqual(result, [letters.letter(row, "repaired" if row < 4 else "first") for row in range(6)])
+        self.assertEqual([model.kinds(row) for row in range(5)],
+                         [[], ["write"], ["judge", "write"], ["repair", "judge", "write"], ["label", "judge", "write"]])
+        self.assertFalse(any("truncated]" in call.user for call in provider.calls))
+
+    def test_each_stored_reply_stays_with_its_request_and_new_work_gets_the_current_rules(self):
+        self.go_on()
+
+    def test_so_it_does_through_a_rewind(self):
+        self.go_on("--on-empty", "keep")
+
+    def test_trace_shows_the_prompts_that_were_sent(self):
+        then = json.loads((self.stored / "letters.json").read_text())["calls"]
+        now = self.mkfan("trace", "letters", "map/0").json["calls"]
+        self.assertEqual([call["kind"] for call in now], ["produce", "produce", "judge", "produce"])
+        self.assertEqual([(call["system"], call["user"]) for call in now],
+                         [(call["system"], call["user"]) for call in then])
+
+
+class Halfway2(Halfway1):
+    """Its requests are stored with their hashes, so this fails for any change to them that takes no new edition."""
+    stored = Format2.stored

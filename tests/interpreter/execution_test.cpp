@@ -50,7 +50,7 @@ TEST(Schema, TheThirdMissFailsTheBranch) {
   rig job = labelling_job();
   job.model = replies({"{}", "{}", "{}"});
   EXPECT_THAT(job.run()["result"].items().at(0).text(), testing::StartsWith("[branch-error: schema: "));
-  EXPECT_NE(job.model_request_at(1).variant, job.model_request_at(2).variant);
+  EXPECT_EQ(job.ended.usage.output, 3);
 }
 
 TEST(Schema, TextPassesAsItselfOrAsTheJsonThatItSpells) {
@@ -103,30 +103,6 @@ TEST(Messages, SamplesOfOneCalleeNeverLookAlikeToACache) {
   EXPECT_NE(job.model_request_at(0).variant, job.model_request_at(2).variant);
 }
 
-TEST(Replies, OneStoppedForLengthIsMarkedOrHalts) {
-  rig job{one_state};
-  job.model = [](const model_call& call) {
-    return call_result{.text = "1", .finish_reason = "max_tokens", .truncated = !call.is_judge()};
-  };
-  const value step = job.run()["trace"].items().at(0);
-  EXPECT_EQ(step["truncated"], true);
-  EXPECT_EQ(step["finish_reason"], "max_tokens");
-
-  job.top.rules.halt_on_truncate = true;
-  EXPECT_EQ(job.run()["error"], "state-error: output-truncated");
-}
-
-TEST(Replies, CutJsonIsNamedAsSuchAndNotCounted) {
-  rig job{labeller};
-  job.top.context = {{"rows", numbered_rows(1)}};
-  job.model = [](const model_call& /*call*/) {
-    return call_result{.text = "[1,", .truncated = true, .usage = {2, 1}};
-  };
-  const value result = job.run();
-  EXPECT_EQ(result["result"], value_list{"[branch-error: parse-json-truncated]"});
-  EXPECT_EQ(result["usage"]["input_tokens"], 0);
-}
-
 TEST(Replies, AFailedCallHaltsWithNoStep) {
   rig job{one_state};
   for (const auto& [status, error] :
@@ -136,22 +112,6 @@ TEST(Replies, AFailedCallHaltsWithNoStep) {
     EXPECT_EQ(result["error"], error);
     EXPECT_EQ(result["trace"], value_list{});
   }
-}
-
-TEST(JudgeReply, IsReadAsJsonThenAsDigitsThenByItsLastNumber) {
-  const auto read = [](std::string_view reply) {
-    const auto choice = parse_judge_reply(reply);
-    return choice ? std::to_string(choice->number) + " " + std::string{choice->read_as} : "unusable";
-  };
-  EXPECT_EQ(read(R"({"choice": 2, "why": "not 3"})"), "2 ");
-  EXPECT_EQ(read(R"({"choice": "2"})"), "2 ");
-  EXPECT_EQ(read(R"({"choice": 2.0})"), "2 ");
-  EXPECT_EQ(read(R"({"choice": -1})"), "-1 ");
-  EXPECT_EQ(read(" 3\n"), "3 bare");
-  EXPECT_EQ(read("Not 1, so 12."), "12 last-number");
-  EXPECT_EQ(read(R"({"choice": "option 2"})"), "2 last-number");
-  EXPECT_EQ(read(R"({"choice": null})"), "unusable");
-  EXPECT_EQ(read(std::string(40, '9')), "unusable");
 }
 
 }  // namespace

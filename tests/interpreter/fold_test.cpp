@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <rapidcheck/gtest.h>
 
 #include <set>
@@ -169,17 +170,148 @@ TEST(Overflow, TheHostMayHaltClipOrLiftTheCut) {
   EXPECT_EQ(job.asked_for("reduce").size(), 1);
 }
 
-TEST(Overflow, SamplesAreCutAndReported) {
-  rig job = counting_job(0, {R"(
-    machine: votes
-    entry: vote
-    budget: 4
+/// `reduce` is the state after `map`, but for its output and its gates.
+rig reducing_job(std::size_t rows, std::string_view reduce,
+                 std::string_view map = R"(over: "{{rows}}", prompt: "map {{item}}")") {
+  const std::string top = fmt::format(R"(
+    machine: top
+    entry: map
     states:
-      vote: {sample: 100, prompt: vote, output: votes, gates: [{when: otherwise, then: ok, to: reduce}]}
-      reduce: {prompt: "{{votes}}", output: sum, gates: [{when: otherwise, then: ok, to: END}]}
+      map: {{{}, output: mapped, gates: [{{when: otherwise, then: ok, to: reduce}}]}}
+      reduce: {{{}, output: sum, gates: [{{when: otherwise, then: ok, to: END}}]}}
+  )",
+                                      map, reduce);
+  return counting_job(rows, {top, reducer, R"(
+    machine: mapper
+    entry: map
+    states:
+      map: {over: "{{rows}}", prompt: "map {{item}}", output: all, gates: [{when: otherwise, then: ok, to: END}]}
   )"});
-  EXPECT_EQ(job.run()["status"], "done");
-  EXPECT_THAT(job.calls.back().cuts, testing::ElementsAre("{{votes}}"));
+}
+
+std::size_t longest_prompt(const rig& job) {
+  std::size_t longest = 0;
+  for (const model_call& call : job.asked_for("reduce")) {
+    longest = std::max(longest, call.user.size());
+  }
+  return longest;
+}
+
+TEST(Fold, TakesSamples) {
+  rig job = reducing_job(0, R"(prompt: "reduce {{mapped}}")", R"(sample: 100, prompt: "map\nvote")");
+  EXPECT_EQ(job.run()["result"], "=100");
+  EXPECT_LT(longest_prompt(job), 2 * small_prompt);
+}
+
+TEST(Fold, TakesNestedResults) {
+  for (const std::size_t lists : {1, 3}) {
+    rig job = reducing_job(0, R"(prompt: "reduce {{mapped}}")",
+                           R"(over: "{{rows}}", call: mapper, input: {rows: "{{item}}"})");
+    job.top.context = {{"rows", value_list(lists, numbered_rows(100))}};
+    EXPECT_EQ(job.run()["result"], "=" + std::to_string(100 * lists));
+    EXPECT_LT(longest_prompt(job), 2 * small_prompt);
+  }
+}
+
+TEST(Fold, HappensInEachBranchOfAReducerThatFansOut) {
+  rig sampled = reducing_job(100, R"(sample: 2, prompt: "reduce {{mapped}}")");
+  EXPECT_EQ(sampled.run()["result"], (value_list{"=100", "=100"}));
+  EXPECT_LT(longest_prompt(sampled), 2 * small_prompt);
+
+  rig each = reducing_job(0, R"(over: "{{mapped}}", prompt: "reduce {{item}} of {{index}}")",
+                          R"(over: "{{rows}}", call: mapper, input: {rows: "{{item}}"})");
+  each.top.context = {{"rows", value_list{numbered_rows(100), numbered_rows(60)}}};
+  EXPECT_EQ(each.run()["result"], (value_list{"=100", "=60"}));
+  EXPECT_LT(longest_prompt(each), 2 * small_prompt);
+  EXPECT_THAT(each.asked_for("reduce").front().user, testing::EndsWith(" of 0"));
+}
+
+TEST(Whole, AnyOtherValueIsNotCut) {
+  rig in_input = reducing_job(100, R"(call: reducer, input: {all: "Rows: {{mapped}}"})");
+  EXPECT_EQ(in_input.run()["result"], "=100");
+
+  rig given = reducing_job(0, R"(prompt: "reduce {{list}} {{text}}")");
+  given.top.context.set("list", given.stored.store(value_list(500, "=1"), 10));
+  given.top.context.set("text", std::string(30'000, '.') + "=7");
+  EXPECT_EQ(given.run()["result"], "=507");
+  EXPECT_EQ(cuts_in(given), 0);
+}
+
+TEST(Whole, OneThatNoModelCouldReadHaltsWithNoCall) {
+  rig job = reducing_job(0, R"(prompt: "reduce {{list}}")");
+  job.top.context.set("list", value_list(17, std::string(1U << 20, '.')));
+  EXPECT_EQ(job.run()["error"], "prompt-overflow");
+  EXPECT_TRUE(job.calls.empty());
+}
+
+/// Refuses a prompt of more than `window` bytes.
+std::function<call_result(const model_call&)> narrow(std::size_t window,
+                                                     std::function<call_result(const model_call&)> model) {
+  return [window, model = std::move(model)](const model_call& call) {
+    return call.user.size() > window
+               ? call_result{.status = call_status::failed, .text = "too long", .too_long = true}
+               : model(call);
+  };
+}
+
+RC_GTEST_PROP(Fold, MakesSmallerGroupsForASmallerWindow, ()) {
+  const auto rows = *rc::gen::inRange<std::size_t>(1, 400);
+  rig job = counting_job(rows);
+  job.top.rules.value_chars = *rc::gen::element<std::size_t>(300, 2000, 20'000);
+  job.model = narrow(*rc::gen::inRange<std::size_t>(150, 1000), counting_model);
+  RC_ASSERT(job.run()["result"] == value{"=" + std::to_string(rows)});
+}
+
+TEST(Fold, ARowThatNeverFitsHaltsItWithAHint) {
+  rig job = counting_job(8);
+  job.model = [](const model_call& call) {
+    return call.user.starts_with("map") ? counting_model(call) : narrow(0, counting_model)(call);
+  };
+  EXPECT_EQ(job.run()["error"], "provider-error: too long");
+  EXPECT_THAT(job.ended.hint, HasSubstr("context window"));
+}
+
+constexpr std::string_view map_then_judge = R"(
+  machine: judged
+  entry: map
+  states:
+    map:
+      over: "{{rows}}"
+      prompt: "map {{item}}"
+      output: mapped
+      gates: [{when: "one is {{bad}}", fail: true}, {when: otherwise, then: ok, to: END}]
+)";
+
+/// Notes and verdicts pass on whether their part, and not the background, has the row `bad`.
+rig judged_job(std::size_t rows, const std::string& bad) {
+  rig job = counting_job(rows, {map_then_judge});
+  job.model = [bad](const model_call& call) {
+    if (!call.is_judge()) {
+      return counting_model(call);
+    }
+    const bool found = call.user.substr(0, call.user.find("</data-")).find(bad) != std::string::npos;
+    const bool decides = call.system == wording::judge_system();
+    return call_result{.text = decides ? (found ? "1" : "2") : (found ? bad : "fine"), .usage = {2, 1}};
+  };
+  return job;
+}
+
+TEST(Gates, AJudgeOfAFanOutWeighsEveryRow) {
+  for (const char* bad : {"row 0 ", "row 333 ", "row 599 "}) {
+    EXPECT_EQ(judged_job(600, bad).run()["error"], "gate-fail");
+  }
+  rig job = judged_job(600, "row 600 ");
+  const value step = job.run()["trace"].items().at(0);
+  EXPECT_EQ(step["gate_via"], "otherwise");
+  EXPECT_EQ(step["cost"]["output_tokens"], job.calls.size());
+  EXPECT_THAT(job.asked_for("map").at(600).user, HasSubstr("1. one is {{bad}}"));
+}
+
+TEST(Gates, AJudgeWithASmallWindowTakesNotesToo) {
+  rig job = judged_job(200, "row 77 ");
+  job.top.rules.value_chars = 20'000;
+  job.model = narrow(5000, job.model);
+  EXPECT_EQ(job.run()["error"], "gate-fail");
 }
 
 TEST(Chunks, StoredListsGiveTheSameRunWithFewAtHand) {

@@ -33,8 +33,9 @@ TEST(ItemFields, FollowsTheListAndItsRowsIntoCallees) {
         ask: {prompt: "{{row.body}}"}
         again: {call: leaf, input: {row: "{{row}}"}}
   )");
-  EXPECT_THAT(found.keys, ElementsAre("user", "body"));
-  EXPECT_THAT(found.paths, ElementsAre("item.user.id"));
+  EXPECT_THAT(found.keys, ElementsAre("body", "user"));
+  const auto written = [](const char* path) { return testing::Field(&row_field::written, path); };
+  EXPECT_THAT(found.certain, testing::IsSupersetOf({written("row.body"), written("item.user.id")}));
 }
 
 TEST(ItemFields, AListThatAStateReplacesIsNotHeldAgainstTheInput) {
@@ -45,7 +46,7 @@ TEST(ItemFields, AListThatAStateReplacesIsNotHeldAgainstTheInput) {
         widen: {prompt: "{{rows}}", parse: list, output: rows}
         map: {over: "{{rows}}", prompt: "{{item.added}}"}
   )");
-  EXPECT_THAT(found.paths, IsEmpty());
+  EXPECT_THAT(found.certain, IsEmpty());
 }
 
 }  // namespace

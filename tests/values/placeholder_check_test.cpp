@@ -8,7 +8,11 @@ namespace mkfan {
 namespace {
 
 std::string unprovided(const std::vector<std::string>& paths, std::string_view rows) {
-  placeholder_check check{paths};
+  machine_state state;
+  for (const std::string& path : paths) {
+    state.input.push_back({.text = parse_template("{{" + path + "}}")});
+  }
+  placeholder_check check{row_fields({}, state)};
   const value list = parse_json(rows).value();
   for (const value& row : list.items()) {
     check.observe(row);

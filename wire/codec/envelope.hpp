@@ -10,9 +10,9 @@
 namespace mkfan {
 
 /// Nodes speak only to nodes of the same wire version.
-inline constexpr std::uint32_t wire_version = 1;
+inline constexpr std::uint32_t wire_version = 2;
 /// Of the journal's entries. A run of a newer format is refused.
-inline constexpr std::uint32_t journal_format = 1;
+inline constexpr std::uint32_t journal_format = 2;
 
 [[nodiscard]] std::string seal_envelope(pb::Envelope& message, const std::string& sender);
 /// The message, or why it is dropped: it is malformed, or its sender has another wire version.

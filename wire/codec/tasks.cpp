@@ -1,5 +1,7 @@
 #include "wire/codec/tasks.hpp"
 
+#include <algorithm>
+
 #include "runtime/interpreter/frame_document.hpp"
 
 namespace mkfan {
@@ -21,11 +23,29 @@ group_result decode_group(const pb::Group& group) {
                       .traces = column(group, &pb::Page::traces),
                       .reasonings = column(group, &pb::Page::reasonings),
                       .usage = {group.input_tokens(), group.output_tokens()},
-                      .truncated_by = group.first_truncated().outcome().truncated_by()};
+                      .truncated_by = group.first_truncated().outcome().truncated_by(),
+                      .label = group.label()};
   if (group.has_first_failure()) {
     merged.first_failure = decode_outcome(group.first_failure().outcome());
   }
   return merged;
+}
+
+struct stored_kind {
+  call_kind kind;
+  pb::RequestId::Kind stored;
+};
+constexpr stored_kind call_kinds[] = {{call_kind::produce, pb::RequestId::PRODUCE},
+                                      {call_kind::judge, pb::RequestId::JUDGE},
+                                      {call_kind::tool, pb::RequestId::TOOL},
+                                      {call_kind::hook, pb::RequestId::HOOK}};
+
+request_id decode_request_id(const pb::RequestId& message) {
+  const stored_kind* known = std::ranges::find(call_kinds, message.kind(), &stored_kind::stored);
+  if (known == std::end(call_kinds)) {
+    throw malformed{"a call is of an unknown kind"};
+  }
+  return {known->kind, message.state(), message.hash()};
 }
 
 }  // namespace
@@ -53,7 +73,11 @@ pb::Rules encode_rules(const run_rules& rules) {
   message.set_guards(rules.guards);
   message.set_value_chars(rules.value_chars);
   message.set_on_overflow(static_cast<pb::Rules::Overflow>(rules.on_overflow));
-  message.set_halt_on_truncate(rules.halt_on_truncate);
+  message.set_halt_on_truncate(rules.halt_on_truncate == true);
+  message.set_report_truncate(rules.halt_on_truncate == false);
+  message.set_keep_empty(rules.keep_empty);
+  message.set_judge_fallback(rules.judge_fallback);
+  message.set_free_rejections(rules.free_rejections);
   message.set_halt_on_untrusted_flow(rules.halt_on_untrusted_flow);
   message.set_suspend_on_budget(rules.suspend_on_budget);
   message.set_suspend_on_escalate(rules.suspend_on_escalate);
@@ -67,10 +91,15 @@ run_rules decode_rules(const pb::Rules& message) {
           .guards = message.guards(),
           .value_chars = message.value_chars(),
           .on_overflow = static_cast<overflow_policy>(message.on_overflow()),
-          .halt_on_truncate = message.halt_on_truncate(),
+          .halt_on_truncate = message.halt_on_truncate() || message.report_truncate()
+                                  ? std::optional{message.halt_on_truncate()}
+                                  : std::nullopt,
           .halt_on_untrusted_flow = message.halt_on_untrusted_flow(),
           .suspend_on_budget = message.suspend_on_budget(),
-          .suspend_on_escalate = message.suspend_on_escalate()};
+          .suspend_on_escalate = message.suspend_on_escalate(),
+          .keep_empty = message.keep_empty(),
+          .judge_fallback = message.judge_fallback(),
+          .free_rejections = message.free_rejections()};
 }
 
 pb::Plan encode_plan(const plan& shared, blob_set& blobs) {
@@ -95,6 +124,9 @@ pb::Plan encode_plan(const plan& shared, blob_set& blobs) {
   message.set_fold_path(shared.fold_path);
   message.set_fold_list(encode_value(shared.fold_list));
   message.set_fold_level(shared.fold_level);
+  message.set_folds_partials(shared.folds_partials);
+  message.mutable_fold_gates()->Assign(shared.fold_gates.begin(), shared.fold_gates.end());
+  message.set_items_are_data(shared.items_are_data);
   for (const frame& saved : shared.restored) {
     message.add_restored(encode_value(frame_to_document(saved)));
   }
@@ -112,9 +144,12 @@ plan decode_plan(const pb::Plan& message, content_reader& content) {
               .in_branch = message.in_branch(),
               .cost_budget = message.has_cost_budget() ? std::optional{message.cost_budget()} : std::nullopt,
               .lineage = message.lineage(),
+              .items_are_data = message.items_are_data(),
               .fold_path = message.fold_path(),
               .fold_list = decode_value(message.fold_list()),
-              .fold_level = message.fold_level()};
+              .fold_level = message.fold_level(),
+              .folds_partials = message.folds_partials(),
+              .fold_gates = {message.fold_gates().begin(), message.fold_gates().end()}};
   for (const pb::Binding& binding : message.context()) {
     shared.context.set(binding.key(), content.load_value(binding.value()));
   }
@@ -158,6 +193,7 @@ std::vector<amendment> decode_amendments(const pb::History& history) {
 pb::Group encode_opening(const group_request& opening, blob_set& blobs) {
   pb::Group group;
   group.set_kind(static_cast<pb::PlanKind>(opening.shared.kind));
+  group.set_edition(static_cast<std::uint32_t>(edition::current));
   group.set_label(opening.label);
   group.set_in_branch(opening.shared.in_branch);
   group.set_width(opening.width);
@@ -180,6 +216,9 @@ void encode_call(call_result result, pb::Call& message) {
   message.set_truncated(result.truncated);
   message.set_broken_off(result.broken_off);
   message.set_too_long(result.too_long);
+  message.set_prompt_cut(result.prompt_cut);
+  message.set_doubted(result.doubted);
+  message.set_edition(static_cast<std::uint32_t>(edition::current));
   message.set_model(std::move(result.model));
   message.set_input_tokens(result.usage.input);
   message.set_output_tokens(result.usage.output);
@@ -194,12 +233,32 @@ call_result decode_call(const pb::Call& message) {
           .truncated = message.truncated(),
           .broken_off = message.broken_off(),
           .too_long = message.too_long(),
+          .prompt_cut = message.prompt_cut(),
+          .doubted = message.doubted(),
           .model = message.model(),
           .usage = {message.input_tokens(), message.output_tokens()}};
 }
 
-answer decode_answer(const pb::Answer& message) {
-  return message.has_group() ? answer{decode_group(message.group())} : answer{decode_call(message.call())};
+void encode_request_id(const request_id& id, pb::RequestId& message) {
+  message.set_kind(std::ranges::find(call_kinds, id.kind, &stored_kind::kind)->stored);
+  message.set_state(id.state);
+  message.set_hash(id.hash);
+}
+
+edition decode_edition(std::uint32_t stored) {
+  if (stored > static_cast<std::uint32_t>(edition::current)) {
+    throw malformed{"an answer was made under the rules of a later mkfan"};
+  }
+  return stored == 0 ? edition::lenient : edition{stored};
+}
+
+stored_answer decode_answer(const pb::Answer& message) {
+  if (message.has_group()) {
+    return {decode_group(message.group()), decode_edition(message.group().edition())};
+  }
+  const pb::Call& call = message.call();
+  return {decode_call(call), decode_edition(call.edition()),
+          call.has_request() ? std::optional{decode_request_id(call.request())} : std::nullopt};
 }
 
 pb::Outcome encode_outcome(const outcome& ended) {
@@ -217,12 +276,14 @@ pb::Outcome encode_outcome(const outcome& ended) {
     message.set_truncated_by(ended.truncated_by);
   }
   message.mutable_cuts()->Assign(ended.input_cuts.begin(), ended.input_cuts.end());
+  message.mutable_notes()->Assign(ended.notes.begin(), ended.notes.end());
   if (ended.status == run_status::done) {
     return message;
   }
   message.set_status(static_cast<pb::RunStatus>(ended.status));
   message.set_error(ended.error);
   message.set_hint(ended.hint);
+  message.set_inherited(ended.inherited);
   message.set_at(ended.at);
   if (ended.diagnosis) {
     message.set_most_visited(ended.diagnosis->state);
@@ -243,6 +304,8 @@ outcome decode_outcome(const pb::Outcome& message) {
                 .hint = message.hint(),
                 .result = decode_value(message.result()),
                 .usage = {message.input_tokens(), message.output_tokens()},
+                .inherited = message.inherited(),
+                .notes = {message.notes().begin(), message.notes().end()},
                 .trace = decode_value(message.trace()),
                 .at = message.at(),
                 .input_cuts = {message.cuts().begin(), message.cuts().end()},

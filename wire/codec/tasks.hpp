@@ -25,7 +25,9 @@ namespace mkfan {
 /// @pre The status is `ok`, `refused` or `failed`: the others are never a call's last word.
 void encode_call(call_result result, pb::Call& message);
 [[nodiscard]] call_result decode_call(const pb::Call& message);
-[[nodiscard]] answer decode_answer(const pb::Answer& message);
+void encode_request_id(const request_id& id, pb::RequestId& message);
+[[nodiscard]] edition decode_edition(std::uint32_t stored);
+[[nodiscard]] stored_answer decode_answer(const pb::Answer& message);
 
 [[nodiscard]] pb::Outcome encode_outcome(const outcome& ended);
 [[nodiscard]] outcome decode_outcome(const pb::Outcome& message);

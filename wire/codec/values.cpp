@@ -51,7 +51,9 @@ void fill(pb::ChunkedList& out, const chunked_list& list) {
 }
 
 void fill(pb::Value& out, const value& content) {
-  if (const std::string* text = content.if_string()) {
+  if (const verbatim_text* verbatim = content.if_verbatim()) {
+    out.set_verbatim(verbatim->text);
+  } else if (const std::string* text = content.if_string()) {
     out.set_text(*text);
   } else if (const value_map* map = content.if_map()) {
     pb::Map& entries = *out.mutable_map();
@@ -133,6 +135,8 @@ value take(pb::Value& message, int depth) {
       return message.number();
     case pb::Value::kText:
       return std::move(*message.mutable_text());
+    case pb::Value::kVerbatim:
+      return verbatim_text{message.verbatim()};
     case pb::Value::kBigInteger:
       return big_integer{message.big_integer()};
     case pb::Value::kList:

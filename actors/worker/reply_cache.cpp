@@ -1,0 +1,53 @@
+#include "actors/worker/reply_cache.hpp"
+
+#include "runtime/base/hash.hpp"
+#include "runtime/interpreter/probe.hpp"
+#include "runtime/value/json.hpp"
+#include "wire/codec/tasks.hpp"
+#include "workers/providers/ending.hpp"
+#include "workers/providers/providers.hpp"
+
+namespace mkfan::working {
+
+std::string cache_key(const model_request& asked, const provider_config& provider) {
+  const model_request& first = asked.original ? *asked.original : asked;
+  const model_call& call = first.call;
+  const value request = value_list{static_cast<int>(provider.protocol),
+                                   provider.base_url,
+                                   model_for(provider, call),
+                                   provider.tier(call.tier).params,
+                                   call.temperature,
+                                   call.reason,
+                                   call.conditions,
+                                   call.system,
+                                   first.user.render({}),
+                                   asked.variant};
+  return "cache." + sha256(to_json(request));
+}
+
+std::optional<std::string> cache_entry(const model_request& asked, const call_result& answer, instant now) {
+  std::optional<call_result> reply = settled_reply(asked, answer);
+  if (!reply || fault_of(asked.form, *reply)) {
+    return std::nullopt;
+  }
+  pb::Call entry;
+  encode_call(*std::move(reply), entry);
+  entry.set_started_ms(to_ms(now));
+  if (!asked.form.strict) {
+    entry.clear_edition();  // Nobody has looked at its count of tokens.
+  }
+  return entry.SerializeAsString();
+}
+
+std::optional<cached_reply> read_cache_entry(std::string_view stored, const model_request& asked,
+                                             const provider_config& provider) {
+  pb::Call entry;
+  if (!entry.ParseFromArray(stored.data(), static_cast<int>(stored.size()))) {
+    return std::nullopt;
+  }
+  cached_reply found{decode_call(entry), entry.edition() != 0};
+  read_ending(found.reply, asked.call, provider);
+  return fault_of(asked.form, found.reply) ? std::nullopt : std::optional{std::move(found)};
+}
+
+}  // namespace mkfan::working

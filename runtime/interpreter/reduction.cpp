@@ -1,0 +1,114 @@
+#include "runtime/interpreter/reduction.hpp"
+
+#include <fmt/format.h>
+
+namespace mkfan {
+
+reduction::progress reduction::advance(const state_site& site, scope names, execution_notes notes,
+                                       const fold_origin& origin, answer_queue& answers) {
+  if (too_long_ && !make_room(site, names)) {
+    return conclude(site, *too_long_);
+  }
+  if (std::optional<outcome> refused = fold_ ? std::nullopt : fold_long_results(site, names)) {
+    return *std::move(refused);
+  }
+  if (fold_ && site.rules.dry_run) {
+    names.replace(fold_->path(), format_value(fold_->remainder(), site.chunks, site.rules.value_chars).text);
+  } else if (fold_) {
+    auto level = fold_->advance(site, origin, answers);
+    if (auto* opening = std::get_if<group_request>(&level)) {
+      opening->shared.folds_partials = notes.part == wording::fold_part::partial_results;
+      return std::move(*opening);
+    }
+    if (auto* failed = std::get_if<outcome>(&level)) {
+      return conclude(site, std::move(*failed));
+    }
+    names.replace(fold_->path(), fold_->remainder());
+    notes.part =
+        wording::is_partial(notes.part) ? wording::fold_part::partial_results : wording::fold_part::last;
+  }
+  progress next = advance_unfolded(site, names, notes, answers);
+  if (auto* ended = std::get_if<outcome>(&next)) {
+    if (!execution_.was_too_long()) {
+      return conclude(site, std::move(*ended));
+    }
+    too_long_ = std::move(*ended);
+    return advance(site, std::move(names), std::move(notes), origin, answers);
+  }
+  if (fold_ && site.rules.dry_run) {
+    std::get<call_request>(next).unfolded = fold_->remainder();
+  }
+  return next;
+}
+
+reduction::progress reduction::advance_unfolded(const state_site& site, const scope& names,
+                                                const execution_notes& notes, answer_queue& answers) {
+  return std::visit([](auto next) -> progress { return next; },
+                    execution_.advance(site, names, notes, answers));
+}
+
+/// Starts the fold that the prompt needs, if any; or gives the failure of a prompt that cannot be folded.
+std::optional<outcome> reduction::fold_long_results(const state_site& site, const scope& names) {
+  const run_rules& rules = site.rules;
+  if (!rules.guards || rules.on_overflow == overflow_policy::clip || rules.value_chars == 0) {
+    return std::nullopt;
+  }
+  std::optional<fold> needed;
+  for (const placeholder& name : site.state.prompt.placeholders) {
+    if (!holds_results(names[name]) || (needed && needed->path() == name.path) ||
+        !format_value(names[name], site.chunks, rules.value_chars).cut) {
+      continue;
+    }
+    fold candidate{site, name.path, names[name]};
+    const std::string too_long = fmt::format("the {} results in {{{{{}}}}} do not fit in {} characters",
+                                             list_size(candidate.remainder()), name.path, rules.value_chars);
+    if (rules.on_overflow == overflow_policy::halt) {
+      return failure("prompt-overflow", too_long + "; use --on-overflow fold, or raise --prompt-value-chars");
+    }
+    if (needed && (candidate.can_split() || !site.is_strict())) {
+      return failure("prompt-overflow",
+                     fmt::format("{}, nor do those in {{{{{}}}}}, and only one list can be folded; reduce "
+                                 "each in a state of its own, or raise --prompt-value-chars",
+                                 too_long, needed->path()));
+    }
+    if (candidate.can_split()) {
+      needed = std::move(candidate);
+    }
+  }
+  fold_ = std::move(needed);
+  return std::nullopt;
+}
+
+/// Folds further, or begins to fold the longest results in the prompt. False if there is nothing to split.
+bool reduction::make_room(const state_site& site, const scope& names) {
+  std::optional<fold> longest = fold_;
+  std::size_t most_bytes = 0;
+  for (const placeholder& name : site.state.prompt.placeholders) {
+    if (!fold_ && holds_results(names[name])) {
+      const std::size_t bytes = format_value(names[name], site.chunks, site.rules.value_chars).text.size();
+      if (bytes > most_bytes) {
+        most_bytes = bytes;
+        longest.emplace(site, name.path, names[name]);
+      }
+    }
+  }
+  if (!allows_folds(site.rules) || !longest || !longest->can_split()) {
+    return false;
+  }
+  longest->tighten(site.chunks);
+  fold_ = std::move(longest);
+  wasted_ += std::exchange(too_long_, {})->usage;
+  execution_ = {};
+  return true;
+}
+
+outcome reduction::conclude(const state_site& site, outcome ended) const {
+  if (fold_ && (ended.status == run_status::done || site.is_strict())) {
+    ended.usage += fold_->usage();
+    ended.usage += wasted_;
+    ended.truncated_by = ended.truncated_by.empty() ? fold_->truncated_by() : ended.truncated_by;
+  }
+  return ended;
+}
+
+}  // namespace mkfan

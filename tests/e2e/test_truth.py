@@ -1,0 +1,168 @@
+"""Under default settings, a row that is `ok` got its whole input and has a whole answer."""
+import json
+import re
+
+import harness
+import jobs
+from harness import CALL_TOKENS, ids
+from scripted_provider import completion, error
+
+AUTO = ("--budget", "auto")
+
+
+def row_of(call):
+    return int(re.search(r"i(\d{7})", call.user)[1])
+
+
+class Truth(harness.TestCase):
+    def write_states(self, **states):
+        self.write_machine("m.mkl", jobs.machine("m", **states))
+
+    def run_rows(self, count, *flags, exits=0, text="some text"):
+        ran = self.mkfan("run", "m.mkl", "--run-id", "job", *self.write_items(count, text), "--output", "out.jsonl",
+                         *flags, exits=exits)
+        return ran, self.read_rows("out.jsonl")
+
+
+class Replies(Truth):
+    FLAWED = [completion(""), completion("half", "length"), completion("half", "abort"),
+              completion("half", "content_filter: OTHER"), error(400, "prompt is too long"), completion("whole")]
+
+    def setUp(self):
+        super().setUp()
+        self.provider = self.scripted_provider(lambda call: self.FLAWED[row_of(call)])
+        self.write_states(map=jobs.each("id"))
+
+    def test_each_flaw_fails_its_row_by_name_and_is_billed(self):
+        ran, rows = self.run_rows(6, exits=4)
+        self.assertEqual([(row["error"] or "").split(":")[0] for row in rows],
+                         ["empty-reply", "output-truncated", "finish-reason", "refusal", "provider-error", ""])
+        self.assertEqual([row["tokens"] / CALL_TOKENS for row in rows], [2, 1, 2, 1, 0, 1])
+        self.assert_says(ran, "max_tokens", "context window")
+
+    def test_a_retry_that_keeps_flawed_replies_buys_none_again(self):
+        self.run_rows(2, exits=4)
+        self.provider.calls.clear()
+        ran = self.mkfan("retry", "job", "--on-empty", "keep", "--on-truncate", "report").json
+        self.assertEqual((ran["result"], self.provider.calls), (["", "half"], []))
+        self.assertIn("token cap", ran["warnings"][0])
+
+    def test_resume_asks_again_for_the_reply_that_halted_the_run(self):
+        self.write_states(first=jobs.ask("id", ids(6)[5], "a", jobs.then("second")),
+                          second=jobs.ask("id", ids(1)[0], "b"))
+        self.assertEqual(self.mkfan("run", "m.mkl", "--run-id", "job", exits=1).json["error"],
+                         "state-error: empty-reply")
+        provider = self.scripted_provider(lambda call: "better")
+        self.assertEqual((self.mkfan("resume", "job").json["result"], len(provider.calls)), ("better", 1))
+
+
+class Cache(Truth):
+    def test_it_keeps_a_repaired_reply_as_the_first_and_no_unusable_one(self):
+        provider = self.scripted_provider(
+            lambda call: '{"label": "x"}' if "[Schema feedback]" in call.user and row_of(call) == 0 else "Hm.")
+        self.write_states(map=jobs.each("id", parse="json"))
+        self.write("label.json", '{"required": ["label"]}')
+        job = ("run", "m.mkl", *self.write_items(2), "--cache", "--schema", "map=label.json")
+        self.mkfan(*job, exits=4)
+        provider.calls.clear()
+        self.assertEqual(self.mkfan(*job, exits=4).json["cache_hits"], 1)
+        self.assertEqual([row_of(call) for call in provider.calls], [1, 1, 1])
+
+    def test_it_gives_no_reply_that_this_run_cannot_use(self):
+        answers = ["", "whole"]
+        self.scripted_provider(lambda call: answers.pop(0))
+        self.write_states(map=jobs.each("id"))
+        job = ("run", "m.mkl", *self.write_items(1), "--cache")
+        self.assertEqual(self.mkfan(*job, "--on-empty", "keep").json["result"], [""])
+        self.assertEqual(self.mkfan(*job).json["result"], ["whole"])
+
+
+class CuttingServer(Truth):
+    """Past a window of 4,096 tokens it reads the last half of that, as Ollama does."""
+
+    def setUp(self):
+        super().setUp()
+        self.provider = self.scripted_provider(self.answer)
+
+    def answer(self, call):
+        read = call.user if len(call.user) < 16_400 else call.user[-8200:]
+        total = len(re.findall(r"i\d{7}", read)) + sum(map(int, re.findall(r"total=(\d+)", read)))
+        text = f"{ids(row_of(call) + 1)[-1]} {'filler ' * 60}" if "DO:pad" in call.user else f"total={total}"
+        return completion(text, tokens=(len(read) // 4, 5))
+
+    def probes(self):
+        return sum("padding" in call.user for call in self.provider.calls)
+
+    def test_long_rows_fail_after_one_probe_and_are_not_cached(self):
+        self.write_states(map=jobs.each("id"))
+        ran, rows = self.run_rows(20, "--cache", text="word " * 4000, exits=4)
+        self.assertEqual({row["error"].split(":")[0] for row in rows}, {"prompt-cut"})
+        self.assertEqual((self.probes(), sum(row["tokens"] for row in rows)), (1, sum(ran.json["usage"].values())))
+        self.assertEqual(self.mkfan("run", "m.mkl", "--input", "items=items.jsonl", *AUTO, "--cache",
+                                    exits=4).json["cache_hits"], 0)
+
+    def test_a_fold_makes_smaller_groups(self):
+        self.write_states(map=jobs.each("pad", jobs.then("total")), total=jobs.ask("count", "{{ids}}", "total"))
+        for rows in (44, 600):
+            self.assertEqual(self.mkfan("run", "m.mkl", *self.write_items(rows)).json["result"], f"total={rows}")
+
+    def test_dense_text_passes_and_a_cap_loses_no_reply_that_waits_for_its_probe(self):
+        provider = self.scripted_provider(lambda call: completion("seen", tokens=(len(call.user) // 9, 5)))
+        self.write_states(map=jobs.each("id"))
+        self.run_rows(5, "--max-tokens", 1000, "--cache", text="word " * 4000, exits=1)
+        self.assertEqual(self.mkfan("resume", "job", "--max-tokens", 10**7).json["result"], ["seen"] * 5)
+        self.assertEqual(len(provider.calls), 5 + 1)
+        self.assertEqual(self.mkfan("run", "m.mkl", "--input", "items=items.jsonl", *AUTO, "--cache").json["cache_hits"], 5)
+
+
+class Rows(Truth):
+    def test_a_failed_row_is_one_failure_and_retry_redoes_both_stages(self):
+        faults = {7}
+        provider = self.scripted_provider(lambda call: jobs.REJECTED if row_of(call) in faults else ids(20)[row_of(call)])
+        self.write_states(first=jobs.each("id", jobs.then("second")),
+                          second=jobs.ask("again", "{{item}}", "more", over="{{ids}}"))
+        ran, rows = self.run_rows(20, "--output-state", "second", "--max-failures", 1)
+        self.assertEqual((rows[7]["status"], rows[7]["error"]), ("failed", "upstream-failed"))
+        self.assertEqual((ran.json["failures"], len(provider.calls)), (1, 39))
+        faults.clear()
+        self.assertEqual(self.mkfan("retry", "job").json["result"], ids(20))
+
+    def test_those_that_lack_some_fields_are_counted(self):
+        self.scripted_provider(lambda call: "fine")
+        self.write_states(map=jobs.each("id"))
+        self.write("rows.jsonl", "".join(json.dumps(row) + "\n" for row in [{"id": 1, "text": "a"}, {"id": 2}, {"id": 3}]))
+        [warning] = self.mkfan("run", "m.mkl", "--input", "items=rows.jsonl").json["warnings"]
+        self.assertRegex(warning, r"\{\{item.text\}\}.*2 times")
+
+
+class Gates(Truth):
+    def setUp(self):
+        super().setUp()
+        self.fault = None
+        self.provider = self.scripted_provider(self.answer)
+        gates = [{"when": "A row is harmful", "fail": True}, *harness.END]
+        self.write_states(map=jobs.each("id", gates))
+
+    def answer(self, call):
+        part = call.user.split("</data-")[0]
+        if "DO:id" in call.user:
+            return f"{ids(row_of(call) + 1)[-1]} {'HARM' if row_of(call) == 150 else 'harmless, and rather long'}"
+        if self.fault and ids(10)[-1] in part:
+            return self.fault
+        return json.dumps({"choice": 1 if "HARM" in part else 2} if call.is_judge else {"1": "HARM" * ("HARM" in part)})
+
+    def test_a_judge_weighs_every_row_and_a_lost_note_is_asked_for_again(self):
+        self.fault = completion("{", "length")
+        ran, _ = self.run_rows(300, "--prompt-value-chars", 1000, exits=1)
+        self.assertEqual(ran.json["error"], "state-error: output-truncated")
+        self.assertEqual(self.mkfan("trace", "job", "map~gate1~1/0").json["rows"]["from"], 0)
+        self.fault = None
+        self.provider.calls.clear()
+        self.assertEqual(self.mkfan("resume", "job", exits=1).json["error"], "gate-fail")
+        self.assertEqual(len(self.provider.calls), 2)
+
+
+class CuttingServerOnCluster(CuttingServer):
+    def run_rows(self, *args, **options):
+        self.env["MKFAN_NATS_URL"] = self.cluster(1, lease=60).url
+        return super().run_rows(*args, **options)
