@@ -37,6 +37,17 @@ std::string describe_provider(const runtime_config& config, const provider_confi
               : "no key needed");
 }
 
+std::vector<diagnostic> advice_on(const provider_config& provider) {
+  if (provider.protocol != provider_protocol::openai ||
+      provider.base_url.find(":11434/") == std::string::npos) {
+    return {};
+  }
+  return {{.level = severity::warning,
+           .code = "small-window",
+           .message = "this is Ollama's port, and at /v1 it cuts each prompt that is over its default window",
+           .remedy = "add 'protocol: ollama' to the provider"}};
+}
+
 std::string describe_call(model_backend& backend, model_tier tier, bool as_judge) {
   constexpr std::chrono::minutes patience{2};
   const model_call call{
@@ -149,7 +160,7 @@ private:
     const std::string name = "provider " + active_name(config);
     guard(name, [&] {
       const provider_config provider = find_provider(config, options_.provider);
-      add(name, "active: " + describe_provider(config, provider));
+      add(name, "active: " + describe_provider(config, provider), advice_on(provider));
       if (options_.call_models) {
         call_models(provider, *make_model_backend(provider, provider_key(config, provider)));
       }

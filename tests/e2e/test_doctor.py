@@ -71,6 +71,11 @@ providers:
         self.assertEqual(item(sick, "model m")["status"], "ok")
         self.assertIn("ollama pull", item(sick, "model typo")["detail"])
 
+    def test_advises_ollamas_own_protocol_at_its_port(self):
+        for protocol, status in ("openai_compat", "warning"), ("ollama", "ok"):
+            self.configure("http://models.test:11434", protocol)
+            self.assertEqual(item(self.mkfan("doctor"), "provider test")["status"], status)
+
     def test_warns_of_a_broken_tool_or_machine(self):
         self.fake_provider(bindings={"tools": {"geocode": {"command": ["./geocode"]}}})
         self.write("machines/broken.mkl", "machine: [")
