@@ -7,3 +7,8 @@ scenarios:
     input: {task: "Is 7919 prime?"}
     llm: {produce: [UNSURE, It is.], judge: [none]}
     expect: {status: done, result: It is., trace: [{tier: fast}, {tier: reasoning}]}
+  - name: under --hitl a person is asked before the reasoning tier is paid for
+    input: {task: "Is 7919 prime?"}
+    llm: {produce: [UNSURE], judge: [none]}
+    run: {escalate_suspend: true}
+    expect: {status: suspended, at: careful}

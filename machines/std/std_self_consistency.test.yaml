@@ -12,3 +12,8 @@ scenarios:
       produce: {"Solve this": blue, "Count the votes": NO MAJORITY, disagree: "No majority: blue, narrowly."}
       judge: [0]
     expect: {status: done, result: "No majority: blue, narrowly."}
+  - name: under --hitl a person is told of a split vote
+    input: {task: "Which colour is best?"}
+    llm: {produce: {"Solve this": blue, "Count the votes": NO MAJORITY}, judge: [0]}
+    run: {escalate_suspend: true}
+    expect: {status: suspended, at: flag}
