@@ -28,13 +28,19 @@ std::vector<std::string> with_folders_opened(const std::vector<std::string>& nam
   return machines;
 }
 
+bool counts_as_lint(const diagnostic& finding) {
+  return is_lint_finding(finding) || is_prompt_warning(finding);
+}
+
 /// mklang's entry for one file.
 value item_of(const std::string& machine, const std::vector<diagnostic>& found, bool lint) {
   value_list errors;
   value_list warnings;
   value_list lints;
   for (const diagnostic& each : found) {
-    value_list& group = each.level == severity::error ? errors : is_lint_finding(each) ? lints : warnings;
+    value_list& group = each.level == severity::error  ? errors
+                        : lint && counts_as_lint(each) ? lints
+                                                       : warnings;
     group.emplace_back((each.level == severity::note ? "note: " : "") + to_valid_utf8(each.message));
   }
   const char* status = found.empty() ? "ok" : errors.empty() ? "warning" : "error";
@@ -46,10 +52,10 @@ value item_of(const std::string& machine, const std::vector<diagnostic>& found, 
   return item;
 }
 
-/// As in mklang, `lint --strict` fails on what only `lint` warns of.
+/// As in mklang, `lint --strict` fails on its own warnings, and not on those of `check`.
 bool fails(const diagnostic& finding, check_options options) {
   return finding.level == severity::error ||
-         (options.strict && finding.level == severity::warning && is_lint_finding(finding));
+         (options.strict && options.lint && finding.level == severity::warning && counts_as_lint(finding));
 }
 
 /// The same for one finding in a file that was named and was also found as a callee.
@@ -101,7 +107,7 @@ exit_code check_machines(const check_arguments& args, terminal& term) {
                     {"warnings", count_of(severity::warning, report)}};
   if (args.options.lint) {
     report.summary.set("findings",
-                       std::count_if(report.diagnostics.begin(), report.diagnostics.end(), is_lint_finding));
+                       std::count_if(report.diagnostics.begin(), report.diagnostics.end(), counts_as_lint));
   }
   term.print(report);
   if (!term.json()) {

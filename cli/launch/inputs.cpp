@@ -2,9 +2,12 @@
 
 #include <fmt/chrono.h>
 
+#include <filesystem>
+
 #include "cli/tables/read_rows.hpp"
 #include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
+#include "runtime/check/check.hpp"
 #include "runtime/machine/item_fields.hpp"
 #include "runtime/machine/placeholder_check.hpp"
 #include "runtime/value/json.hpp"
@@ -67,6 +70,40 @@ void refuse_typos(const placeholder_check& check, const std::string& source) {
   }
 }
 
+/// `read_rows`, with a warning when the input goes on after `options.limit` rows.
+input_summary read_limited(const std::string& path, const read_options& options, const row_sink& take) {
+  read_options one_more = options;
+  one_more.limit = std::max(options.limit, options.limit + 1);
+  input_summary summary;
+  std::size_t rows = 0;
+  try {
+    summary = read_rows(path, one_more, [&](value row) {
+      if (rows < options.limit) {
+        take(std::move(row));
+      }
+      ++rows;
+    });
+  } catch (const input_error&) {
+    if (rows < options.limit) {
+      throw;
+    }
+    ++rows;  // A bad row past the limit is one that was left out.
+  }
+  if (rows <= options.limit) {
+    return summary;
+  }
+  // The summary must not speak of the row that was left out. Only a pipe cannot be read again.
+  if (std::error_code unknown; path != "-" && !std::filesystem::is_fifo(path, unknown)) {
+    summary = read_rows(path, options, [](const value&) {});
+  }
+  summary.warnings.push_back({.level = severity::warning,
+                              .code = "limited",
+                              .where = {path},
+                              .message = fmt::format("the list was cut short by --limit {}", options.limit),
+                              .remedy = "leave --limit out to run all of its rows"});
+  return summary;
+}
+
 class input_builder {
 public:
   input_builder(const run_flags& flags, const program& code, const machine& top)
@@ -98,7 +135,7 @@ public:
     options.limit = flags_.limit.value_or(options.limit);
     placeholder_check check{flags_.compat ? std::vector<row_field>{} : fields.certain};
     chunk_writer list{content.blobs()};
-    const input_summary summary = read_rows(path, options, [&](const value& row) {
+    const input_summary summary = read_limited(path, options, [&](const value& row) {
       check.observe(row);
       list.add(encode_value(row));
       content.flush();
@@ -167,6 +204,30 @@ std::vector<host_input> read_sets(const std::vector<std::string>& sets) {
     inputs.push_back({std::move(path), parse_json(text).value_or(value{text})});
   }
   return inputs;
+}
+
+void require_data(const pb::Program& code, const run_flags& flags, const value_map& values) {
+  value_map given;
+  const auto give = [&](const std::string& path, const value& content) {
+    // The rows of a list are checked as they are stored.
+    given = with_path(std::move(given), path, content.is_list() ? value{value_list{}} : content);
+  };
+  for (const auto& [path, content] : values) {
+    give(path, content);
+  }
+  for (const host_input& each : read_sets(flags.sets)) {
+    give(each.path, each.content);
+  }
+  for (const std::string& each : flags.inputs) {
+    give(split_assignment(each, "--input", "KEY=PATH").first, value_list{});
+  }
+  std::vector<yaml_document> documents;
+  for (const pb::Program::Machine& each : code.machines()) {
+    documents.push_back(parse_yaml(each.source(), each.path()));
+  }
+  if (std::vector<diagnostic> found = check_data(documents, given); !found.empty()) {
+    throw input_error{std::move(found)};
+  }
 }
 
 stored_inputs store_inputs(const run_flags& flags, const value_map& values, const program& code,

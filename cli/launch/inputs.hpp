@@ -13,6 +13,10 @@ namespace mkfan {
 /// Each `--set`, with its value read as JSON or else as text.
 [[nodiscard]] std::vector<host_input> read_sets(const std::vector<std::string>& sets);
 
+/// Refuses machines that would send a prompt without its data, when started with `values`, `--set` and
+/// `--input`. It reads no list. @throws input_error with each place and its right spelling.
+void require_data(const pb::Program& code, const run_flags& flags, const value_map& values);
+
 struct stored_inputs {
   value_map context;  ///< The keys of the top machine's context that the host has set.
   google::protobuf::RepeatedPtrField<pb::Manifest::Input> lists;

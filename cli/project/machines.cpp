@@ -59,10 +59,11 @@ machine_file find_file(const std::string& path_or_name, machine_library& library
 
 struct survey {
   std::vector<machine_file> files;
+  std::vector<yaml_document> documents;
   std::vector<diagnostic> findings;
 };
 
-/// Checks `top` and all that it can call. A callee's warnings are left for when it is checked itself.
+/// Checks `top` and all that it can call. Most of a callee's warnings are left for when it is checked itself.
 survey survey_from(machine_file top, machine_library& library, check_options options) {
   std::vector<std::shared_ptr<const parsed_machine>> reached;
   try {
@@ -76,8 +77,9 @@ survey survey_from(machine_file top, machine_library& library, check_options opt
   for (std::size_t i = 0; i < reached.size(); ++i) {
     const parsed_machine& each = *reached[i];
     result.files.push_back(each.file);
+    result.documents.push_back(each.yaml);
     for (diagnostic& finding : check_machine(each.yaml, library, {options.strict, options.lint && i == 0})) {
-      if (i == 0 || is_error(finding)) {
+      if (i == 0 || is_error(finding) || is_prompt_warning(finding)) {
         result.findings.push_back(std::move(finding));
       }
     }
@@ -90,6 +92,18 @@ survey survey_from(machine_file top, machine_library& library, check_options opt
   }
   result.findings.insert(result.findings.end(), library.warnings().begin(), library.warnings().end());
   return result;
+}
+
+/// Adds what `run` would refuse. In a broken machine, that would mostly follow from its errors.
+std::vector<diagnostic> with_data_findings(survey checked, check_options options) {
+  if (!has_errors(checked.findings)) {
+    for (diagnostic& finding : check_data(checked.documents, std::nullopt)) {
+      if (options.lint || !is_lint_finding(finding)) {
+        checked.findings.push_back(std::move(finding));
+      }
+    }
+  }
+  return std::move(checked.findings);
 }
 
 loaded_machines accept(survey checked, std::string project_folder) {
@@ -124,12 +138,13 @@ loaded_machines load_machines_from_source(std::string source, const std::string&
 
 std::vector<diagnostic> inspect_machine(const std::string& path_or_name, check_options options) {
   machine_library library{project_of(path_or_name)};
-  return survey_from(find_file(path_or_name, library), library, options).findings;
+  return with_data_findings(survey_from(find_file(path_or_name, library), library, options), options);
 }
 
 std::vector<diagnostic> inspect_source(std::string source, const std::string& label, check_options options) {
   machine_library library{fs::current_path()};
-  return survey_from({.path = label, .source = std::move(source)}, library, options).findings;
+  return with_data_findings(survey_from({.path = label, .source = std::move(source)}, library, options),
+                            options);
 }
 
 machine_listing list_machines(const std::string& folder) {

@@ -32,7 +32,7 @@ struct loaded_machines {
 };
 
 /// Under `strict`, an unknown language version is an error.
-/// @throws input_error with all that `check` calls an error in the top machine or in any that it can call.
+/// @throws input_error with the errors of `check_machine` in the top machine or in any that it can call.
 [[nodiscard]] loaded_machines load_machines(const std::string& path_or_name, bool strict);
 /// The same for a machine given as text. Its callees are looked up from the current folder.
 [[nodiscard]] loaded_machines load_machines_from_source(std::string source, const std::string& label,

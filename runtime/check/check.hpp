@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -28,7 +29,16 @@ struct check_options {
 [[nodiscard]] std::vector<diagnostic> check_machine(const yaml_document& document, machine_catalog& catalog,
                                                     check_options options);
 
-/// Whether only `check_options::lint` finds this.
+/// Finds the prompts, inputs and hooks that would go without their data. The language runs them all the same,
+/// so this stands apart from `check_machine`. `documents` are the top machine and then all that it can call.
+/// `given` is what the host starts the run with; while that is unknown, what it could fix is a lint warning.
+[[nodiscard]] std::vector<diagnostic> check_data(const std::vector<yaml_document>& documents,
+                                                 const std::optional<value_map>& given);
+
+/// Whether only `lint` reports this.
 [[nodiscard]] bool is_lint_finding(const diagnostic& finding);
+/// Whether this warns that a model may be sent something else than the author meant. It counts in a callee
+/// too, and `lint --strict` fails on it.
+[[nodiscard]] bool is_prompt_warning(const diagnostic& finding);
 
 }  // namespace mkfan

@@ -37,22 +37,15 @@ void lint_order(findings& found, const machine_state& state) {
   }
 }
 
-void lint_condition(findings& found, const machine_state& state, const gate& each) {
-  const yaml_path path = path_of(state, each);
-  const std::string_view source = found.document().source_of(path / "when");
-  const std::size_t next = source.find_first_not_of(" \t", each.when.size());
-  if (each.kind != gate_kind::otherwise && source.starts_with(each.when) && next < source.size() &&
-      source[next] == '#') {
-    found.add(found.document().at_text(
-        path / "when", source.substr(next),
-        {.level = severity::warning,
-         .code = "unquoted-hash",
-         .message = fmt::format("'#' starts a comment, so the condition is only '{}'", each.when),
-         .remedy = "put the condition in quotes, or the comment on its own line"}));
-  }
-  if (each.kind == gate_kind::prose && each.policy == gate_policy::escalate) {
-    found.at_key(path, severity::note, "prose-escalation", "a model decides whether to escalate here",
-                 "where a person must be asked, decide it with a 'hook' or 'otherwise'");
+void lint_escalations(findings& found, const machine_state& state) {
+  bool judged = false;  // An `otherwise` after a prose gate is the judge's decision too.
+  for (const gate& each : state.gates) {
+    judged |= each.kind == gate_kind::prose;
+    if (judged && each.kind != gate_kind::hook && each.policy == gate_policy::escalate) {
+      found.at_key(path_of(state, each), severity::note, "prose-escalation",
+                   "a model decides whether to escalate here",
+                   "where a person must be asked, decide it with a 'hook', or with 'otherwise' alone");
+    }
   }
 }
 
@@ -117,9 +110,7 @@ void lint_effects(findings& found, const machine& subject, machine_catalog& cata
 void lint_gates(findings& found, const machine& subject, machine_catalog& catalog) {
   for (const machine_state& state : subject.states) {
     lint_order(found, state);
-    for (const gate& each : state.gates) {
-      lint_condition(found, state, each);
-    }
+    lint_escalations(found, state);
   }
   lint_effects(found, subject, catalog);
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "runtime/check/check.hpp"
 #include "runtime/check/findings.hpp"
 
@@ -15,8 +17,17 @@ void check_references(findings& found, const machine& subject, machine_catalog& 
 void check_flow(findings& found, const machine& subject);
 /// Gates that cannot fire, or that leave a decision with consequences to a model.
 void lint_gates(findings& found, const machine& subject, machine_catalog& catalog);
-/// Values that nothing reads, and placeholders that nothing provides.
-void lint_data(findings& found, const machine& subject);
+/// States with `over` whose branches would all do the same.
+void check_items_read(findings& found, const machine& subject);
+/// Results that nothing reads.
+void lint_outputs(findings& found, const machine& subject);
+
+/// Whether the state has `over`, and reads neither `item` nor `index`.
+[[nodiscard]] bool ignores_item(const machine_state& state);
+/// The KEY of a gate's `eq:KEY:VALUE` or `neq:KEY:VALUE`. Empty for any other gate.
+[[nodiscard]] std::string compared_key(const gate& each);
+/// The context keys that the machine's templates, comparisons and `result` name.
+[[nodiscard]] std::set<std::string> names_read(const machine& subject);
 
 [[nodiscard]] inline yaml_path path_of(const machine_state& state) {
   return {"states", state.name};

@@ -13,6 +13,7 @@
 #include "runtime/yaml/place.hpp"
 #include "runtime/yaml/scalar.hpp"
 #include "runtime/yaml/source_text.hpp"
+#include "runtime/yaml/surprises.hpp"
 #include "runtime/yaml/syntax.hpp"
 #include "runtime/yaml/yaml.hpp"
 
@@ -43,12 +44,13 @@ struct open_collection {
 class document_builder : public YAML::EventHandler {
 public:
   document_builder(std::shared_ptr<const source_text> source, quoted_scalars quoted)
-      : source_{std::move(source)}, quoted_{std::move(quoted)} {}
+      : source_{std::move(source)}, quoted_{std::move(quoted)}, surprises_{*source_} {}
 
   yaml_document finish() && {
     begin_node(source_->text().size());
-    yaml_document document{std::move(root_.content), source_, std::move(root_.place)};
-    document.warnings = std::move(warnings_);
+    yaml_document document{std::move(root_.content), source_, root_.place};
+    document.warnings = std::move(surprises_).warnings(*root_.place);
+    document.warnings.insert(document.warnings.end(), warnings_.begin(), warnings_.end());
     return document;
   }
 
@@ -71,6 +73,11 @@ public:
         .place = std::make_shared<yaml_place>(yaml_place{begin}),
         .size = {.bytes = text.size()},
         .is_merge_key = tag == "?" && text == "<<"};
+    if (tag == "?") {
+      surprises_.see_plain(begin, text, scalar.content);
+    } else {
+      surprises_.see_quoted(begin, scalar.content.text());
+    }
     unended_ = scalar.place;
     add(std::move(scalar), anchor);
   }
@@ -123,6 +130,9 @@ public:
         const std::size_t offset = members[i].place->begin;
         if (const auto [first, fresh] = own_keys.emplace(key, offset); !fresh) {
           warn_of_duplicate(key, first->second, offset);
+        }
+        if (members[i + 1].content.is_null()) {
+          surprises_.see_bare_key(offset, members[i].content.text());
         }
         place->children[key] = {offset, members[i + 1].place};
         entries.set(key, members[i + 1].content);
@@ -239,6 +249,7 @@ private:
 
   std::shared_ptr<const source_text> source_;
   quoted_scalars quoted_;
+  surprise_finder surprises_;
   std::vector<open_collection> open_;
   std::map<YAML::anchor_t, node> anchors_;
   std::shared_ptr<yaml_place> unended_;

@@ -34,7 +34,8 @@ struct yaml_place;
 class yaml_document {
 public:
   value root;
-  std::vector<diagnostic> warnings;  ///< Keys given twice. The last one counts, as in PyYAML.
+  /// Keys given twice, of which the last counts as in PyYAML, and what surprises.hpp finds.
+  std::vector<diagnostic> warnings;
 
   yaml_document(value content, std::shared_ptr<const source_text> source,
                 std::shared_ptr<const yaml_place> places);

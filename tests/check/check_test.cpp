@@ -28,7 +28,16 @@ private:
 
 std::vector<diagnostic> findings_in(const yaml_document& document, check_options options = {.lint = true}) {
   mailer_catalog catalog;
-  return check_machine(document, catalog, options);
+  findings all{document};
+  for (const diagnostic& each : check_machine(document, catalog, options)) {
+    all.add(each);
+  }
+  for (const diagnostic& each : check_data({document}, std::nullopt)) {
+    if (options.lint || !is_lint_finding(each)) {
+      all.add(each);
+    }
+  }
+  return all.take();
 }
 
 /// A line `#   ^ error some-code: words` says that the line above has such a finding at that column, and

@@ -68,6 +68,39 @@ class Slips(harness.TestCase):
         self.assert_says(self.mkfan("run", "elsewhere/note.mkl", exits=2), "config and .env were not read")
 
 
+class Warnings(harness.TestCase):
+    def warnings_of(self, *flags, **options):
+        self.write_machine("map.mkl", harness.map_machine(prompt="{{item}}"))
+        run = self.mkfan("run", "map.mkl", "--provider", "sim", *flags, **options).json
+        return run["branches"]["total"], " ".join(run["warnings"])
+
+    def test_a_list_that_was_cut_short_says_so(self):
+        for limit, is_cut in (0, True), (2, True), (3, False), (4, False):
+            total, warnings = self.warnings_of(*self.write_items(3), "--limit", str(limit))
+            self.assertEqual((total, "cut short by --limit" in warnings), (min(limit, 3), is_cut), limit)
+
+    def test_what_lies_past_the_limit_is_only_left_out(self):
+        for last in "c,3,ragged", "Total,3":
+            self.write("in.csv", f"name,count\na,1\nb,2\n{last}\n")
+            _, warnings = self.warnings_of("--input", "items=in.csv", "--limit", "2", "--output", "out.csv")
+            self.assertRegex(warnings, r"^in.csv: the list was cut short[^.]*$")
+            self.assertIn("name,count", (self.dir / "out.csv").read_text())
+        self.assertIn("cut short", self.warnings_of("--input", "items=-", "--limit", "1", stdin=b"1\n{broken")[1])
+
+    def test_yaml_that_says_something_else_is_reported_with_its_line(self):
+        self.write("note.mkl", SOUND.replace("tides", "NO"))
+        self.write_machine("caller.mkl", caller_of("note"))
+        self.assertEqual(places(self.mkfan("lint", "--strict", "note.mkl", exits=1)), [("yaml-surprise", 5, 18)])
+        self.mkfan("check", "--strict", "note.mkl")
+        self.write("config/runtime.yaml", "active: sim\nproviders:\n  sim:\n    params: {fast: {seed: 010}}\n")
+        self.assert_says(self.mkfan("run", "caller.mkl"), "note.mkl:5:18", "reads NO as false", "runtime.yaml:4:27")
+
+    def test_check_refuses_what_no_input_could_fix(self):
+        self.write("note.mkl", SOUND.replace("{{topic}}", "{{topic | upper}} in {{lang}}"))
+        self.assertEqual(places(self.mkfan("check", "note.mkl", exits=1)), [("stray-placeholder", 9, 25)])
+        self.assertEqual(places(self.mkfan("lint", "note.mkl", exits=1))[1], ("unknown-placeholder", 9, 46))
+
+
 class Init(harness.TestCase):
     FILES = ("config/runtime.yaml", ".env", "machines/hello.mkl", "machines/hello.test.yaml")
 

@@ -105,6 +105,52 @@ TEST(Yaml, WarnsOfAKeyGivenTwice) {
   EXPECT_EQ(document.warnings[0].where.line, 3);
 }
 
+std::string warnings_of(const std::string& text) {
+  std::string all;
+  for (const diagnostic& each : parse_yaml(text, "").warnings) {
+    all += to_string(each) + "\n";
+  }
+  return all;
+}
+
+TEST(Yaml, WarnsWhereItDoesNotSayWhatWasMeant) {
+  const std::vector<std::pair<std::string, std::string>> surprises{
+      {"context: {country: NO}", R"(:1:20: YAML reads NO as false (write "NO" for the text, or else false))"},
+      {"context: {names: {no: Norway}}", "reads no as false"},
+      {"context:\n  answers: [yes]", ":2:13: YAML reads yes as true"},
+      {"context: {zip: 010}", "reads 010 as 8"},
+      {"context: {at: 1:30}", "reads 1:30 as 90"},
+      {"context: {version: 1.10}", "reads 1.10 as 1.1"},
+      {"context: {phone: +4712345678}", "as 4712345678"},
+      {"context:\n  colour: #ff0000\n  n: 1", ":2:11: '#' starts a comment"},
+      {"context:\n  order: Order #12", ":2:16: '#' starts a comment"},
+      {"context:\n  task: Give the # of rows", "'#' starts a comment"},
+      {"context: {tone: warm, brief}", ":1:23: YAML reads this as a key with no value"},
+      {"states: {a: {input: {mode: off}}}", "reads off as false"},
+      {"base: &b [on]\nparams: {fast: {stop: *b}, balanced: {stop: *b}}", ":1:11: YAML reads on as true"},
+      {"params: {fast: {top_p: 1e-1}}", "write 1.0e-1 for the number"},
+      {"prompt: Label this\n  ticket #{{id}}", ":2:10: '#' starts a comment"},
+      {"when: urgent  # or late", "'#' starts a comment"},
+      {R"(prompt: "Simplify \frac{1}{2}")", "control characters"}};
+  for (const auto& [text, words] : surprises) {
+    EXPECT_THAT(warnings_of(text), testing::HasSubstr(words)) << text;
+    EXPECT_EQ(parse_yaml(text, "").warnings.size(), 1) << text;
+  }
+}
+
+TEST(Yaml, HonestValuesAndCommentsGetNoWarning) {
+  for (const char* text :
+       {"context: {a: true, b: False, c: 0, d: -12, e: 0.50, f: 1.0, g: 1_000, h: 2.5e-3, i: null, j: "
+        "1.2.10}",
+        "context: {a: 'NO', b: \"010\", c: !!str 1:30, d: a#b, e: , f: 2026-03-04}",
+        "context:\n  n: 5 #five\n  lang: en # the default\n  task: Sum it up  # the default\n  later: # none",
+        "states: {input: {reason: yes}}\nbudget: 9 # steps\nallow_write: on", "when: otherwise # the rest",
+        "context:\n  topic: state machines # a default", "prompt: |\n  Ticket #12\n# a comment\noutput: x",
+        "prompt: 'Ticket #12' # quoted", "prompt: Label it\n# a comment\noutput: x"}) {
+    EXPECT_EQ(warnings_of(text), "") << text;
+  }
+}
+
 TEST(Yaml, ColumnsCountCodePoints) {
   const yaml_document document = parse_yaml("a:\n  - {東京: é, to: here}\n", "test.yaml");
   EXPECT_EQ(to_string(document.locate(yaml_path{"a"} / 0 / "to")), "test.yaml:2:17");
