@@ -59,14 +59,14 @@ TEST(Yaml, TypesPlainScalarsAsPyYamlDoes) {
       {"[yes, No, ON, off, y, tRue, '1', \"no\"]", R"([true, false, true, false, "y", "tRue", "1", "no"])"},
       {"[~, null, Null, nil, '']", R"([null, null, null, "nil", ""])"},
       {"[7, -7, +7, 1_000, 017, 0x1F, 0b101, 08, 0o7]", R"([7, -7, 7, 1000, 15, 31, 5, "08", "0o7"])"},
-      {"[1.0, .5, 1., 1.5e+3, 1e3, 1.5e3, -.inf, 1.2.3]",
-       R"([1.0, 0.5, 1.0, 1500.0, "1e3", "1.5e3", -Infinity, "1.2.3"])"},
+      {"[1.0, .5, 1., 1.5e+3, 1e3, 1.5e3, 1.2.3]", R"([1.0, 0.5, 1.0, 1500.0, "1e3", "1.5e3", "1.2.3"])"},
       {"- 12:30\n- 1:00:00.5\n- 12:70", R"([750, 3600.5, "12:70"])"},
       {"[123456789012345678901234567890, !!str 5, !!float 5]",
        R"([123456789012345678901234567890, "5", 5.0])"}};
   for (const auto& [text, json] : typed) {
     EXPECT_EQ(to_json(read_yaml(text)), json) << text;
   }
+  EXPECT_EQ(read_yaml("-.inf").number_or(0), -std::numeric_limits<double>::infinity());
 }
 
 TEST(Yaml, DatesAndKeysStayText) {
