@@ -41,7 +41,7 @@ mkfan_library(watching
 mkfan_library(launch
   FOLDERS launch
   PUBLIC mkfan_project mkfan_runs mkfan_store
-  PRIVATE mkfan_files mkfan_tables)
+  PRIVATE mkfan_files mkfan_tables spdlog::spdlog)
 
 mkfan_library(quote
   FOLDERS quote

@@ -97,7 +97,7 @@ exit_code estimate_machine(const estimate_arguments& args, terminal& term) {
     run_reader reader = store.open(id);
     if (standing_of(reader, false).status != run_status::done) {
       term.report({.message = "the pilot did not finish, so there is no estimate; its result follows"});
-      return report_run(reader, {.trace = "none"}, term);
+      return report_run(reader, {store, reader, {.trace = "none"}}, term);
     }
     asked.pilot = measure_pilot(reader, asked.provider);
     quote = estimate_run(asked, content);

@@ -2,6 +2,7 @@
 
 #include "cli/command_line/command.hpp"
 #include "cli/launch/attend.hpp"
+#include "cli/launch/program_builder.hpp"
 
 namespace mkfan {
 namespace {
@@ -15,12 +16,16 @@ struct result_arguments {
 
 exit_code show_result(const result_arguments& args, terminal& term) {
   const run_store store = open_store(args.store);
-  if (run_reader reader = store.open(args.run); store.is_live(reader) && !args.wait) {
+  run_reader reader = store.open(args.run);
+  if (store.is_live(reader) && !args.wait) {
     throw input_error{{.code = "run-is-live",
                        .message = fmt::format("run '{}' is still running", args.run),
                        .remedy = fmt::format("add --wait, or see `mkfan status {}`", args.run)}};
   }
-  return attend(store, {args.run}, args.files, term);
+  const run_files files{store, reader, args.files, earlier_paths::ignore};
+  check_outputs(files.options(), stored_program(reader));
+  files.check();
+  return attend(store, {args.run}, args.files, earlier_paths::ignore, term);
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ exit_code go_on(const relaunch_request& request, terminal& term) {
                                  (std::filesystem::is_regular_file(request.run) && !store.find(request.run)));
   launched_run run = is_checkpoint ? resume_checkpoint(request, store, warnings_on(term))
                                    : relaunch(request, store, warnings_on(term));
-  return attend(store, std::move(run), request.flags.files, term);
+  return attend(store, std::move(run), request.flags.files, earlier_paths::keep, term);
 }
 
 void declare(command& self, relaunch_request& request, const char* force_help) {

@@ -1,8 +1,10 @@
 #include "cli/command_line/command.hpp"
 #include "cli/launch/run_flags.hpp"
 #include "cli/terminal/human.hpp"
+#include "runs/steering/cache_pruning.hpp"
 #include "runs/steering/listing.hpp"
 #include "runtime/base/diagnostic.hpp"
+#include "workers/os/clock.hpp"
 
 namespace mkfan {
 namespace {
@@ -23,6 +25,25 @@ duration read_age(const option& self, const std::string& text) {
   }
   return text == "0" ? duration{0}
                      : from_seconds(self.read_number(text.substr(0, text.size() - 1)) * unit->second);
+}
+
+struct removal_report {
+  value_map document;
+  std::string text;
+};
+
+void remove_replies(key_value& keys, duration older_than, removal_report& report) {
+  if (older_than == duration{0}) {
+    keys.erase_under("cache");
+    report.text += " and the cache";
+    return;
+  }
+  const auto [removed, undated] = prune_cache(keys, to_ms(clock_now() - older_than));
+  report.document.set("cache", value_map{{"removed", removed}, {"undated", undated}});
+  report.text += " and " + counted(removed, "cached reply", "cached replies");
+  if (undated > 0) {
+    report.text += "; kept " + human_count(undated) + " of unknown age, which only --cache alone removes";
+  }
 }
 
 exit_code remove_runs(const rm_arguments& args, terminal& term) {
@@ -46,12 +67,12 @@ exit_code remove_runs(const rm_arguments& args, terminal& term) {
   for (const std::string& run : doomed) {
     store.remove(run);
   }
+  removal_report report{{{"removed", value_list{doomed.begin(), doomed.end()}}},
+                        "removed " + counted(doomed.size(), "run")};
   if (args.cache) {
-    store.world().keys->erase_under("cache");
+    remove_replies(*store.world().keys, args.older_than.value_or(duration{0}), report);
   }
-  term.json()
-      ? term.print_json(value_map{{"removed", value_list{doomed.begin(), doomed.end()}}})
-      : term.out.write("removed " + counted(doomed.size(), "run") + (args.cache ? " and the cache\n" : "\n"));
+  term.json() ? term.print_json(report.document) : term.out.write(report.text + "\n");
   return exit_code::done;
 }
 
@@ -60,7 +81,7 @@ exit_code remove_runs(const rm_arguments& args, terminal& term) {
 command rm_command() {
   command self{.name = "rm",
                .summary = "Delete stored runs",
-               .examples = {"mkfan rm RUN", "mkfan rm --older-than 30d"}};
+               .examples = {"mkfan rm RUN", "mkfan rm --older-than 30d --cache"}};
   auto& args = self.runs(remove_runs);
   self.options.add("RUN", args.runs, "The runs' ids");
   self.options
@@ -68,7 +89,8 @@ command rm_command() {
           "--older-than AGE", "Every run that is not live and has not changed for this long: 90m, 12h, 30d",
           [&args](const option& flag, const std::string& text) { args.older_than = read_age(flag, text); })
       .range(0, 1e6);
-  self.options.add("--cache", args.cache, "Empty the reply cache");
+  self.options.add("--cache", args.cache,
+                   "Empty the reply cache; with --older-than, only of replies that old");
   add_store_options(self.options, args.store);
   return self;
 }

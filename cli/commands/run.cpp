@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "cli/command_line/command.hpp"
 #include "cli/launch/attend.hpp"
 #include "cli/launch/launch.hpp"
@@ -13,7 +15,8 @@ struct run_arguments {
 exit_code run_machine(const run_arguments& args, terminal& term) {
   const launch_request request{load_machines(args.machine, args.flags.strict), args.flags};
   const run_store store = open_store(args.flags.store);
-  return attend(store, launch(request, store, warnings_on(term)), args.flags.files, term);
+  return attend(store, launch(request, store, warnings_on(term)), args.flags.files, earlier_paths::keep,
+                term);
 }
 
 exit_code submit(const run_arguments& args, terminal& term) {
@@ -22,6 +25,12 @@ exit_code submit(const run_arguments& args, terminal& term) {
   const std::string id = launch(request, store, warnings_on(term)).id;
   term.json() ? term.print_json(value_map{{"run", id}}) : term.out.write(id + "\n");
   term.out.flush();
+  if (!args.flags.files.output.empty()) {
+    term.report(
+        {.level = severity::warning,
+         .message = "submit does not wait for the run, so it writes no rows",
+         .remedy = fmt::format("`mkfan result {} --wait --output {}` does", id, args.flags.files.output)});
+  }
   if (store.workers().empty()) {
     term.report({.level = severity::warning,
                  .message = "no worker is up, so the run is waiting for one",

@@ -85,7 +85,9 @@ bool see_through(const run_store& store, driver& run, const std::string& id, ter
   bool stopping = false;
   while (!run.has_ended()) {
     if (interrupts::came() && !run.drives()) {
-      progress.say(fmt::format("The run goes on. `mkfan result {} --wait` follows it again.", id));
+      progress.say(fmt::format(
+          "The run goes on. `mkfan result {} --wait` follows it again, and with --output writes its rows.",
+          id));
       return false;
     }
     if (interrupts::came() && !std::exchange(stopping, true)) {
@@ -99,14 +101,15 @@ bool see_through(const run_store& store, driver& run, const std::string& id, ter
   return true;
 }
 
-exit_code attend(const run_store& store, launched_run run, const output_flags& files, terminal& term) {
+exit_code attend(const run_store& store, launched_run run, const output_flags& files, earlier_paths earlier,
+                 terminal& term) {
   const std::string id = run.id;
   driver running{store, std::move(run), interrupts::wake};
   if (!see_through(store, running, id, term)) {
     return exit_code::interrupted;
   }
   run_reader reader = store.open(id);
-  return report_run(reader, files, term);
+  return report_run(reader, {store, reader, files, earlier}, term);
 }
 
 }  // namespace mkfan

@@ -2,7 +2,7 @@
 
 #include "cli/command_line/exit_code.hpp"
 #include "cli/launch/host.hpp"
-#include "cli/launch/run_flags.hpp"
+#include "cli/launch/run_files.hpp"
 #include "cli/terminal/terminal.hpp"
 #include "runs/steering/driver.hpp"
 
@@ -18,6 +18,6 @@ namespace mkfan {
 /// Stays with a run until it ends, showing its progress, and then reports it. Ctrl-C stops a run that this
 /// process drives, and only leaves any other.
 [[nodiscard]] exit_code attend(const run_store& store, launched_run run, const output_flags& files,
-                               terminal& term);
+                               earlier_paths earlier, terminal& term);
 
 }  // namespace mkfan

@@ -6,6 +6,7 @@
 
 #include "cli/launch/inputs.hpp"
 #include "cli/launch/launch.hpp"
+#include "cli/launch/program_builder.hpp"
 #include "runs/reading/summary.hpp"
 #include "runs/reading/task_replay.hpp"
 #include "runtime/base/hash.hpp"
@@ -111,9 +112,7 @@ std::vector<frame> restore_frames(const value& saved, const relaunch_request& re
 
 void write_checkpoint(const std::string& path, run_reader& reader, const std::string& reason) {
   const pb::Head& head = reader.head();
-  pb::Payload program;
-  program.set_hash(head.options().rules().program());
-  const pb::Program::Machine top = parse<pb::Program>(reader.content().load_bytes(program)).machines(0);
+  const pb::Program::Machine top = stored_program(reader).machines(0);
   value_list frames;
   for (const frame& each : stopped_frames(reader)) {
     frames.push_back(frame_to_document(each));
@@ -142,6 +141,12 @@ void write_checkpoint(const std::string& path, run_reader& reader, const std::st
   stream_json(document, reader.content(), 2, [&](std::string_view piece) { file.write(piece); });
   file.write("\n");
   file.commit();
+}
+
+bool is_checkpoint_of(run_reader& reader, const std::string& path) try {
+  return read_checkpoint(path)["mkfan"]["uid"].text() == std::to_string(reader.head().manifest().uid());
+} catch (const input_error&) {
+  return false;
 }
 
 launched_run resume_checkpoint(relaunch_request request, const run_store& store, const warning_sink& warn) {

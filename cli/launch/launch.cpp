@@ -1,11 +1,12 @@
 #include "cli/launch/launch.hpp"
 
-#include <filesystem>
-
 #include "actors/state/registry.hpp"
 #include "cli/launch/inputs.hpp"
 #include "cli/launch/program_builder.hpp"
 #include "cli/launch/relaunch.hpp"
+#include "cli/launch/run_files.hpp"
+#include "cli/launch/sources.hpp"
+#include "cli/tables/row_writer.hpp"
 #include "runs/reading/summary.hpp"
 #include "runtime/base/hash.hpp"
 #include "wire/codec/tasks.hpp"
@@ -36,23 +37,11 @@ std::string digest_of_work(pb::Program code, plan top, const std::string& provid
   return content_hash(encode_plan(top, unused).SerializeAsString() + provider);
 }
 
-/// With `--limit`, or as JSON rows, the output would not even hold what the input did.
-void require_inputs_spared(const run_flags& flags) {
-  for (const std::string& input : flags.inputs) {
-    const std::string path = split_assignment(input, "--input", "KEY=PATH").second;
-    if (std::error_code absent; std::filesystem::equivalent(path, flags.files.output, absent)) {
-      throw input_error{{.code = "bad-output",
-                         .where = {path},
-                         .message = "--output would replace this input",
-                         .remedy = "choose another --output"}};
-    }
-  }
-}
-
 /// All that needs no list, so that a missing key is found before a million rows are read.
 struct draft {
   prepared_run prepared;
   pb::Program code;
+  std::vector<std::string> sources;
 };
 
 draft draft_run(const launch_request& request, const run_store& store, const warning_sink& warn) {
@@ -67,7 +56,8 @@ draft draft_run(const launch_request& request, const run_store& store, const war
   made.code = build_program(request.machines, made.prepared.tools->tools());
   add_schemas(made.code, request.flags.schemas);
   check_outputs(terms.options(), made.code);
-  require_inputs_spared(request.flags);
+  made.sources = sources_of(request.flags, made.code, made.prepared.tools->config());
+  require_sources_spared(terms.options(), made.sources);
   *terms.mutable_needs() = needs_of(decode_program(made.code));
   terms.mutable_needs()->set_provider(request.flags.provider);
   return made;
@@ -89,6 +79,9 @@ prepared_run store_content(draft made, const launch_request& request, content_wr
   for (const diagnostic& each : inputs.warnings) {
     warn(each);
     manifest.add_warnings(to_string(each));
+    if (each.code == "no-list" && has_rows(terms.options().output())) {
+      throw input_error{rows_at_stake(terms.options().output())};
+    }
   }
   start = {.rules = decode_rules(terms.options().rules()),
            .machine = top.name,
@@ -126,6 +119,7 @@ launched_run launch(const launch_request& request, const run_store& store, const
   }
   // The name comes first, so that `rm` finds whatever an interrupted submission leaves.
   registry::add_run(*store.world().keys, run.id);
+  const std::vector<std::string> sources = made.sources;
   bool is_new = false;
   try {
     is_new = start_run(store, run.id,
@@ -137,15 +131,17 @@ launched_run launch(const launch_request& request, const run_store& store, const
     }
     throw;
   }
-  if (!is_new && is_free) {
+  if (!is_new) {
     run_reader joined = store.open(run.id);
-    if (standing_of(joined, false).error == interrupted_error) {
+    run_files{store, joined, request.flags.files}.check();
+    if (is_free && standing_of(joined, false).error == interrupted_error) {
       run.lock.reset();
       relaunch_request again{.run = run.id, .flags = request.flags};
       again.flags.sets.clear();
       return relaunch(again, store, warn);
     }
   }
+  record_files(store, run.id, request.flags.files, sources);
   return run;
 }
 

@@ -65,6 +65,12 @@ pb::Program build_program(const loaded_machines& loaded, const tool_host& tools)
   return code;
 }
 
+pb::Program stored_program(run_reader& reader) {
+  pb::Payload stored;
+  stored.set_hash(reader.head().options().rules().program());
+  return parse<pb::Program>(reader.content().load_bytes(stored));
+}
+
 void add_schemas(pb::Program& code, const std::vector<std::string>& schemas) {
   for (const std::string& each : schemas) {
     const auto [name, path] = split_assignment(each, "--schema", "STATE=FILE");

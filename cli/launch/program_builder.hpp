@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/project/machines.hpp"
+#include "runs/reading/run_reader.hpp"
 #include "wire/proto/journal.pb.h"
 #include "workers/tools/tools.hpp"
 
@@ -8,6 +9,8 @@ namespace mkfan {
 
 /// The machines as a run stores them, with the tools among theirs that `tools` knows to be read-only.
 [[nodiscard]] pb::Program build_program(const loaded_machines& loaded, const tool_host& tools);
+/// The program that a run has now.
+[[nodiscard]] pb::Program stored_program(run_reader& reader);
 
 /// Adds each `STATE=FILE` of `--schema`. A callee's state may be named `MACHINE.STATE`.
 /// @throws input_error for a bad schema, or a name that is not one state with a prompt.

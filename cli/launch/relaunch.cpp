@@ -7,6 +7,8 @@
 #include "actors/state/registry.hpp"
 #include "cli/launch/inputs.hpp"
 #include "cli/launch/program_builder.hpp"
+#include "cli/launch/run_files.hpp"
+#include "cli/launch/sources.hpp"
 #include "runs/reading/summary.hpp"
 #include "runs/steering/rewind.hpp"
 #include "wire/codec/tasks.hpp"
@@ -44,9 +46,7 @@ run_reader open_stopped(const run_store& store, const std::string& run) {
 }
 
 pb::Program corrected_program(const relaunch_request& request, run_reader& reader, const tool_host& tools) {
-  pb::Payload stored;
-  stored.set_hash(reader.head().options().rules().program());
-  auto code = parse<pb::Program>(reader.content().load_bytes(stored));
+  pb::Program code = stored_program(reader);
   if (!request.machine.empty()) {
     pb::Program corrected = build_program(load_machines(request.machine, request.flags.strict), tools);
     const std::string name = corrected.machines(0).name();
@@ -133,12 +133,15 @@ launched_run relaunch(const relaunch_request& request, const run_store& store, c
       refuse("run-is-done", fmt::format("run '{}' is done, so it takes no more values", request.run),
              fmt::format("`mkfan result {}` prints it", request.run));
     }
+    run_files{store, reader, request.flags.files}.check();
     return run;
   }
 
   const std::shared_ptr<configured_equipment> tools = load_equipment(options, warn);
   const pb::Program code = corrected_program(request, reader, tools->tools());
   check_outputs(options, code);
+  const std::vector<std::string> sources = sources_of(request.flags, code, tools->config());
+  run_files{store, reader, request.flags.files}.check_before_resuming(sources);
   content_writer content{store.world().blobs, request.run};
   options.mutable_rules()->set_program(content.store(code));
   *terms.mutable_limits() = limits_of(request.flags, options);
@@ -154,6 +157,8 @@ launched_run relaunch(const relaunch_request& request, const run_store& store, c
   if (std::optional<pb::Group> root = rewind_if_needed(request, options, reader, content)) {
     *records.emplace_back().mutable_opened() = *std::move(root);
   }
+  // Remembered paths too: a file that was known only by its content will not be once the run has gone on.
+  record_files(store, request.run, {.output = options.output(), .checkpoint = options.checkpoint()}, sources);
   *records.emplace_back().mutable_resumed() = std::move(terms);
   registry::clear_wishes(*store.world().keys, request.run);
   if (stored_run stored = reader.run(); !store.append(stored, std::move(records))) {

@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include "cli/launch/checkpoint.hpp"
-#include "cli/launch/row_output.hpp"
 #include "cli/terminal/human.hpp"
 #include "runs/reading/summary.hpp"
 #include "runtime/value/json.hpp"
@@ -26,7 +24,8 @@ exit_code code_for(const outcome& ended, const run_reader& reader) {
   }
   const bool tolerated = head.limits().has_max_failures() || head.limits().has_max_failure_percent() ||
                          !head.options().rules().guards();
-  return reader.state().failures() > 0 && !tolerated ? exit_code::failed_branches : exit_code::done;
+  const bool has_failed = reader.state().failures() > 0 || reader.state().totals().top_failed() > 0;
+  return has_failed && !tolerated ? exit_code::failed_branches : exit_code::done;
 }
 
 void print_text(const value& result, chunk_source& chunks, terminal& term) {
@@ -49,16 +48,20 @@ void print_text(const value& result, chunk_source& chunks, terminal& term) {
 }
 
 /// What a person must know, whatever the format: how it ended, what failed, and what to do next.
-void explain(run_reader& reader, const outcome& ended, const std::vector<std::string>& written,
-             terminal& term) {
+void explain(run_reader& reader, const outcome& ended, terminal& term) {
   const palette paint = term.err.paint;
   const value snapshot = snapshot_document(reader, false);
   const std::string& run = reader.run().id;
   std::string text;
   const std::vector<std::string> warnings = warnings_of(reader.state());
-  for (auto each = warnings.begin() + reader.head().manifest().warnings_size(); each != warnings.end();
-       ++each) {
-    text += paint(style::yellow, "warning: ") + printable_line(*each) + "\n";
+  // The submission's warnings were shown at the start. A list that was cut short bears on the result too.
+  const auto gathered = warnings.begin() + reader.head().manifest().warnings_size();
+  for (auto each = warnings.begin(); each != warnings.end(); ++each) {
+    if (each >= gathered) {
+      text += paint(style::yellow, "warning: ") + printable_line(*each) + "\n";
+    } else if (each->find("--limit") != std::string::npos) {
+      text += printable(*each) + "\n";
+    }
   }
   if (const std::uint64_t failures = reader.state().failures(); failures > 0) {
     text += paint(style::red, counted(failures, "branch", "branches") + " failed:") + "\n" +
@@ -78,44 +81,44 @@ void explain(run_reader& reader, const outcome& ended, const std::vector<std::st
                         printable_line(ended.waiting_for->reply_to));
   }
   text += ended.hint.empty() ? "" : "  " + printable_line(ended.hint) + "\n";
-  for (const std::string& line : written) {
-    text += term.json() ? "" : printable_line(line) + "\n";
-  }
   term.err.write(text);
+}
+
+/// False if a file that was due could not be written.
+bool explain_files(const written_files& written, terminal& term) {
+  if (!term.json() && !written.checkpoint.empty()) {
+    term.err.write(fmt::format("wrote the checkpoint {}\n", printable_line(written.checkpoint)));
+  }
+  if (!term.json() && !written.output.empty()) {
+    term.err.write(
+        fmt::format("wrote {} to {}\n", counted(written.rows, "row"), printable_line(written.output)));
+  }
+  for (const diagnostic& each : written.findings) {
+    term.report(each);
+  }
+  return std::ranges::find(written.findings, severity::error, &diagnostic::level) == written.findings.end();
 }
 
 }  // namespace
 
-exit_code report_run(run_reader& reader, const output_flags& files, terminal& term) {
-  pb::Options options = reader.head().options();
-  apply_flags(files, options);
+exit_code report_run(run_reader& reader, const run_files& files, terminal& term) {
   const outcome ended = outcome_of(reader);
-  value_map result = result_of(reader, ended, !options.omit_trace());
-  std::vector<std::string> written;
+  value_map result = result_of(reader, ended, !files.options().omit_trace());
+  written_files written;
   try {
-    if (ended.status == run_status::suspended && !options.checkpoint().empty()) {
-      write_checkpoint(options.checkpoint(), reader, ended.error);
-      result.set("checkpoint", options.checkpoint());
-      written.push_back("wrote the checkpoint " + options.checkpoint());
-    }
-    if (!options.output().empty()) {
-      if (const std::optional<std::size_t> rows =
-              write_rows(reader, options.output(), options.output_state())) {
-        written.push_back(fmt::format("wrote {} to {}", counted(*rows, "row"), options.output()));
-      } else {
-        term.report({.level = severity::warning,
-                     .message = options.output() + " was not written: the run has not reached that fan-out"});
-      }
-    }
+    written = files.write();
   } catch (const std::exception& cause) {
     throw std::runtime_error{
         fmt::format("{}; the run is stored, and `mkfan result {} --output PATH` writes it again",
                     cause.what(), reader.run().id)};
   }
+  if (!written.checkpoint.empty()) {
+    result.set("checkpoint", written.checkpoint);
+  }
   term.json() ? term.print_json(result, reader.content()) : print_text(ended.result, reader.content(), term);
   term.out.flush();
-  explain(reader, ended, written, term);
-  return code_for(ended, reader);
+  explain(reader, ended, term);
+  return explain_files(written, term) ? code_for(ended, reader) : exit_code::failed;
 }
 
 std::string spending_line(const value& snapshot) {
@@ -151,6 +154,9 @@ std::string failure_lines(const value& snapshot, palette paint) {
     text += fmt::format("  {:>7} × {} {}\n", human_count(count_of(group["count"])),
                         printable_line(group["cause"].text()),
                         paint(style::dim, fmt::format("({})", fmt::join(examples, ", "))));
+    if (const std::string& hint = group["hint"].text(); !hint.empty()) {
+      text += fmt::format("  {:>7}   {}\n", "", printable_line(hint));
+    }
   }
   return text;
 }

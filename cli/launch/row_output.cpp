@@ -22,6 +22,7 @@ output_row read_row(group_view& fan_out, std::uint64_t index) {
     shown.status = outcome.status() == pb::DONE ? row_status::ok : row_status::failed;
     shown.output = decode_value(outcome.result());
     shown.error = outcome.error();
+    shown.hint = shown.status == row_status::failed ? outcome.hint() : "";
     shown.tokens = outcome.input_tokens() + outcome.output_tokens();
   }
   return shown;

@@ -2,8 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "cli/launch/checkpoint.hpp"
-#include "cli/launch/row_output.hpp"
+#include "cli/launch/run_files.hpp"
 #include "runs/reading/summary.hpp"
 
 namespace mkfan::serving {
@@ -23,14 +22,13 @@ bool driven_runs::finish(driven& run) const {
       return false;
     }
     run_reader reader = store_.open(run.id);
-    const run_standing standing = standing_of(reader, false);
-    spdlog::info("run {}: {}", run.id, standing.name());
-    const pb::Options& options = reader.head().options();
-    if (standing.status == run_status::suspended && !options.checkpoint().empty()) {
-      write_checkpoint(options.checkpoint(), reader, standing.error);
+    spdlog::info("run {}: {}", run.id, standing_of(reader, false).name());
+    const written_files written = run_files{store_, reader, {}}.write();
+    if (!written.output.empty()) {
+      spdlog::info("wrote {}", written.output);
     }
-    if (!options.output().empty() && write_rows(reader, options.output(), options.output_state())) {
-      spdlog::info("wrote {}", options.output());
+    for (const diagnostic& each : written.findings) {
+      spdlog::warn("run {}: {}", run.id, to_string(each));
     }
   } catch (const std::exception& cause) {
     spdlog::error("run {}: {}", run.id, cause.what());

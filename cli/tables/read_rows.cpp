@@ -20,26 +20,8 @@ void read_text_lines(text_source& source, row_feed& rows) {
   }
 }
 
-/// The files at any depth, as paths from `folder`. Hidden ones (.git, .DS_Store) are not documents.
-std::vector<std::string> list_files(const fs::path& folder) try {
-  std::vector<std::string> names;
-  for (fs::recursive_directory_iterator entry{folder}; entry != end(entry); ++entry) {
-    if (entry->path().filename().string().starts_with('.')) {
-      entry.disable_recursion_pending();
-    } else if (entry->is_regular_file()) {
-      names.push_back(entry->path().lexically_relative(folder));
-    }
-  }
-  std::sort(names.begin(), names.end());
-  return names;
-} catch (const fs::filesystem_error& error) {
-  throw input_error{diagnostic{.code = "input-unreadable",
-                               .where = {folder},
-                               .message = "cannot list all of the folder: " + error.code().message()}};
-}
-
 void read_folder(const fs::path& folder, row_feed& rows) {
-  for (const std::string& name : list_files(folder)) {
+  for (const std::string& name : list_documents(folder)) {
     if (rows.full()) {
       break;
     }
@@ -91,6 +73,23 @@ void row_feed::warn_once(diagnostic finding) {
 
 std::string extension_of(const std::string& path) {
   return ascii_lower(fs::path{path}.extension().string());
+}
+
+std::vector<std::string> list_documents(const std::string& folder) try {
+  std::vector<std::string> names;
+  for (fs::recursive_directory_iterator entry{folder}; entry != end(entry); ++entry) {
+    if (entry->path().filename().string().starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (entry->is_regular_file()) {
+      names.push_back(entry->path().lexically_relative(folder));
+    }
+  }
+  std::sort(names.begin(), names.end());
+  return names;
+} catch (const fs::filesystem_error& error) {
+  throw input_error{diagnostic{.code = "input-unreadable",
+                               .where = {folder},
+                               .message = "cannot list all of the folder: " + error.code().message()}};
 }
 
 input_summary read_rows(const std::string& path, const read_options& options, const row_sink& take) {

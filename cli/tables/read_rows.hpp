@@ -31,4 +31,8 @@ using row_sink = std::function<void(value row)>;
 /// Throws `input_error`, possibly after some rows: start nothing until it has returned.
 input_summary read_rows(const std::string& path, const read_options& options, const row_sink& take);
 
+/// The files that `read_rows` reads in a folder, at any depth, as sorted paths from it. Hidden ones (.git,
+/// .DS_Store) are not documents.
+[[nodiscard]] std::vector<std::string> list_documents(const std::string& folder);
+
 }  // namespace mkfan

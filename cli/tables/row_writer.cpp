@@ -1,5 +1,7 @@
 #include "cli/tables/row_writer.hpp"
 
+#include <fstream>
+#include <limits>
 #include <system_error>
 
 #include "cli/tables/csv_output.hpp"
@@ -11,12 +13,16 @@ namespace mkfan {
 namespace {
 
 value json_row(const output_row& row) {
-  return value_map{{"index", row.index},
+  value_map fields{{"index", row.index},
                    {"status", to_string(row.status)},
                    {"item", row.item},
                    {"output", row.status == row_status::ok ? row.output : value{}},
                    {"error", row.error.empty() ? value{} : value{row.error}},
                    {"tokens", row.tokens}};
+  if (!row.hint.empty()) {
+    fields.set("hint", row.hint);
+  }
+  return fields;
 }
 
 }  // namespace
@@ -26,6 +32,15 @@ std::string_view to_string(row_status status) {
     return "ok";
   }
   return status == row_status::failed ? "failed" : "pending";
+}
+
+bool has_rows(const std::string& path) {
+  std::ifstream file{path, std::ios::binary};
+  if (extension_of(path) == ".csv") {
+    file.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+  }
+  char not_blank = 0;
+  return static_cast<bool>(file >> not_blank);
 }
 
 row_writer::row_writer(std::string path) : path_{std::move(path)} {

@@ -21,11 +21,15 @@ struct output_row {
   value output;       ///< Shown only when the status is `ok`.
   std::string error;  ///< Empty for none.
   value tokens;       ///< As the branch's record shows them.
+  std::string hint;   ///< What to do about the error; empty for none.
 };
 
 using row_visitor = std::function<void(const output_row&)>;
 /// Shows every row to the visitor, in index order. A CSV calls it twice, and must get the same rows.
 using row_source = std::function<void(const row_visitor&)>;
+
+/// Whether there is a file at `path` with a row in it; in a CSV, with one below the header.
+[[nodiscard]] bool has_rows(const std::string& path);
 
 /// The file of `--output`: JSON Lines or CSV, by its extension.
 class row_writer {

@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "actors/state/registry.hpp"
+#include "runs/steering/file_records.hpp"
 #include "runtime/base/diagnostic.hpp"
 #include "runtime/base/text.hpp"
 #include "wire/codec/envelope.hpp"
@@ -167,6 +168,7 @@ void run_store::remove(const std::string& run) const {
   // The name goes last, so that what an interrupted removal leaves can be found and removed again.
   world_.journals->remove(run);
   world_.blobs->remove(run);
+  file_records::forget(*world_.keys, run);
   registry::forget_run(*world_.keys, run);
 }
 

@@ -223,6 +223,26 @@ public:
     }
   }
 
+  void erase_if(const std::string& prefix, const entry_filter& matches) override {
+    const auto file = file_for(prefix);
+    // In batches, so that no read stays open while the log grows.
+    for (std::string after = prefix + "."; file && !after.empty();) {
+      std::vector<std::pair<std::string, std::int64_t>> matched;
+      file->query("SELECT checksum, bytes, key FROM keys WHERE key > ? AND key < ? ORDER BY key LIMIT ?",
+                  {std::exchange(after, {}), prefix + "/", as_integer(batch_entries)},
+                  [&](database::row row) {
+                    after = row.bytes(2);
+                    if (matches(verified(*file, row, "key", after), std::nullopt)) {
+                      matched.emplace_back(after, row.integer(0));
+                    }
+                    return true;
+                  });
+      for (const auto& [key, sum] : matched) {
+        file->change("DELETE FROM keys WHERE key = ? AND checksum = ?", {key, sum});
+      }
+    }
+  }
+
   std::vector<std::pair<std::string, std::string>> list(const std::string& prefix) override {
     std::vector<std::pair<std::string, std::string>> found;
     if (const auto file = file_for(prefix)) {

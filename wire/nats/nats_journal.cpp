@@ -103,9 +103,9 @@ private:
   };
 
   [[nodiscard]] tail find_tail() const {
-    const auto [messages, sequence, replicated] = entries_.extent();
-    const auto newest = messages == sequence ? std::nullopt : entries_.get(entry_item);
-    return {std::max(messages, newest ? position_of(*newest) : 0), sequence, replicated};
+    const stream_extent held = entries_.extent();
+    const auto newest = held.messages == held.last_sequence ? std::nullopt : entries_.get(entry_item);
+    return {std::max(held.messages, newest ? position_of(*newest) : 0), held.last_sequence, held.replicated};
   }
 
   [[nodiscard]] bool holds(position at, std::string_view entry) const {

@@ -63,6 +63,10 @@ public:
         [&](std::uint64_t i, std::optional<stored_message> message) { visit(keys[i], std::move(message)); });
   }
 
+  void scan_under(const std::string& prefix, const std::function<void(const stored_message&)>& visit) const {
+    stream_.scan_under(prefix, visit);
+  }
+
   void erase(const stored_message& message) const { stream_.erase(message.sequence); }
 
   void erase_under(const std::string& prefix) const {
@@ -115,6 +119,16 @@ public:
   }
 
   void erase_under(const std::string& prefix) override { home_of(prefix).erase_under(prefix); }
+
+  void erase_if(const std::string& prefix, const entry_filter& matches) override {
+    const key_stream& home = home_of(prefix);
+    home.scan_under(prefix, [&](const stored_message& message) {
+      if (const auto bytes = open_record(spill_, message.data); bytes && matches(*bytes, message.time_ms())) {
+        home.erase(message);
+        discard_record(spill_, message.data);
+      }
+    });
+  }
 
   std::vector<std::pair<std::string, std::string>> list(const std::string& prefix) override {
     std::vector<std::pair<std::string, std::string>> found;

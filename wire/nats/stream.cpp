@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <ctime>
 #include <deque>
 
 #include "runtime/value/json.hpp"
@@ -35,10 +36,17 @@ std::optional<stored_message> message_in(const value& body) {
   }
   const value& message = body["message"];
   return stored_message{static_cast<std::uint64_t>(message["seq"].integer_or(0)),
-                        from_base64(message["data"].text())};
+                        from_base64(message["data"].text()), message["subject"].text(),
+                        message["time"].text()};
 }
 
 }  // namespace
+
+std::optional<std::int64_t> stored_message::time_ms() const {
+  std::tm parts{};
+  return strptime(time.c_str(), "%Y-%m-%dT%H:%M:%S", &parts) != nullptr ? std::optional{timegm(&parts) * 1000}
+                                                                        : std::nullopt;
+}
 
 stream::stream(jetstream& api, keeps retention, const std::string& path)
     : api_{&api}, retention_{retention}, prefix_{api.connection().subject(path)} {
@@ -108,6 +116,20 @@ void stream::get_each(std::uint64_t count, const std::function<selector(std::uin
   }
 }
 
+void stream::scan_under(const std::string& prefix,
+                        const std::function<void(const stored_message&)>& visit) const {
+  const stream_extent held = extent();
+  const std::string wanted = prefix_ + prefix + ".";
+  get_each(
+      held.messages == 0 ? 0 : held.last_sequence - held.first_sequence + 1,
+      [&](std::uint64_t i) { return held.first_sequence + i; },
+      [&](std::uint64_t /*i*/, const std::optional<stored_message>& message) {
+        if (message && message->subject.starts_with(wanted)) {
+          visit(*message);
+        }
+      });
+}
+
 std::vector<std::string> stream::items_under(const std::string& prefix) const {
   std::vector<std::string> items;
   while (true) {
@@ -133,7 +155,8 @@ stream_extent stream::extent() const {
   const value& state = found["state"];
   return {static_cast<std::uint64_t>(state["messages"].integer_or(0)),
           static_cast<std::uint64_t>(state["last_seq"].integer_or(0)),
-          found["config"]["num_replicas"].integer_or(1) > 1};
+          found["config"]["num_replicas"].integer_or(1) > 1,
+          static_cast<std::uint64_t>(state["first_seq"].integer_or(0))};
 }
 
 void stream::check_format() const {

@@ -12,12 +12,18 @@ namespace mkfan {
 struct stored_message {
   std::uint64_t sequence = 0;
   std::string data;
+  std::string subject;
+  std::string time;  ///< When the server stored it, as RFC 3339 in UTC.
+
+  /// `time` as Unix time, to the second.
+  [[nodiscard]] std::optional<std::int64_t> time_ms() const;
 };
 
 struct stream_extent {
   std::uint64_t messages = 0;
   std::uint64_t last_sequence = 0;
   bool replicated = false;
+  std::uint64_t first_sequence = 0;
 };
 
 /// Names one JetStream stream, which need not exist: a missing one reads as empty. A cheap, thread-safe
@@ -52,6 +58,8 @@ public:
   /// flight.
   void get_each(std::uint64_t count, const std::function<selector(std::uint64_t)>& select,
                 const std::function<void(std::uint64_t, std::optional<stored_message>)>& visit) const;
+  /// Visits the messages that `items_under` would name, oldest first, without holding their names.
+  void scan_under(const std::string& prefix, const std::function<void(const stored_message&)>& visit) const;
   /// The items that start with `prefix` and a dot, sorted.
   [[nodiscard]] std::vector<std::string> items_under(const std::string& prefix) const;
   [[nodiscard]] stream_extent extent() const;

@@ -74,9 +74,13 @@ public:
   virtual void remove(const std::string& run) = 0;
 };
 
-/// Mutable entries: the registry of runs, their inboxes, and the reply cache. The last write wins.
+/// Mutable entries: the registry of runs, their inboxes and file records, and the reply cache. The last write
+/// wins.
 class key_value {
 public:
+  /// `written_ms` is the Unix time of the entry's last `put`, from a store that keeps it.
+  using entry_filter = std::function<bool(std::string_view bytes, std::optional<std::int64_t> written_ms)>;
+
   virtual ~key_value() = default;
   virtual void put(const std::string& key, std::string_view bytes) = 0;
   [[nodiscard]] virtual std::optional<std::string> get(const std::string& key) = 0;
@@ -84,6 +88,9 @@ public:
   virtual void erase(const std::string& key) = 0;
   /// Erases every key that starts with `prefix` and a dot.
   virtual void erase_under(const std::string& prefix) = 0;
+  /// Erases those of them that `matches`, which must not use the store. Memory does not grow with their
+  /// number, and an entry that is put again after it matched is kept.
+  virtual void erase_if(const std::string& prefix, const entry_filter& matches) = 0;
   /// The entries whose key starts with `prefix` and a dot, sorted by key.
   [[nodiscard]] virtual std::vector<std::pair<std::string, std::string>> list(const std::string& prefix) = 0;
 };

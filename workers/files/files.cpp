@@ -80,4 +80,17 @@ bool is_folder(const std::string& path) {
   return fs::is_directory(path, ignored);
 }
 
+std::string real_path(const std::string& path) {
+  std::error_code failure;
+  const fs::path real = fs::weakly_canonical(fs::absolute(path, failure), failure);
+  return failure ? path : real.string();
+}
+
+bool is_visible_in(const std::string& root, const std::string& target) {
+  // A path outside `root` starts with "..", so one test covers both.
+  const fs::path relative = fs::path{target}.lexically_relative(root);
+  return relative == "." || std::none_of(relative.begin(), relative.end(),
+                                         [](const fs::path& part) { return part.native().starts_with('.'); });
+}
+
 }  // namespace mkfan

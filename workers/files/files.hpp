@@ -20,4 +20,10 @@ namespace mkfan {
 
 [[nodiscard]] bool is_folder(const std::string& path);
 
+/// Absolute, with links resolved as far as the path exists. A path that cannot be followed stays as it is.
+[[nodiscard]] std::string real_path(const std::string& path);
+
+/// Whether `target` is `root` or lies in it, with no hidden part on the way. Both are real paths.
+[[nodiscard]] bool is_visible_in(const std::string& root, const std::string& target);
+
 }  // namespace mkfan

@@ -31,13 +31,6 @@ struct place {
   fs::path target;   ///< With links resolved.
 };
 
-/// A path outside the workspace starts with "..", so one test covers both.
-bool is_visible_in(const fs::path& root, const fs::path& target) {
-  const fs::path relative = target.lexically_relative(root);
-  return relative == "." || std::none_of(relative.begin(), relative.end(),
-                                         [](const fs::path& part) { return part.native().starts_with('.'); });
-}
-
 place locate(const fs::path& root, std::string path) {
   std::replace(path.begin(), path.end(), '\\', '/');
   if (path.starts_with('/') || path.find('\0') != std::string::npos) {
@@ -178,11 +171,7 @@ std::string observe(std::string_view tool, const file_settings& settings, const 
 }  // namespace
 
 file_tools::file_tools(file_settings settings) : settings_{std::move(settings)} {
-  std::error_code unreadable;
-  if (const fs::path real = fs::weakly_canonical(fs::absolute(settings_.workspace, unreadable), unreadable);
-      !unreadable) {
-    settings_.workspace = real;
-  }
+  settings_.workspace = real_path(settings_.workspace);
 }
 
 std::string file_tools::problem() const {
