@@ -13,9 +13,9 @@ std::shared_ptr<configured_equipment> load_equipment(const pb::Options& options,
   for (const diagnostic& each : config.warnings) {
     warn(each);
   }
-  return std::make_shared<configured_equipment>(std::move(config),
-                                                tool_grants{options.workspace(), options.allow_write()},
-                                                configured_equipment::role::only_node);
+  return std::make_shared<configured_equipment>(
+      std::move(config), tool_grants{options.workspace(), options.allow_write(), !options.rules().guards()},
+      configured_equipment::role::only_node);
 }
 
 void pin_provider(pb::Resumed& terms, configured_equipment& tools, const run_store& store,
@@ -43,6 +43,24 @@ void pin_provider(pb::Resumed& terms, configured_equipment& tools, const run_sto
     *terms.mutable_pin() = pin_of(tools.terms_for(terms.needs()).provider);
     terms.mutable_needs()->set_provider(terms.pin().provider());
     require_prices(terms.limits(), terms.pin());
+  }
+}
+
+void require_tools_set_up(const program& code, const tool_host& tools) {
+  const auto is_otherwise = [](const gate& way_out) { return way_out.kind == gate_kind::otherwise; };
+  for (const auto& [name, each] : code.machines) {
+    for (const machine_state& state : each.states) {
+      const std::optional<tool_traits> tool = tools.tool(state.target);
+      if (state.kind == state_kind::tool && tool && !tool->setup.empty() &&
+          std::ranges::all_of(state.gates, is_otherwise)) {
+        throw input_error{
+            {.code = "tool-not-set-up",
+             .message = fmt::format(
+                 "state '{}' of '{}' calls {}, which would do nothing here, and no gate checks that",
+                 state.name, name, state.target),
+             .remedy = tool->setup}};
+      }
+    }
   }
 }
 

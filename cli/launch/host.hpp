@@ -19,6 +19,10 @@ using warning_sink = std::function<void(const diagnostic&)>;
 void pin_provider(pb::Resumed& terms, configured_equipment& tools, const run_store& store,
                   const warning_sink& warn);
 
+/// A built-in tool that is not set up answers with an error, for the machine's gates to route on.
+/// @throws input_error for a state that calls one and has no gate but `otherwise`: it would pass for done.
+void require_tools_set_up(const program& code, const tool_host& tools);
+
 /// Warns when this process cannot open a connection for each of `calls` in flight.
 void check_descriptors(std::uint64_t calls, const warning_sink& warn);
 

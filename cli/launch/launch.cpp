@@ -112,6 +112,9 @@ launched_run launch(const launch_request& request, const run_store& store, const
   require_run_id(run.id);
   draft made = draft_run(request, store, warn);
   pin_provider(made.prepared.setup.terms, *made.prepared.tools, store, warn);
+  if (!store.is_cluster() && !request.flags.compat && !made.prepared.setup.terms.pin().simulated()) {
+    require_tools_set_up(decode_program(made.code), made.prepared.tools->tools());
+  }
   run.tools = made.prepared.tools;
   const bool is_free = !store.is_cluster() && !store.has_driver(run.id);
   if (is_free) {

@@ -157,7 +157,7 @@ private:
 
   void add_row(std::vector<std::string>& cells) {
     if (has_nothing_to_read(cells)) {
-      warn("nothing-to-read", "this row is blank in all the columns that the machine reads, but is run too");
+      warn("nothing-to-read", "this row is blank in all the columns that the machine reads");
     } else if (looks_like_totals_or_units(cells)) {
       warn("totals-or-units", "this row looks like totals or units rather than data, but is run too");
     }

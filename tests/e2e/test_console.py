@@ -151,7 +151,7 @@ class Talking(ConsoleCase):
         self.assertIn("Still here.", console.enter("Hello"))
 
     def test_another_agent_has_the_same_tools_and_no_more(self):
-        self.script()
+        self.script(tools={"mail": {"backend": "stub"}})
         self.write_machine("greet.mkl", GREET)
         self.write_machine("agents/mine.mkl", machine(
             "mine", act={"tool": "run_machine", "input": {"machine": "{{message}}"}, "output": "ran",

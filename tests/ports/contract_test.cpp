@@ -184,6 +184,25 @@ TEST_P(PortContract, ErasingUnderAPrefixSparesItsNeighbours) {
   EXPECT_EQ(keys.get("cache.a"), std::nullopt);
 }
 
+TEST_P(PortContract, ErasingByContentSeesEachEntryUnderThePrefixOnce) {
+  std::size_t seen = 0;
+  const auto is_old = [&](std::string_view bytes, std::optional<std::int64_t> /*written_ms*/) {
+    ++seen;
+    return bytes.starts_with("old");
+  };
+  keys.erase_if("cache", is_old);
+  constexpr std::size_t count = 1100;  // More than one batch.
+  for (std::size_t i = 0; i < count; ++i) {
+    keys.put("cache.a." + std::to_string(i), "old");
+  }
+  keys.put("cache.a.7", "new");
+  keys.put("cache.a.large", "old" + noise(above_max_payload));
+  keys.put("cache.ab", "old");
+  keys.erase_if("cache.a", is_old);
+  EXPECT_EQ(seen, count + 1);
+  EXPECT_THAT(keys.list("cache"), ElementsAre(Pair("cache.a.7", "new"), Pair("cache.ab", "old")));
+}
+
 TEST_P(PortContract, ANameCannotReachOutsideItsStore) {
   for (const std::string name : {"", "../x", "a b", "*", "a.>", "a..b"}) {
     EXPECT_THAT(failure_of([&] { (void)log.append(name, 1, ""); }), HasSubstr("not a valid name"));

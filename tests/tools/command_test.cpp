@@ -52,11 +52,11 @@ TEST_F(CommandBinding, AProgramThatCannotStartSaysWhy) {
   EXPECT_THAT(call("t"), fails_with("Windows line endings"));
 }
 
-TEST_F(CommandBinding, OutputIsBoundedAndMadeValid) {
+TEST_F(CommandBinding, OutputIsNeitherCutNorGarbled) {
   bind_tool("command: ['yes'], max_output_bytes: 1000, effect: read");
   EXPECT_THAT(call("t"), fails_with("larger than max_output_bytes (1000)"));
   bind_tool(script(R"(printf 'a\377b\r\n')"));
-  EXPECT_THAT(call("t"), answers("a\uFFFDb"));
+  EXPECT_THAT(call("t"), fails_with("not UTF-8 at byte 1; it may have taken effect"));
 }
 
 TEST_F(CommandBinding, ATimeoutWarnsThatAnEffectMayHaveHappened) {
@@ -120,6 +120,18 @@ TEST_F(CommandBinding, AHookAnswersWithItsExitCode) {
   EXPECT_THAT(ask("h", {{"amount", 6}}), answers("false"));
   bind_hook(script("exit 2"));
   EXPECT_THAT(ask("h"), fails_with("hook 'h': exited with code 2"));
+}
+
+TEST_F(CommandBinding, AHookThatCrashesHasNotSaidFalse) {
+  bind_hook("command: [python3, -c, 'raise KeyError(7)']");
+  EXPECT_THAT(ask("h"), fails_with("KeyError: 7"));
+  bind_hook(script("echo over the limit >&2; echo false; exit 1"));
+  EXPECT_THAT(ask("h"), answers("false"));
+}
+
+TEST_F(CommandBinding, AHookThatPrintsFalseHasNotSaidTrue) {
+  bind_hook("command: [python3, -c, 'print(1 > 2)']");
+  EXPECT_THAT(ask("h"), answers("false"));
 }
 
 }  // namespace

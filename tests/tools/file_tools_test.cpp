@@ -38,11 +38,22 @@ TEST_F(FileTools, AReadIsCutBetweenCharacters) {
   EXPECT_TRUE(seen["truncated"].truthy());
 
   project.write("work/long.txt", std::string(300'000, 'x'));
+  configure("", {.workspace = project / "work", .compat = true});
   EXPECT_EQ(read("long.txt")["content"].text().size(), 65'536U);
   EXPECT_EQ(observe("read_file", {{"path", "long.txt"}, {"max_bytes", 1e9}})["content"].text().size(),
             262'144U);
   EXPECT_THAT(observe("read_file", {{"path", "long.txt"}, {"max_bytes", "a lot"}})["error"].text(),
               HasSubstr("whole number"));
+}
+
+TEST_F(FileTools, WithoutMaxBytesAFileIsReadWholeOrTheCallFails) {
+  project.write("work/long.txt", std::string(300'000, 'x'));
+  EXPECT_EQ(read("long.txt")["content"].text().size(), 300'000U);
+  EXPECT_FALSE(observe("read_file", {{"path", "long.txt"}, {"max_bytes", 1e9}})["truncated"].truthy());
+  project.write("work/huge.txt", std::string((16U << 20) + 1, 'x'));
+  EXPECT_THAT(call("read_file", {{"path", "huge.txt"}}), fails_with("give max_bytes"));
+  project.write("work/latin.txt", "caf\xE9");
+  EXPECT_THAT(call("read_file", {{"path", "latin.txt"}}), fails_with("not UTF-8 at byte 3"));
 }
 
 TEST_F(FileTools, AByteOrderMarkIsDroppedAndUtf16IsNamed) {

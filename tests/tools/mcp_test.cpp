@@ -75,6 +75,13 @@ TEST_F(McpBinding, BothErasOfTheProtocolAreSpoken) {
   }
 }
 
+TEST_F(McpBinding, ADoubtfulReplyIsNoResult) {
+  bind_tool(server());
+  EXPECT_THAT(call("t", {{"do", "garble"}}), fails_with("not UTF-8"));
+  EXPECT_THAT(replied(R"({"result": {}, "error": {"code": 5, "message": "no"}})"),
+              fails_with("MCP error 5: no"));
+}
+
 TEST_F(McpBinding, BindingsShareAServerWhichIsToldOfATimeout) {
   configure(
       fmt::format("bindings: {{tools: {{t: {{{0}}}, hasty: {{{0}, timeout_seconds: 0.05}}}}}}", server()));

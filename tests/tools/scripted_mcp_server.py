@@ -24,6 +24,8 @@ def perform(request_id, arguments):
     elif action == "ask":
         send(id="q", method=arguments["method"])
         send(id=request_id, result=text(sys.stdin.readline()))
+    elif action == "garble":
+        os.write(1, json.dumps({"id": request_id, "result": text("é")}, ensure_ascii=False).encode("latin-1") + b"\n")
     elif action == "reply":
         send(id=request_id, **arguments["with"])
     elif action != "ignore":

@@ -55,7 +55,8 @@ file_settings read_file_settings(const runtime_config& config, const tool_grants
   return {.enabled = backend.empty() || backend == "local",
           .workspace = workspace.empty() ? "." : workspace,
           .writable = grants.allow_write || says_yes(setting(config, "MKLANG_FS_WRITE", block["write"])),
-          .config_file = config.path};
+          .config_file = config.path,
+          .compat = grants.compat};
 }
 
 search_settings read_search_settings(const runtime_config& config) {
@@ -71,6 +72,31 @@ search_settings read_search_settings(const runtime_config& config) {
   return search;
 }
 
+std::map<std::string, std::string> missing_setup(const runtime_config& config,
+                                                 const tool_settings& settings) {
+  const value& tools = config.document.root["tools"];
+  const auto or_stub = [](std::string_view remedy, std::string_view block) {
+    return fmt::format("{}; to try the machine without it, set tools.{}.backend to stub in runtime.yaml",
+                       remedy, block);
+  };
+  std::map<std::string, std::string> setup;
+  const std::string search =
+      ascii_lower(setting(config, "MKLANG_SEARCH_BACKEND", tools["search"]["backend"]));
+  if (settings.search.key.empty() && (search.empty() || search == "tavily")) {
+    setup["search"] = or_stub(fmt::format("set {}", search_key_variable), "search");
+  }
+  if (tools["kb"]["backend"].is_null()) {
+    setup["search_kb"] = or_stub("bind it under bindings.tools", "kb");
+  }
+  if (tools["mail"]["backend"].is_null()) {
+    setup["send_reply"] = or_stub("bind it under bindings.tools", "mail");
+  }
+  if (settings.files.enabled && !settings.files.writable) {
+    setup["write_file"] = "give --allow-write";
+  }
+  return setup;
+}
+
 }  // namespace
 
 tool_settings read_tool_settings(const runtime_config& config, const tool_grants& grants) {
@@ -83,7 +109,10 @@ tool_settings read_tool_settings(const runtime_config& config, const tool_grants
     }
     throw input_error{std::move(errors)};
   }
-  return {read_file_settings(config, grants), read_search_settings(config), std::move(bindings)};
+  tool_settings settings{read_file_settings(config, grants), read_search_settings(config),
+                         std::move(bindings)};
+  settings.missing_setup = missing_setup(config, settings);
+  return settings;
 }
 
 }  // namespace mkfan

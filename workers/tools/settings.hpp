@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "workers/config/config.hpp"
@@ -15,6 +16,7 @@ struct tool_settings {
   file_settings files;
   search_settings search;
   std::vector<binding> bindings;
+  std::map<std::string, std::string> missing_setup;  ///< `tool_traits::setup`, by built-in.
 };
 
 /// @throws input_error with all that is wrong in the two blocks.

@@ -39,11 +39,13 @@ call_result unknown(std::string_view kind, const std::string& name, const entry_
                                                 meant ? fmt::format("; did you mean '{}'?", *meant) : "")));
 }
 
-/// Tools report their own failures. What is thrown came from the store, while the input was read.
+/// Tools report their own failures. What else is thrown came from the store, while the input was read.
 call_result perform(const tool_function& function, const tool_attempt& attempt, bool repeatable) {
   const call_status status = repeatable ? call_status::transient : call_status::failed;
   try {
     return function(attempt);
+  } catch (const tool_failure& cause) {
+    return failed_call(one_line_cause(cause.what()));
   } catch (const missing_chunk&) {
     return {.status = status, .text = "a part of the input is not in the store"};
   } catch (const std::exception& error) {
@@ -63,6 +65,9 @@ public:
                 add_lane(search_width), make_search(settings.search));
     add_builtin("search_kb", {.backend = "unbound"}, quick_, unbound_search_kb);
     add_builtin("send_reply", {.idempotent = true, .backend = "unbound"}, quick_, unbound_send_reply);
+    for (const auto& [name, setup] : settings.missing_setup) {
+      tools_.at(name).traits.setup = setup;
+    }
     mcp_servers servers;
     for (const binding& bound : settings.bindings) {
       (bound.is_hook ? hooks_ : tools_)[bound.name] = {

@@ -16,6 +16,7 @@ struct runtime_config;
 struct tool_grants {
   std::string workspace;     ///< `--workspace`. Empty leaves it to the config, and then the current folder.
   bool allow_write = false;  ///< `--allow-write`. False leaves it to the config.
+  bool compat = false;       ///< `--compat`, in a process that serves one run.
 };
 
 /// What is known of a tool or a hook without running it.
@@ -24,6 +25,8 @@ struct tool_traits {
   bool idempotent = false;  ///< Safe to run again after an unknown outcome. True of whatever is read-only.
   std::string backend;      ///< For people: "built in", "command ./geocode", "unbound".
   std::string problem;      ///< Why its calls will fail, such as a missing program. Empty when none is seen.
+  /// For a built-in that can only answer with an error, unless the config asks for that: how to make it work.
+  std::string setup;
 };
 
 /// The built-in and the bound tools and hooks of one process.

@@ -1,5 +1,6 @@
 #include <system_error>
 
+#include "runtime/base/text.hpp"
 #include "runtime/value/json.hpp"
 #include "workers/tools/bound/transports.hpp"
 
@@ -25,7 +26,7 @@ public:
     }
     const int code = child_.exit_code().value_or(-1);
     if (bound_.is_hook && (code == 0 || code == 1)) {
-      return {.text = code == 0 ? "true" : "false"};
+      return verdict(code == 0);
     }
     if (code != 0) {
       return failed_call(with_last_words(bound_, child_.ending(), child_.last_words()));
@@ -45,6 +46,19 @@ private:
       program.environment.push_back(std::string{idempotency_variable} + "=" + key);
     }
     return program;
+  }
+
+  /// Most languages exit with 1 on an uncaught error too, and such a hook has not said "false".
+  [[nodiscard]] call_result verdict(bool succeeded) const {
+    if (ascii_lower(trim(output_)) == "false") {
+      return {.text = "false"};
+    }
+    if (!succeeded && !trim(child_.last_words()).empty()) {
+      return failed_call(
+          with_last_words(bound_, "exited with code 1 and wrote to stderr (to mean false, print false)",
+                          child_.last_words()));
+    }
+    return {.text = succeeded ? "true" : "false"};
   }
 
   [[nodiscard]] bool goes_on() const {

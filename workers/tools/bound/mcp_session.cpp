@@ -119,9 +119,13 @@ void mcp_session::take_lines(std::string& received, std::size_t from) {
   for (std::size_t stop = 0; (stop = received.find('\n', from)) != std::string::npos;
        from = start = stop + 1) {
     // Servers do print banners to stdout, against the rules. Such a line is passed over.
-    if (const auto message = parse_input_json(to_valid_utf8({&received[start], stop - start}))) {
+    const std::string_view line{&received[start], stop - start};
+    if (const auto message = parse_input_json(to_valid_utf8(line))) {
+      const bool is_garbled = message->entries().contains("result") && find_invalid_utf8(line);
       const std::lock_guard lock{mutex_};
-      receive(*message);
+      receive(is_garbled
+                  ? value{mcp::error_reply((*message)["id"], mcp::parse_error, "the reply is not UTF-8")}
+                  : *message);
     }
   }
   received.erase(0, start);

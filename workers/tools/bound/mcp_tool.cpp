@@ -55,7 +55,7 @@ std::string text_of_result(const value& result) {
 
 call_result read_reply(const binding& bound, const value& reply) {
   const value& result = reply["result"];
-  if (result.if_map() == nullptr) {
+  if (result.if_map() == nullptr || !reply["error"].is_null()) {
     return failed_call(fmt::format("MCP error {}: {}", reply["error"]["code"].integer_or(0),
                                    reply["error"]["message"].text()));
   }

@@ -16,6 +16,10 @@ void hide_secrets(const binding& bound, std::string& text) {
   }
 }
 
+std::string with_doubt(const binding& bound, const std::string& cause) {
+  return bound.traits.read_only ? cause : cause + "; it may have taken effect";
+}
+
 call_result as_verdict(const std::string& answer) {
   const std::string word = ascii_lower(trim(answer));
   return word == "true" || word == "false"
@@ -25,6 +29,9 @@ call_result as_verdict(const std::string& answer) {
 
 call_result finish(const binding& bound, call_result result) {
   hide_secrets(bound, result.text);
+  if (const auto bad = find_invalid_utf8(result.text); bad && result.status == call_status::ok) {
+    result = failed_call(with_doubt(bound, fmt::format("its output is not UTF-8 at byte {}", *bad)));
+  }
   result.text = to_valid_utf8(result.text);
   if (bound.is_hook && result.status == call_status::ok) {
     result = as_verdict(result.text);
@@ -41,10 +48,6 @@ tool_function transport_for(const binding& bound, mcp_servers& servers) {
     return [bound](const tool_attempt& attempt) { return run_command(bound, attempt); };
   }
   return bound.kind == binding_kind::http ? make_http_function(bound) : make_mcp_function(bound, servers);
-}
-
-std::string with_doubt(const binding& bound, const std::string& cause) {
-  return bound.traits.read_only ? cause : cause + "; it may have taken effect";
 }
 
 }  // namespace

@@ -14,7 +14,7 @@ class mcp_server;
 /// Bindings that start the same server in the same way share one process.
 using mcp_servers = std::vector<std::shared_ptr<mcp_server>>;
 
-/// The binding's transport, with what all three need: secrets hidden, text made valid, a hook's answer
+/// The binding's transport, with what all three need: secrets hidden, text checked, a hook's answer
 /// read as a verdict, and the tool named in each failure.
 [[nodiscard]] tool_function make_bound_function(const binding& bound, mcp_servers& servers);
 

@@ -21,8 +21,9 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t listed_entries = 200;
-constexpr std::int64_t default_read_bytes = 65'536;
-constexpr std::int64_t most_read_bytes = 262'144;
+constexpr std::int64_t compat_default_read_bytes = 65'536;
+constexpr std::int64_t compat_most_read_bytes = 262'144;
+constexpr auto most_read_bytes = static_cast<std::int64_t>(limits::reply_bytes);
 constexpr std::array<std::string_view, 12> data_suffixes{
     ".csv", ".html", ".json", ".jsonl", ".log", ".md", ".toml", ".tsv", ".txt", ".xml", ".yaml", ".yml"};
 
@@ -85,17 +86,23 @@ value_map list_folder(const fs::path& root, const place& folder) {
   return {{"entries", std::move(entries)}, {"count", count}, {"truncated", count > listed_entries}};
 }
 
-value_map read_start(const place& file, std::size_t most) {
+/// With `whole`, a text that would be cut or changed fails the call.
+value_map read_text(const place& file, std::size_t most, bool whole) {
   if (!fs::is_regular_file(file.target)) {
     throw tool_refusal{"there is no such file"};
   }
   std::ifstream stream{file.target, std::ios::binary};
+  most = std::min(most, fs::file_size(file.target));
   std::string bytes(most + 1, '\0');
   if (!stream || stream.read(bytes.data(), std::ssize(bytes)).bad()) {
     throw std::system_error{errno, std::generic_category()};
   }
   auto kept = static_cast<std::size_t>(stream.gcount());
   const bool truncated = kept > most;
+  if (truncated && whole) {
+    throw tool_failure{
+        fmt::format("'{}' is larger than {} bytes; give max_bytes to read its start", file.name, most)};
+  }
   if (truncated) {
     kept = most;
     for (int back = 0; back < 3 && kept > 0 && (bytes[kept] & 0xC0) == 0x80; ++back) {
@@ -105,6 +112,9 @@ value_map read_start(const place& file, std::size_t most) {
   std::string_view text{bytes.data(), kept};
   if (text.find('\0') != std::string_view::npos) {
     throw tool_refusal{"the file is binary or UTF-16; save it as UTF-8 text"};
+  }
+  if (const std::optional<std::size_t> bad = find_invalid_utf8(text); bad && whole) {
+    throw tool_failure{fmt::format("'{}' is not UTF-8 at byte {}; save it as UTF-8 text", file.name, *bad)};
   }
   if (constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF"; text.starts_with(byte_order_mark)) {
     text.remove_prefix(byte_order_mark.size());
@@ -198,8 +208,11 @@ std::string file_tools::list(const value& input, chunk_source& chunks) const {
 std::string file_tools::read(const value& input, chunk_source& chunks) const {
   return observe("read_file", settings_, input_text(input["path"], chunks),
                  {{"content", ""}, {"bytes", 0}, {"truncated", false}}, [&](const place& file) {
-                   const std::int64_t asked = input_number(input, "max_bytes", default_read_bytes);
-                   return read_start(file, std::clamp<std::int64_t>(asked, 1, most_read_bytes));
+                   const std::int64_t asked =
+                       input_number(input, "max_bytes", settings_.compat ? compat_default_read_bytes : 0);
+                   const std::int64_t most = settings_.compat ? compat_most_read_bytes : most_read_bytes;
+                   return read_text(file, asked == 0 ? most : std::clamp<std::int64_t>(asked, 1, most),
+                                    asked == 0);
                  });
 }
 

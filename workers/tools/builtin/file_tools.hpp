@@ -11,6 +11,7 @@ struct file_settings {
   std::string workspace;
   bool writable = false;
   std::string config_file;  ///< Never written: it says which programs may run.
+  bool compat = false;      ///< Read as mklang does: 64 KiB by default, and 256 KiB at most.
 };
 
 /// `list_files`, `read_file` and `write_file`. Each takes the tool's input and gives its observation.

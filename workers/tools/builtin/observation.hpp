@@ -10,6 +10,12 @@
 /// What the built-in tools share: how they read their input, and the JSON that they answer with.
 namespace mkfan {
 
+/// Fails the call, where an observation would pass for the data that was asked for.
+class tool_failure : public std::runtime_error {
+public:
+  using std::runtime_error::runtime_error;
+};
+
 /// A request that a built-in tool turns down. The machine reads the reason in the observation's `error`.
 class tool_refusal : public std::runtime_error {
 public:
