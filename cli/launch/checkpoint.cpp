@@ -123,7 +123,7 @@ void write_checkpoint(const std::string& path, run_reader& reader, const std::st
                                                              : value{};
   const value document = value_map{
       {"format", checkpoint_format},
-      {"mklang_version", "1.2.0"},
+      {"mklang_version", "1.4.0"},
       {"created", iso_time(reader.run().updated_ms)},
       {"machine", top.name()},
       {"machine_path", top.path()},

@@ -57,10 +57,8 @@ void explain(run_reader& reader, const outcome& ended, terminal& term) {
   // The submission's warnings were shown at the start. A list that was cut short bears on the result too.
   const auto gathered = warnings.begin() + reader.head().manifest().warnings_size();
   for (auto each = warnings.begin(); each != warnings.end(); ++each) {
-    if (each >= gathered) {
+    if (each >= gathered || each->find("--limit") != std::string::npos) {
       text += paint(style::yellow, "warning: ") + printable_line(*each) + "\n";
-    } else if (each->find("--limit") != std::string::npos) {
-      text += printable(*each) + "\n";
     }
   }
   if (const std::uint64_t failures = reader.state().failures(); failures > 0) {

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "cli/launch/checkpoint.hpp"
+#include "cli/launch/program_builder.hpp"
 #include "cli/launch/row_output.hpp"
 #include "cli/launch/sources.hpp"
 #include "cli/tables/row_writer.hpp"
@@ -69,7 +70,7 @@ run_files::run_files(const run_store& store, run_reader& reader, output_flags gi
 }
 
 void run_files::check() const {
-  require_sources_spared(options_, records_.sources());
+  require_sources_spared(options_, known_sources());
   require_replaceable(output());
   if (standing_of(reader_, false).status == run_status::suspended) {
     require_replaceable(checkpoint());
@@ -77,7 +78,7 @@ void run_files::check() const {
 }
 
 void run_files::check_before_resuming(const std::vector<std::string>& new_sources) const {
-  require_sources_spared(options_, records_.sources());
+  require_sources_spared(options_, known_sources());
   require_sources_spared(options_, new_sources);
   require_replaceable(output());
   require_replaceable(checkpoint());
@@ -102,6 +103,18 @@ written_files run_files::write() const {
     record(written.output = options_.output());
   }
   return written;
+}
+
+std::vector<std::string> run_files::known_sources() const {
+  std::vector<std::string> sources = records_.sources();
+  if (sources.empty()) {  // The journal names some, if only as they were typed.
+    sources.push_back(options_.config());
+    const pb::Program code = stored_program(reader_);
+    for (const pb::Program::Machine& each : code.machines()) {
+      sources.push_back(each.path());
+    }
+  }
+  return sources;
 }
 
 run_files::target run_files::output() const {

@@ -44,6 +44,7 @@ public:
 private:
   struct target;
 
+  [[nodiscard]] std::vector<std::string> known_sources() const;
   [[nodiscard]] target output() const;
   [[nodiscard]] target checkpoint() const;
   [[nodiscard]] std::optional<diagnostic> objection(const target& file) const;

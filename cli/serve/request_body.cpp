@@ -12,7 +12,7 @@ namespace {
 /// Of `add_run_flags`, beside the limits. A flag that is not listed stays out of reach.
 const key_set rule_fields{"provider", "budget",      "on_overflow",    "prompt_value_chars",
                           "hitl",     "on_truncate", "untrusted_flow", "strict",
-                          "compat",   "cache"};
+                          "compat",   "cache",       "on_empty",       "judge_fallback"};
 
 [[noreturn]] void refuse_body(std::string message, std::string remedy) {
   throw input_error{{.code = "bad-body", .message = std::move(message), .remedy = std::move(remedy)}};

@@ -8,6 +8,7 @@ import subprocess
 import harness
 import jobs
 from harness import ids
+from scripted_provider import completion
 
 OUT = ("--output", "out.jsonl")
 
@@ -108,6 +109,7 @@ class Alone(OnEitherStore, Files):
         self.forget_records()
         self.write("out.jsonl", '{"status": "edited"}\n')
         self.mkfan("resume", "job", exits=2)
+        self.assert_says(self.mkfan("result", "job", "--checkpoint", "map.mkl", exits=2), "replace this input")
 
     def test_the_records_go_with_the_run(self):
         self.run_map("job", 1, *OUT)
@@ -169,6 +171,16 @@ class Alone(OnEitherStore, Files):
     def test_cached_replies_with_no_date_are_kept_and_counted(self):
         shutil.copytree(harness.SOURCE_DIR / "tests/e2e/stored/format-1/state", self.state_dir)
         self.assertEqual(self.mkfan("rm", "--cache", "--older-than", "1s").json["cache"], {"removed": 0, "undated": 5})
+
+
+class Summary(Files):
+    def test_a_failed_row_and_its_cause_have_the_hint(self):
+        self.model.faults = {ids(2)[1]: completion("half", "length")}
+        ran = self.run_map("job", 2, *OUT, exits=4)
+        whole, cut = self.read_rows("out.jsonl")
+        self.assertNotIn("hint", whole)
+        self.assertIn("max_tokens", cut["hint"])
+        self.assertIn(cut["hint"], ran.err)
 
 
 class Tools(Files):

@@ -35,6 +35,12 @@ class Api:
         self.assertEqual(points[-1]["tokens"], 29 * harness.CALL_TOKENS)
         self.assert_key_is_nowhere()
 
+    def test_a_submission_can_keep_empty_replies(self):
+        self.scripted_provider(lambda call: "")
+        site, _ = self.start_site()
+        site.post("/api/runs", submission("job", 2, on_empty="keep", judge_fallback=True))
+        self.assertEqual(site.wait_for_run("job", status="done")["branches"]["ok"], 2)
+
     def test_a_second_submission_joins_the_run(self):
         model = Model(self)
         model.held = {"i0000001"}

@@ -94,7 +94,7 @@ const notices = (run) => [
  * @param {() => unknown} nameMore
  */
 function failuresCard(run, named, nameMore) {
-  const rows = run.failure_groups.map(({ cause, count: number, examples }) => {
+  const rows = run.failure_groups.map(({ cause, count: number, hint, examples }) => {
     const fetched = named.find((each) => each.cause === cause && each.count === number);
     const branches = fetched?.branches ?? examples;
     return html(
@@ -105,6 +105,7 @@ function failuresCard(run, named, nameMore) {
         "div",
         {},
         html("p", {}, cause),
+        hint && html("p", { class: "hint" }, hint),
         html(
           "div",
           { class: "links" },

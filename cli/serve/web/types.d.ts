@@ -25,7 +25,7 @@ export interface Snapshot {
   notes: string[];
   cost_usd?: number;
   calls: number;
-  failure_groups: { cause: string; count: number; examples: string[] }[];
+  failure_groups: { cause: string; count: number; hint: string | null; examples: string[] }[];
   limits: Limits;
   ask?: string | null;
   reply_to?: string;
