@@ -17,7 +17,7 @@ std::optional<std::string> fingerprint(const std::string& path) {
   while (file) {
     file.read(block.data(), std::ssize(block));
     const std::string_view bytes{block.data(), static_cast<std::size_t>(file.gcount())};
-    digest = content_hash(digest + std::to_string(checksum(bytes)));
+    digest = content_hash(digest.append(std::to_string(checksum(bytes))));
   }
   return file.eof() && !file.bad() ? std::optional{digest} : std::nullopt;
 }
