@@ -45,6 +45,26 @@ void add_counts(value_map& document, const run_state& state) {
   }
 }
 
+value_map allowance(std::int64_t used, std::optional<std::int64_t> limit) {
+  return {{"used", used},
+          {"limit", limit ? value{*limit} : value{}},
+          {"remaining", limit ? value{std::max<std::int64_t>(0, *limit - used)} : value{}}};
+}
+
+/// A result's `limits`, as mklang has them.
+value_map allowances(const run_state& state, const outcome& ended) {
+  const pb::Head& head = state.head();
+  const token_usage billed = tokens_of(state.money().billed());
+  value_map tokens =
+      allowance(billed.total(), head.options().has_cost_budget() ? std::optional{head.options().cost_budget()}
+                                : head.limits().has_max_tokens() ? std::optional{head.limits().max_tokens()}
+                                                                 : std::nullopt);
+  tokens.set("input", billed.input);
+  tokens.set("output", billed.output);
+  return {{"steps", ended.step_budget > 0 ? value{allowance(ended.steps, ended.step_budget)} : value{}},
+          {"tokens", std::move(tokens)}};
+}
+
 value_list failure_groups(const pb::Tally& totals) {
   value_list groups;
   for (const pb::Tally::Entry& cause : totals.causes()) {
@@ -226,6 +246,7 @@ value_map result_of(run_reader& reader, const outcome& ended, bool with_trace) {
     document.set("hint", hint);
   }
   add_counts(document, reader.state());
+  document.set("limits", allowances(reader.state(), ended));
   return document;
 }
 

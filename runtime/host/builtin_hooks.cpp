@@ -110,16 +110,20 @@ void spell(const value& content, bool nested, chunk_source& chunks, std::size_t 
   }
 }
 
+const value* find_path(const value_map& context, std::string_view key) {
+  if (const value* whole = context.find(key)) {
+    return whole;
+  }
+  const std::size_t dot = key.find('.');
+  const value* head = dot != std::string_view::npos ? context.find(key.substr(0, dot)) : nullptr;
+  return head != nullptr ? find_path(head->entries(), key.substr(dot + 1)) : nullptr;
+}
+
 /// The language reads a top-level key, and spells it as Python does. Strict rules follow a dotted path as a
 /// placeholder does, and take JSON's `true`, `false` and `null` too.
 bool compare(const comparison& test, const hook_call& call, chunk_source& chunks) {
-  const value* found = call.context.entries().find(test.key);
-  if (found == nullptr && call.strict) {
-    found = &call.context;
-    for (const std::string& key : split(test.key, '.')) {
-      found = found != nullptr ? found->entries().find(key) : nullptr;
-    }
-  }
+  const value_map& context = call.context.entries();
+  const value* found = call.strict ? find_path(context, test.key) : context.find(test.key);
   std::string actual;
   if (found != nullptr) {
     spell(*found, false, chunks, test.expected.size(), actual);
@@ -145,6 +149,13 @@ bool any_write_failed(const hook_call& call, chunk_source& chunks) {
 
 bool is_builtin_hook(std::string_view name) {
   return find_named_hook(name) != nullptr || parse_comparison(name).has_value();
+}
+
+std::optional<std::string_view> missing_key_of_hook(std::string_view name, const value_map& context) {
+  const std::optional<comparison> test = parse_comparison(name);
+  const bool is_missing = test && context[test->key.substr(0, test->key.find('.'))].truthy() &&
+                          find_path(context, test->key) == nullptr;
+  return is_missing ? std::optional{test->key} : std::nullopt;
 }
 
 std::optional<bool> builtin_hook(const hook_call& call, chunk_source& chunks) {

@@ -11,6 +11,10 @@ namespace mkfan {
 
 [[nodiscard]] bool is_builtin_hook(std::string_view name);
 
+/// For `eq` or `neq`: its dotted key, if that starts at a value which lacks the rest.
+[[nodiscard]] std::optional<std::string_view> missing_key_of_hook(std::string_view name,
+                                                                  const value_map& context);
+
 /// The verdict of a built-in hook; nothing when `call` names none. It reads a chunk only when
 /// `eq` or `neq` names a chunked list.
 [[nodiscard]] std::optional<bool> builtin_hook(const hook_call& call, chunk_source& chunks = no_chunks());

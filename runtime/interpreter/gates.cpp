@@ -1,6 +1,9 @@
 #include "runtime/interpreter/gates.hpp"
 
+#include <fmt/format.h>
+
 #include "runtime/base/text.hpp"
+#include "runtime/host/builtin_hooks.hpp"
 
 namespace mkfan {
 namespace {
@@ -43,6 +46,10 @@ std::optional<gate_scan::progress> gate_scan::ask_hook(const state_site& site, c
   answers.pop();
   if (reply.status != call_status::ok) {
     return gate_verdict{.error = halt_error("hook: " + reply.text), .records_step = false};
+  }
+  if (const auto key = missing_key_of_hook(hook, subject.after_deposit.context);
+      key && site.checks_fields()) {
+    notes_.insert(fmt::format("a gate of state '{}' compared {}, which was missing", site.state.name, *key));
   }
   if (reply.text != "true") {
     ++next_;
@@ -96,6 +103,8 @@ gate_verdict gate_scan::undecided(const state_site& site, const judgment& given)
   const bool falls_back = given.answered && (!site.is_strict() || site.rules.judge_fallback);
   for (; falls_back && next_ < eligible_.size(); ++next_) {
     if (site.state.gates[eligible_[next_]].kind == gate_kind::otherwise) {
+      notes_.insert(
+          fmt::format("the judge of state '{}' gave no verdict, so `otherwise` fired", site.state.name));
       marks_.set("judge_fallback", true);
       marks_.set("judge_raw", first_code_points(given.reply, judge_raw_chars));
       return fire(eligible_[next_], "otherwise");

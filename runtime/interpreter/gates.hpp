@@ -20,6 +20,8 @@ public:
 
   /// The step's fields that tell how the gate was chosen.
   [[nodiscard]] const value_map& marks() const { return marks_; }
+  /// What the run's warnings are to say of it.
+  [[nodiscard]] const key_set& notes() const { return notes_; }
   [[nodiscard]] bool consulted_judge() const { return consulted_judge_; }
   [[nodiscard]] token_usage usage() const { return usage_; }
   [[nodiscard]] std::size_t items_read() const { return judge_.notes() ? judge_.notes()->items_read() : 0; }
@@ -37,6 +39,7 @@ private:
   std::size_t next_ = 0;  ///< Into `eligible_`.
   judging judge_;
   value_map marks_;
+  key_set notes_;
   std::int64_t nones_ = 0;
   bool consulted_judge_ = false;
   token_usage usage_;

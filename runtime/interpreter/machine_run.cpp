@@ -200,6 +200,7 @@ std::optional<request> machine_run::choose(const state_site& site, answer_queue&
   }
   const gate_verdict& verdict = std::get<gate_verdict>(next);
   charge(gates_.usage());
+  notes_.insert(gates_.notes().begin(), gates_.notes().end());
   if (verdict.fired) {
     return follow(site, *verdict.fired);
   }
@@ -220,9 +221,6 @@ std::optional<request> machine_run::follow(const state_site& site, std::size_t g
     frame_.flow_tainted = true;
     marks.set("decision_tainted", true);
   }
-  if (marks.contains("judge_fallback")) {
-    notes_.insert("the judge of state '" + site.state.name + "' gave no verdict, so `otherwise` fired");
-  }
   record_step(marks, &fired, to_string(fired.policy));
   if (fired.policy == gate_policy::fail) {
     return interrupted(run_status::halt, "gate-fail");
@@ -232,13 +230,17 @@ std::optional<request> machine_run::follow(const state_site& site, std::size_t g
     return outcome{.result = key.empty() ? product_.result : frame_.context[key],
                    .usage = frame_.usage,
                    .notes = notes_,
-                   .trace = frame_.trace};
+                   .trace = frame_.trace,
+                   .steps = frame_.steps,
+                   .step_budget = step_budget(site.owner)};
   }
   if (fired.policy == gate_policy::repair) {
     frame_.spend_repair(fired, gate_index);
     frame_.feedback = wording::repair_feedback(fired.when);
   } else if (fired.policy == gate_policy::escalate && rules_.suspend_on_escalate && !place_.in_branch) {
     frame_.waiting_for = question{fired.ask, fired.reply_to};
+  } else if (fired.policy == gate_policy::escalate && rules_.suspend_on_escalate) {
+    notes_.insert("state '" + site.state.name + "' escalated inside a branch, where no person is asked");
   }
   frame_.state = fired.to;
   place_.restored_callees.clear();
@@ -279,11 +281,14 @@ outcome machine_run::exhausted(std::string error) const {
 }
 
 outcome machine_run::interrupted(run_status status, std::string error) const {
+  const machine* owner = code_ ? code_->find_machine(frame_.machine) : nullptr;
   outcome stopped{.status = status,
                   .error = std::move(error),
                   .usage = frame_.usage,
                   .notes = notes_,
                   .trace = frame_.trace,
+                  .steps = frame_.steps,
+                  .step_budget = owner != nullptr ? step_budget(*owner) : 0,
                   .at = frame_.state,
                   .waiting_for = frame_.waiting_for};
   if (status == run_status::halt &&

@@ -66,6 +66,8 @@ struct outcome {
 
   /// From a machine.
   value trace;
+  std::int64_t steps = 0;
+  std::int64_t step_budget = 0;  ///< 0 when it is not known.
   std::string at;
   std::optional<visit_count> diagnosis;
   std::optional<question> waiting_for;

@@ -75,7 +75,7 @@ public:
   /// @pre The fan-out has closed.
   value results() {
     const pb::Answer& closed = state().find(1)->find_started(0)->history().answers(0);
-    return materialize(std::get<group_result>(decode_answer(closed)).results, *this);
+    return materialize(std::get<group_result>(decode_answer(closed).content).results, *this);
   }
 
 private:

@@ -56,6 +56,16 @@ class Replies(Truth):
         self.assertEqual((self.mkfan("resume", "job").json["result"], len(provider.calls)), ("better", 1))
 
 
+class Limits(Truth):
+    def test_a_result_says_what_is_left_of_them(self):
+        self.scripted_provider(lambda call: "fine")
+        self.write_states(map=jobs.each("id"))
+        ran = self.mkfan("run", "m.mkl", *self.write_items(3)[:2], "--max-steps", 7, "--max-tokens", 10**6).json
+        self.assertEqual(ran["limits"], {
+            "steps": {"used": 3, "limit": 7, "remaining": 4},
+            "tokens": {"used": 45, "limit": 10**6, "remaining": 10**6 - 45, "input": 30, "output": 15}})
+
+
 class Cache(Truth):
     def test_it_keeps_a_repaired_reply_as_the_first_and_no_unusable_one(self):
         provider = self.scripted_provider(

@@ -297,10 +297,10 @@ rig judged_job(std::size_t rows, const std::string& bad) {
 }
 
 TEST(Gates, AJudgeOfAFanOutWeighsEveryRow) {
-  for (const char* bad : {"row 0 ", "row 333 ", "row 599 "}) {
+  for (const char* bad : {"row 0 =1", "row 333 =1", "row 599 =1"}) {
     EXPECT_EQ(judged_job(600, bad).run()["error"], "gate-fail");
   }
-  rig job = judged_job(600, "row 600 ");
+  rig job = judged_job(600, "row 600 =1");
   const value step = job.run()["trace"].items().at(0);
   EXPECT_EQ(step["gate_via"], "otherwise");
   EXPECT_EQ(step["cost"]["output_tokens"], job.calls.size());
@@ -308,7 +308,7 @@ TEST(Gates, AJudgeOfAFanOutWeighsEveryRow) {
 }
 
 TEST(Gates, AJudgeWithASmallWindowTakesNotesToo) {
-  rig job = judged_job(200, "row 77 ");
+  rig job = judged_job(200, "row 77 =1");
   job.top.rules.value_chars = 20'000;
   job.model = narrow(5000, job.model);
   EXPECT_EQ(job.run()["error"], "gate-fail");

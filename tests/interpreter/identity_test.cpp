@@ -17,9 +17,9 @@ constexpr std::string_view label_then_letter = R"(
     write: {prompt: "Letter on {{found.label}}", output: letter, gates: [{when: otherwise, then: ok, to: END}]}
 )";
 
-class Replay : public testing::Test, protected content_source {
+class Editions : public testing::Test, protected content_source {
 protected:
-  Replay() {
+  Editions() {
     job_.code.schemas.emplace(std::pair{"row", "label"}, json_schema{yaml("{required: [label]}")});
     job_.top.context = {{"text", std::string(30'000, 'x')}};
   }
@@ -53,7 +53,7 @@ protected:
   std::vector<call_request> seen_;
 };
 
-TEST_F(Replay, EachAnswerIsReadUnderItsOwnEditionAndNewWorkUnderTheCurrent) {
+TEST_F(Editions, EachAnswerIsReadUnderItsOwnEditionAndNewWorkUnderTheCurrent) {
   std::vector history{lenient(R"(Here: {"label": "first"})"), lenient(R"({"label": "repaired"})"),
                       lenient("Not 2, but 1")};
   EXPECT_THAT(std::get<model_request>(std::get<call_request>(after(history)).what).user.text(),
@@ -66,12 +66,12 @@ TEST_F(Replay, EachAnswerIsReadUnderItsOwnEditionAndNewWorkUnderTheCurrent) {
   EXPECT_EQ(seen_.size(), history.size());
 }
 
-TEST_F(Replay, ARepairThatIsStillToBuyGetsTheWholeInput) {
+TEST_F(Editions, ARepairThatIsStillToBuyGetsTheWholeInput) {
   const request next = after({lenient("no JSON")});
   EXPECT_GT(std::get<model_request>(std::get<call_request>(next).what).user.text().size(), 30'000);
 }
 
-TEST_F(Replay, AnAnswerToAnotherRequestIsRefusedByName) {
+TEST_F(Editions, AnAnswerToAnotherRequestIsRefusedByName) {
   std::vector<stored_answer> history;
   answer_next(history, R"({"label": "a"})");
   answer_next(history, "1");

@@ -95,6 +95,8 @@ TEST(Hooks, ReadIntoValuesUnderStrictRules) {
   }
   EXPECT_EQ(holds("neq:r.label:spam", true), false);
   EXPECT_EQ(holds("eq:a.b:top", true), true);
+  EXPECT_EQ(missing_key_of_hook("eq:r.lable:spam", context.entries()), "r.lable");
+  EXPECT_EQ(missing_key_of_hook("eq:human.reply:yes", context.entries()), std::nullopt);
 
   const value writes = as_results(value_list{R"({"written": true})", R"({"written": false})"});
   EXPECT_EQ(builtin_hook({"write_failed", {}, writes, true}, no_chunks()), true);

@@ -165,13 +165,12 @@ TEST(Replay, EveryPrefixOfTheAnswersLeadsToTheSameNextRequest) {
   }
 }
 
-TEST(Replay, AnotherMachinesAnswersHaltTheTask) {
+TEST(Replay, AnotherMachinesAnswersAreRefused) {
   const rig job{redraft};
   program_only content{job.code};
   task replayed{std::make_shared<const plan>(job.top), 0, {}};
   replayed.give(group_result{});
-  EXPECT_EQ(std::get<outcome>(replayed.advance(content)).error,
-            "state-error: the journal does not match the machine");
+  EXPECT_THROW(static_cast<void>(replayed.advance(content)), history_mismatch);
 }
 
 }  // namespace

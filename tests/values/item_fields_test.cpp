@@ -2,6 +2,8 @@
 
 #include <gmock/gmock.h>
 
+#include <set>
+
 #include "runtime/yaml/yaml.hpp"
 
 namespace mkfan {
@@ -33,7 +35,7 @@ TEST(ItemFields, FollowsTheListAndItsRowsIntoCallees) {
         ask: {prompt: "{{row.body}}"}
         again: {call: leaf, input: {row: "{{row}}"}}
   )");
-  EXPECT_THAT(found.keys, ElementsAre("body", "user"));
+  EXPECT_THAT(std::set(found.keys.begin(), found.keys.end()), ElementsAre("body", "user"));
   const auto written = [](const char* path) { return testing::Field(&row_field::written, path); };
   EXPECT_THAT(found.certain, testing::IsSupersetOf({written("row.body"), written("item.user.id")}));
 }

@@ -268,6 +268,8 @@ pb::Outcome encode_outcome(const outcome& ended) {
   message.set_output_tokens(ended.usage.output);
   if (!ended.trace.is_null()) {
     message.set_trace(encode_value(ended.trace));
+    message.set_steps(ended.steps);
+    message.set_step_budget(ended.step_budget);
   }
   if (!ended.reasoning.empty()) {
     message.set_reasoning(encode_value(ended.reasoning));
@@ -307,6 +309,8 @@ outcome decode_outcome(const pb::Outcome& message) {
                 .inherited = message.inherited(),
                 .notes = {message.notes().begin(), message.notes().end()},
                 .trace = decode_value(message.trace()),
+                .steps = message.steps(),
+                .step_budget = message.step_budget(),
                 .at = message.at(),
                 .input_cuts = {message.cuts().begin(), message.cuts().end()},
                 .reasoning = decode_value(message.reasoning()).text(),
