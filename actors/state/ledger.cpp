@@ -31,8 +31,22 @@ void ledger::apply(pb::Accounted change) {
       reserved_ = reserved_ + cost_of(granted);
     }
   }
+  for (int i = shift.remnants_size(); i < next.remnants_size(); ++i) {
+    add_remnant(next.remnants(i));
+  }
   next.clear_permits();
   shift = std::move(next);
+}
+
+void ledger::add_remnant(const pb::Remnant& found) {
+  const auto known = std::find_if(remnants_.begin(), remnants_.end(), [&](const pb::Remnant& each) {
+    return each.model() == found.model() && each.tokens() == found.tokens();
+  });
+  if (known == remnants_.end()) {
+    *remnants_.Add() = found;
+  } else {
+    known->set_missed(known->missed() + found.missed());
+  }
 }
 
 void ledger::lose(const std::string& node) {

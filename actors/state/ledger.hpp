@@ -26,6 +26,8 @@ public:
   [[nodiscard]] const std::map<std::uint64_t, account>& accounts() const { return accounts_; }
   [[nodiscard]] const account* find(std::uint64_t shift) const;
   [[nodiscard]] const pb::Usage& billed() const { return billed_; }
+  /// What probes have found, with `missed` summed over the shifts.
+  [[nodiscard]] const google::protobuf::RepeatedPtrField<pb::Remnant>& remnants() const { return remnants_; }
   /// What counts against a cap: all that is billed, unconfirmed or reserved.
   [[nodiscard]] cost committed() const { return cost_of(billed_) + reserved_; }
   /// Reserved for calls whose bill will never be known.
@@ -35,9 +37,12 @@ public:
   [[nodiscard]] bool has_live_shift() const;
 
 private:
+  void add_remnant(const pb::Remnant& found);
+
   std::map<std::uint64_t, account> accounts_;
   pb::Usage billed_;
   cost reserved_;
+  google::protobuf::RepeatedPtrField<pb::Remnant> remnants_;
 };
 
 }  // namespace mkfan

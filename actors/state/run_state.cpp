@@ -23,7 +23,7 @@ run_state::run_state(pb::Snapshot saved) : head_{std::move(*saved.mutable_head()
     *whole.mutable_shift() = std::move(shift);
     ledger_.apply(std::move(whole));
   }
-  failures_ = totals().failures();
+  failures_ = totals().failures() - head_.manifest().restored_failures();
 }
 
 pb::Snapshot run_state::snapshot() const {
@@ -77,6 +77,15 @@ const open_group* run_state::find(std::uint64_t group) const {
 
 pb::Tally run_state::totals() const {
   pb::Tally sum = head_.root().tally();
+  if (const std::uint64_t restored = head_.manifest().restored_failures(); restored > 0) {
+    pb::Tally earlier;
+    earlier.set_failures(restored);
+    pb::Tally::Entry& cause = *earlier.add_causes();
+    cause.set_name("failed before the checkpoint");
+    cause.set_count(restored);
+    cause.set_hint("only the run that wrote the checkpoint can retry them");
+    add_tally(sum, earlier);
+  }
   for (const auto& [id, each] : groups_) {
     add_tally(sum, each.header().tally());
     for (const auto& [index, task] : each.started()) {
@@ -86,6 +95,14 @@ pb::Tally run_state::totals() const {
     }
   }
   return sum;
+}
+
+std::uint64_t run_state::missed_cuts() const {
+  std::uint64_t missed = 0;
+  for (const pb::Remnant& each : ledger_.remnants()) {
+    missed += each.missed();
+  }
+  return missed - head_.missed_cuts_redone();
 }
 
 open_group& run_state::group(std::uint64_t id) {
@@ -132,6 +149,7 @@ void run_state::open(pb::Group opened, position at) {
   if (opened.parent_group() == 0) {
     groups_.clear();
     head_.clear_root();
+    head_.set_missed_cuts_redone(head_.missed_cuts_redone() + missed_cuts());
     failures_ = 0;
   } else {
     group(opened.parent_group()).wait_for(opened.parent_index(), id);

@@ -27,7 +27,9 @@ public:
   /// Of the whole run so far. It visits each unfinished task that has a past.
   [[nodiscard]] pb::Tally totals() const;
   /// `totals().failures()`, at no cost.
-  [[nodiscard]] std::uint64_t failures() const { return failures_; }
+  [[nodiscard]] std::uint64_t failures() const { return failures_ + head_.manifest().restored_failures(); }
+  /// Stored replies that were taken for whole, and are now known to come from cut prompts.
+  [[nodiscard]] std::uint64_t missed_cuts() const;
 
 private:
   open_group& group(std::uint64_t id);

@@ -92,6 +92,7 @@ void crew::on_sync(pb::Sync sync, instant now) {
   orders.set_leave(sender.told_to_leave);
   *orders.mutable_limits() = journal_.head().limits();
   orders.set_has_replies(journal_.state().money().billed().replies() > 0);
+  *orders.mutable_remnants() = journal_.state().money().remnants();
   orders.set_unguarded(!journal_.head().options().rules().guards());
   sender.reply = journal_.send(subject, std::move(reply));
 }
@@ -145,6 +146,13 @@ std::string crew::objection_to(const pb::Pin& pin) {
 
 void crew::read(std::uint64_t shift, pb::Sync& sync, pb::Orders& orders) {
   permits_.settle(sync);
+  if (const std::uint64_t missed = journal_.state().missed_cuts(); missed > 0) {
+    journal_.stop(
+        pb::HALT, "prompt-cut",
+        fmt::format("the server cuts long prompts, and had cut {} before that showed; give it a larger "
+                    "context window if you can, then `mkfan resume RUN` asks for those again",
+                    missed));
+  }
   for (pb::Report& report : *sync.mutable_reports()) {
     const task_key task = key_of(report.advanced());
     if (!tasks_.accept(shift, std::move(report))) {
@@ -152,7 +160,7 @@ void crew::read(std::uint64_t shift, pb::Sync& sync, pb::Orders& orders) {
     }
   }
   if (!sync.fatal().empty()) {
-    journal_.stop(pb::HALT, to_valid_utf8(sync.fatal()), "once that is mended, `mkfan resume RUN` goes on");
+    journal_.stop(pb::HALT, to_valid_utf8(sync.fatal()), "once that is fixed, `mkfan resume RUN` goes on");
   }
   for (pb::Ask& wanted : *sync.mutable_asks()) {
     if (!journal_.head().has_stop() &&

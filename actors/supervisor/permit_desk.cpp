@@ -14,7 +14,8 @@ cost_cap cap_of(const pb::Limits& limits) {
 }
 
 bool same_totals(const pb::Shift& a, const pb::Shift& b) {
-  return a.gone() == b.gone() && a.billed().replies() == b.billed().replies() &&
+  return a.gone() == b.gone() && a.remnants_size() == b.remnants_size() &&
+         a.billed().replies() == b.billed().replies() &&
          cost_of(a.billed()).tokens == cost_of(b.billed()).tokens &&
          cost_of(a.unconfirmed()).tokens == cost_of(b.unconfirmed()).tokens;
 }

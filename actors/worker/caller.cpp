@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "actors/worker/reply_cache.hpp"
-#include "runtime/interpreter/probe.hpp"
 #include "workers/providers/providers.hpp"
 
 namespace mkfan::working {
@@ -17,19 +16,6 @@ void add(pb::Usage& total, token_usage tokens, std::int64_t nano_usd, bool is_re
   total.set_output_tokens(total.output_tokens() + tokens.output);
   total.set_nano_usd(total.nano_usd() + nano_usd);
   total.set_replies(total.replies() + (is_reply ? 1 : 0));
-}
-
-call_result cut_prompt(const call_result& billed, std::int64_t tokens_read) {
-  return {.status = call_status::failed,
-          .text = fmt::format("the server read only {} tokens of the prompt", tokens_read),
-          .too_long = true,
-          .prompt_cut = true,
-          .model = billed.model,
-          .usage = billed.usage};
-}
-
-prompt_count count_of(const doubt& doubted) {
-  return {doubted.prompt_bytes, doubted.reply.usage.input};
 }
 
 double unit_interval(std::uint64_t bits) {
@@ -53,6 +39,10 @@ void caller::configure(const pb::Orders& orders) {
   if (orders.has_replies()) {
     policy_.note_replies();
   }
+  for (const pb::Remnant& each : orders.remnants()) {
+    inquiries_[each.model()].watch.learn({each.tokens(), each.play()});
+  }
+  report_cuts();
 }
 
 void caller::begin(order from, std::shared_ptr<call_request> request) {
@@ -95,7 +85,7 @@ caller::verdict caller::recalled(std::uint64_t job, const std::optional<std::str
   if (std::optional<cached_reply> hit =
           stored ? read_cache_entry(*stored, *call.asked(), provider()) : std::nullopt) {
     call_result reply = hit->is_vetted ? std::move(hit->reply) : vetted(*call.asked(), std::move(hit->reply));
-    if (reply.status == call_status::ok) {
+    if (reply.status == call_status::ok && !inquiry_of(*call.asked()).is_cut(reply.usage.input)) {
       return conclude(job, call.cached_answer(std::move(reply)));
     }
   }
@@ -156,7 +146,7 @@ std::optional<std::int64_t> caller::start(std::uint64_t job) {
   if (found == calls_.end() || failed_) {
     return std::nullopt;
   }
-  auto& [from, call, at, cancelled, answer] = found->second;
+  auto& [from, call, at, cancelled, answer, turn] = found->second;
   at = stage::flying;
   call.started = shop_.now;
   call.deadline = limits_.has_timeout_ms()
@@ -202,46 +192,46 @@ caller::verdict caller::landed(std::uint64_t job, call_result result) {
   return {};
 }
 
-caller::inquiry& caller::inquiry_of(const model_request& asked) {
+cut_inquiry& caller::inquiry_of(const model_request& asked) {
   return inquiries_[model_for(provider(), asked.call)];
 }
 
-/// What the reply comes to, given what is known of the server's way with long prompts.
 call_result caller::vetted(const model_request& asked, call_result result) {
-  if (!guarded_ || (result.status == call_status::failed && !(asked.probes && result.too_long))) {
-    return result;
+  if (guarded_) {
+    result = inquiry_of(asked).vet(asked, std::move(result));
+    report_cuts();
   }
-  cut_watch& watch = inquiry_of(asked).watch;
-  const prompt_count counted{prompt_bytes(asked), result.usage.input};
-  if (asked.probes && (counted.tokens > 0 || result.too_long)) {
-    const prompt_count doubted = count_of(*asked.probes);
-    return watch.probed(doubted, counted) == cut_watch::finding::cut
-               ? cut_prompt(result, doubted.tokens)
-               : call_result{.model = result.model, .usage = result.usage};
+  return result;
+}
+
+/// The journal keeps them for other workers and later sessions.
+void caller::report_cuts() {
+  for (auto& [model, each] : inquiries_) {
+    for (; each.cuts_reported < each.watch.cuts().size(); ++each.cuts_reported) {
+      const auto& [left, missed] = each.watch.cuts()[each.cuts_reported];
+      pb::Remnant& found = *link_.next().mutable_shift()->add_remnants();
+      found.set_model(model);
+      found.set_tokens(left.tokens);
+      found.set_play(left.play);
+      found.set_missed(missed);
+    }
   }
-  const auto found = result.status == call_status::ok ? watch.observe(counted) : cut_watch::finding::whole;
-  result.doubted = found == cut_watch::finding::doubtful;
-  return found == cut_watch::finding::cut ? cut_prompt(result, counted.tokens) : result;
 }
 
 std::vector<std::pair<std::uint64_t, caller::verdict>> caller::settle_doubts() {
   std::vector<std::pair<std::uint64_t, verdict>> settled;
   for (auto& [model, each] : inquiries_) {
-    for (; !each.waiting.empty() && !calls_.contains(each.prober); each.waiting.pop_front()) {
+    for (; !each.waiting.empty() && each.in_flight.expired(); each.waiting.pop_front()) {
       const auto found = calls_.find(each.waiting.front());
       if (found == calls_.end()) {
         continue;
       }
-      const prompt_count doubted = count_of(*found->second.call.asked()->probes);
-      if (const auto known = each.watch.settle(doubted); known == cut_watch::finding::doubtful) {
-        each.prober = found->first;
-        seek_leave(found->second);
+      entry& probe = found->second;
+      if (std::optional<call_result> known = each.foregone(*probe.call.asked())) {
+        settled.emplace_back(each.waiting.front(), answer(probe, *std::move(known)));
       } else {
-        const call_result unsent{.model = model};
-        settled.emplace_back(
-            each.waiting.front(),
-            answer(found->second,
-                   known == cut_watch::finding::cut ? cut_prompt(unsent, doubted.tokens) : unsent));
+        each.in_flight = probe.turn = std::make_shared<bool>();
+        seek_leave(probe);
       }
     }
   }

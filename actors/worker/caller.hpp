@@ -2,9 +2,9 @@
 
 #include <unordered_map>
 
+#include "actors/worker/cut_inquiry.hpp"
 #include "actors/worker/pending_call.hpp"
 #include "actors/worker/sync_link.hpp"
-#include "runtime/schedule/cut_watch.hpp"
 
 namespace mkfan::working {
 
@@ -62,16 +62,11 @@ private:
     stage at = stage::queued;
     bool cancelled = false;
     std::shared_ptr<pb::Answer> answer;  ///< While remembering.
+    std::shared_ptr<void> turn;          ///< Of a probe.
   };
 
-  /// Whether one model's server cuts prompts.
-  struct inquiry {
-    cut_watch watch;
-    std::uint64_t prober = 0;
-    std::deque<std::uint64_t> waiting;
-  };
-
-  [[nodiscard]] inquiry& inquiry_of(const model_request& asked);
+  [[nodiscard]] cut_inquiry& inquiry_of(const model_request& asked);
+  void report_cuts();
   [[nodiscard]] call_result vetted(const model_request& asked, call_result result);
   [[nodiscard]] verdict answer(entry& done, call_result result);
   void seek_leave(entry& waiting);
@@ -93,7 +88,7 @@ private:
   std::unordered_map<std::uint64_t, entry> calls_;
   std::map<std::uint64_t, std::pair<std::uint64_t, pb::Permit>> asked_;  ///< The job, by permit.
   std::multimap<instant, std::uint64_t> retries_;
-  std::map<std::string, inquiry> inquiries_;  ///< By model.
+  std::map<std::string, cut_inquiry> inquiries_;  ///< By model.
   std::uint64_t last_permit_ = 0;
 };
 

@@ -2,11 +2,15 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "actors/state/tally.hpp"
 #include "runs/reading/task_replay.hpp"
 #include "runs/steering/effects.hpp"
 #include "runs/steering/sound_answers.hpp"
 #include "runtime/base/diagnostic.hpp"
+#include "runtime/base/text.hpp"
+#include "runtime/schedule/cut_watch.hpp"
 #include "wire/codec/tasks.hpp"
 
 namespace mkfan {
@@ -20,6 +24,17 @@ bool changes_prompts(const run_rules& before, const run_rules& after) {
 void keep_answers(pb::History& history, std::size_t count) {
   const auto kept = static_cast<int>(count);
   history.mutable_answers()->DeleteSubrange(kept, history.answers_size() - kept);
+}
+
+/// Once empty replies are kept, one that was asked for again would take the place of the second.
+void drop_replaced_blanks(pb::History& history, std::size_t first) {
+  for (int at = history.answers_size() - 2; at >= static_cast<int>(first); --at) {
+    const pb::Call& call = history.answers(at).call();
+    if (call.has_request() && call.request().kind() == pb::RequestId::PRODUCE && trim(call.text()).empty() &&
+        call.request().hash() == history.answers(at + 1).call().request().hash()) {
+      history.mutable_answers()->DeleteSubrange(at, 1);
+    }
+  }
 }
 
 bool has_failed(const task_record& record) {
@@ -47,6 +62,10 @@ private:
   [[nodiscard]] bool is_chosen(std::string_view error) const;
   [[nodiscard]] bool hides_chosen(group_view& group);
   [[nodiscard]] bool hides_chosen(group_view& group, const pb::Row& row);
+  [[nodiscard]] bool hides_cut(const pb::Answer& answer);
+  [[nodiscard]] bool hides_cut(const task_record& record);
+  [[nodiscard]] bool fit(const task_record& record, const outlook& ahead, pb::History& history,
+                         bool is_innermost);
   [[nodiscard]] std::size_t first_to_change(const task_record& record, const outlook& ahead);
   [[nodiscard]] bool amend(const task_record& record, const outlook& ahead, pb::History& history,
                            bool is_innermost);
@@ -57,6 +76,7 @@ private:
   run_reader& reader_;
   const rewind_request& request_;
   content_writer& writer_;
+  std::uint64_t missed_cuts_ = reader_.state().missed_cuts();
   std::uint64_t redone_ = 0;
 };
 
@@ -88,10 +108,38 @@ bool planner::hides_chosen(group_view& group, const pb::Row& row) {
   return std::any_of(below.begin(), below.end(), [&](group_view& each) { return hides_chosen(each); });
 }
 
+/// Whether it is, or holds, a reply that was taken for whole before its server was found to cut prompts.
+bool planner::hides_cut(const pb::Answer& answer) {
+  if (missed_cuts_ == 0) {
+    return false;
+  }
+  if (const pb::Call& call = answer.call(); answer.has_call()) {
+    return call.status() == pb::Call::OK && !call.doubted() &&
+           std::ranges::any_of(reader_.state().money().remnants(), [&](const pb::Remnant& each) {
+             return each.model() == call.model() &&
+                    remnant{each.tokens(), each.play()}.matches(call.input_tokens());
+           });
+  }
+  group_view group{answer.group(), reader_.content()};
+  bool found = false;
+  for (std::uint64_t index = 0; !found && index < group.header().width(); ++index) {
+    found = hides_cut(reader_.task(group, index));
+  }
+  return found;
+}
+
+bool planner::hides_cut(const task_record& record) {
+  return std::ranges::any_of(record.past.history().answers(),
+                             [&](const pb::Answer& each) { return hides_cut(each); });
+}
+
 /// How many answers stay as they are.
 std::size_t planner::first_to_change(const task_record& record, const outlook& ahead) {
   const auto& answers = record.past.history().answers();
   for (int i = 0; i < answers.size(); ++i) {
+    if (hides_cut(answers[i])) {
+      return static_cast<std::size_t>(i);
+    }
     if (answers[i].group().tally().failures() > 0) {
       if (group_view group{answers[i].group(), reader_.content()}; hides_chosen(group)) {
         return static_cast<std::size_t>(i);
@@ -133,16 +181,7 @@ pb::Started planner::replan(const task_record& record, const outlook& ahead) {
   pb::History& history = *redo.mutable_history() = record.past.history();
   keep_answers(history, kept);
   const bool is_innermost = !ahead.in_branch && !(child && child->header().kind() == pb::CALL);
-  bool turn_is_intact = amend(record, ahead, history, is_innermost);
-  // New rules may lead to other requests, and the answers to the old ones then have no place.
-  while (const auto fitting =
-             history.answers().empty()
-                 ? std::nullopt
-                 : task_replay{record, ahead.shared, history, reader_.content()}.mismatch_at()) {
-    *history.mutable_amendments() = record.past.history().amendments();
-    keep_answers(history, std::min(*fitting, static_cast<std::size_t>(history.answers_size()) - 1));
-    turn_is_intact = amend(record, ahead, history, is_innermost);
-  }
+  const bool turn_is_intact = fit(record, ahead, history, is_innermost);
   if (!turn_is_intact && child && child->header().kind() == pb::FOLD) {
     child.reset();
   }
@@ -163,6 +202,23 @@ pb::Started planner::replan(const task_record& record, const outlook& ahead) {
   return redo;
 }
 
+/// Amends the history, and drops the answers to requests that the new rules no longer lead to. Returns as
+/// `amend` does.
+bool planner::fit(const task_record& record, const outlook& ahead, pb::History& history, bool is_innermost) {
+  for (;;) {
+    const bool intact = amend(record, ahead, history, is_innermost);
+    const std::optional<std::size_t> fitting =
+        history.answers().empty()
+            ? std::nullopt
+            : task_replay{record, ahead.shared, history, reader_.content()}.mismatch_at();
+    if (!fitting) {
+      return intact;
+    }
+    *history.mutable_amendments() = record.past.history().amendments();
+    keep_answers(history, std::min(*fitting, static_cast<std::size_t>(history.answers_size()) - 1));
+  }
+}
+
 /// Makes the past replay under the rules that it ran by, and the rest under the new ones. False if the
 /// current state's prompts change, in which case its answers so far are dropped, all but a fan-out or a call.
 bool planner::amend(const task_record& record, const outlook& ahead, pb::History& history,
@@ -176,8 +232,11 @@ bool planner::amend(const task_record& record, const outlook& ahead, pb::History
          .remedy = "use the mkfan that wrote the run, or add --force to buy the rest of that task again"}};
   }
   const machine_run* machine = replayed.machine();
-  const bool intact =
-      !changes_prompts(machine != nullptr ? machine->rules() : record.shared->rules, ahead.rules);
+  const run_rules& before = machine != nullptr ? machine->rules() : record.shared->rules;
+  const bool intact = !changes_prompts(before, ahead.rules);
+  if (ahead.rules.keep_empty && !before.keep_empty) {
+    drop_replaced_blanks(history, machine != nullptr ? machine->answers_before_turn() : 0);
+  }
   if (machine == nullptr) {
     keep_answers(history, intact ? static_cast<std::size_t>(history.answers_size()) : 0);
     return intact;
@@ -264,7 +323,8 @@ pb::Seed planner::seed(group_view& group, std::uint64_t index, const outlook& ah
   own.redo_own_failure = is_branch ? is_failure(header, row->outcome()) && is_chosen(row->outcome().error())
                                    : row->outcome().status() != pb::DONE && ahead.redo_own_failure;
   redone_ += own.redo_own_failure && is_branch ? 1 : 0;
-  if (own.redo_own_failure || hides_chosen(group, *row)) {
+  if (own.redo_own_failure || hides_chosen(group, *row) ||
+      (missed_cuts_ > 0 && hides_cut(reader_.task(group, index)))) {
     *planned.mutable_redo() = replan(reader_.task(group, index), own);
   } else {
     if (row->origin() == 0) {

@@ -38,8 +38,10 @@ std::optional<std::size_t> sound_answers(const task_record& failed, const run_ru
     return std::nullopt;
   }
   std::optional<std::size_t> sound;
+  const auto first_in_turn = static_cast<int>(machine != nullptr ? machine->answers_before_turn() : 0);
   int position = answers.size() - 1;
-  for (auto call = replayed.calls().rbegin(); call != replayed.calls().rend() && call->position == position;
+  for (auto call = replayed.calls().rbegin();
+       call != replayed.calls().rend() && call->position == position && position >= first_in_turn;
        ++call, --position) {
     const call_result answer = decode_call(answers[position].call());
     if (is_usable(call->request, answer)) {
@@ -52,6 +54,10 @@ std::optional<std::size_t> sound_answers(const task_record& failed, const run_ru
       return position + 1;
     }
     sound = position;
+    if (const auto* asked = std::get_if<model_request>(&call->request.what);
+        asked != nullptr && asked->probes && answer.status != call_status::ok && !answer.prompt_cut) {
+      break;  // Only the probe failed, and the reply is still in doubt.
+    }
   }
   return sound;
 }

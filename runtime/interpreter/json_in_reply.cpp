@@ -107,7 +107,8 @@ std::optional<json_or_doubt> json_in_prose(std::string_view rest) {
     if (parsed && found) {
       return tl::unexpected<std::string>{"holds more than one JSON value"};
     }
-    if (found = as_meant(bracketed, parsed); !*found) {
+    found = as_meant(bracketed, parsed);
+    if (!found->has_value()) {
       break;
     }
   }

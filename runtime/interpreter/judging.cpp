@@ -160,7 +160,8 @@ std::optional<judgment> judging::read(const state_site& site, const gate_subject
   bool asks_again = false;
   if (fault == reply_fault::too_long && allows_folds(site.rules) && holds_results(subject.result)) {
     fold shorter = notes_ ? *notes_ : fold{site, "part", subject.result};
-    if (asks_again = shorter.can_split(); asks_again) {
+    asks_again = shorter.can_split();
+    if (asks_again) {
       shorter.tighten(site.chunks);
       notes_ = std::move(shorter);
     }

@@ -16,11 +16,20 @@ bool is_blank(const value& content) {
 }
 
 /// A name that is not set yet, such as `human.reply` on a first visit, lacks nothing.
+bool is_set(const scope& names, const placeholder& name) {
+  const value& root = names.root_of(name);
+  return name.root() == "item" || root.truthy() || (!is_blank(root) && names.tainted.contains(name.root()));
+}
+
+bool finds_nothing(const scope& names, const placeholder& name) {
+  return name.keys.size() > 1 && is_set(names, name) && names[name].is_null();
+}
+
 bool lacks_field(const scope& names, const placeholder& name) {
-  const value* level = &names.root_of(name);
-  if (!level->truthy() && name.root() != "item") {
+  if (!finds_nothing(names, name)) {
     return false;
   }
+  const value* level = &names.root_of(name);
   for (auto key = name.keys.begin() + 1; key != name.keys.end() && level != nullptr; ++key) {
     level = level->entries().find(*key);
   }
@@ -70,7 +79,7 @@ std::optional<outcome> refuse_row(const state_site& site, const plan& shared, co
 std::optional<outcome> refuse_empty_prompt(const state_site& site, const scope& names) {
   const std::vector<const placeholder*> reads = site.state.reads();
   if (!site.checks_fields() || reads.empty() ||
-      !std::ranges::all_of(reads, [&](const placeholder* name) { return lacks_field(names, *name); })) {
+      !std::ranges::all_of(reads, [&](const placeholder* name) { return finds_nothing(names, *name); })) {
     return std::nullopt;
   }
   const placeholder& first = *reads.front();

@@ -3,6 +3,24 @@
 #include <fmt/format.h>
 
 namespace mkfan {
+namespace {
+
+std::optional<fold> longest_results(const state_site& site, const scope& names) {
+  std::optional<fold> longest;
+  std::size_t most_bytes = 0;
+  for (const placeholder& name : site.state.prompt.placeholders) {
+    const std::size_t bytes = holds_results(names[name])
+                                  ? format_value(names[name], site.chunks, site.rules.value_chars).text.size()
+                                  : 0;
+    if (bytes > most_bytes) {
+      most_bytes = bytes;
+      longest.emplace(site, name.path, names[name]);
+    }
+  }
+  return longest;
+}
+
+}  // namespace
 
 reduction::progress reduction::advance(const state_site& site, scope names, execution_notes notes,
                                        const fold_origin& origin, answer_queue& answers) {
@@ -79,20 +97,17 @@ std::optional<outcome> reduction::fold_long_results(const state_site& site, cons
   return std::nullopt;
 }
 
-/// Folds further, or begins to fold the longest results in the prompt. False if there is nothing to split.
-bool reduction::make_room(const state_site& site, const scope& names) {
-  std::optional<fold> longest = fold_;
-  std::size_t most_bytes = 0;
-  for (const placeholder& name : site.state.prompt.placeholders) {
-    if (!fold_ && holds_results(names[name])) {
-      const std::size_t bytes = format_value(names[name], site.chunks, site.rules.value_chars).text.size();
-      if (bytes > most_bytes) {
-        most_bytes = bytes;
-        longest.emplace(site, name.path, names[name]);
-      }
-    }
-  }
+/// Folds further, or begins to fold the longest results in the prompt. False if that cannot help.
+bool reduction::make_room(const state_site& site, scope names) {
+  std::optional<fold> longest = fold_ ? fold_ : longest_results(site, names);
   if (!allows_folds(site.rules) || !longest || !longest->can_split()) {
+    return false;
+  }
+  // When the rest of the prompt is what does not fit, every group would be halved down to single rows.
+  constexpr std::size_t least_share = 8;
+  names.replace(longest->path(), longest->remainder());
+  if (format_value(longest->remainder(), site.chunks, 0).text.size() * least_share <
+      renderer{site}.prompt(site.state.prompt, names).text().size()) {
     return false;
   }
   longest->tighten(site.chunks);

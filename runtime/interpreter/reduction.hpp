@@ -23,7 +23,7 @@ public:
 
 private:
   [[nodiscard]] std::optional<outcome> fold_long_results(const state_site& site, const scope& names);
-  [[nodiscard]] bool make_room(const state_site& site, const scope& names);
+  [[nodiscard]] bool make_room(const state_site& site, scope names);
   [[nodiscard]] outcome conclude(const state_site& site, outcome ended) const;
 
   execution execution_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/interpreter/fold.hpp"
+#include "runtime/value/failed_row.hpp"
 
 namespace mkfan {
 namespace {
@@ -15,21 +16,22 @@ value each_as_results(const value& accumulated) {
   return visits.empty() ? accumulated : value{std::move(visits)};
 }
 
-bool gave_results(const machine_state& state, const value& step) {
+bool gave_results(const machine_state& state, const value& step, bool with_samples) {
   const value_list& callee_steps = step["sub_trace"].items();
-  return state.over || std::any_of(callee_steps.begin(), callee_steps.end(),
-                                   [](const value& each) { return each["branches"].is_list(); });
+  return state.over || (with_samples && state.fans_out()) ||
+         std::any_of(callee_steps.begin(), callee_steps.end(),
+                     [](const value& each) { return each["branches"].is_list(); });
 }
 
 }  // namespace
 
-void recall_results(frame& restored, const machine& owner, const value_map& inputs) {
+void recall_results(frame& restored, const machine& owner, const value_map& inputs, bool with_samples) {
   value_map& context = restored.context;
   key_set written;
   for (auto step = restored.trace.rbegin(); step != restored.trace.rend(); ++step) {
     const machine_state* state = owner.find_state((*step)["state"].text());
     if (state != nullptr && context.contains(state->output) && written.insert(state->output).second &&
-        gave_results(*state, *step)) {
+        gave_results(*state, *step, with_samples)) {
       const value& result = context[state->output];
       context.set(state->output, state->accumulate ? each_as_results(result) : as_results(result));
     }
@@ -39,6 +41,17 @@ void recall_results(frame& restored, const machine& owner, const value_map& inpu
       context.set(key, is_results(passed) ? as_results(context[key]) : each_as_results(context[key]));
     }
   }
+}
+
+std::size_t failed_rows_in(const value& trace) {
+  std::size_t failed = 0;
+  for (const value& step : trace.items()) {
+    failed += failed_rows_in(step.is_list() ? step : step["sub_trace"]);
+    failed += static_cast<std::size_t>(std::ranges::count_if(step["branches"].items(), [](const value& row) {
+      return is_failed_row(row) && row != failed_row("upstream-failed");
+    }));
+  }
+  return failed;
 }
 
 }  // namespace mkfan

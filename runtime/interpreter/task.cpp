@@ -38,14 +38,17 @@ request task::advance(content_source& content, const call_observer& observe) {
   }
 }
 
-/// A request is made only where someone needs it: a group's would cut a whole list again.
+/// Takes stored answers for as long as their requests are known or not needed, and otherwise steps to the
+/// next request. A group's is never needed, which spares cutting a whole list again.
 request task::replay(content_source& content, const call_observer& observe) {
+  const auto needs_request = [&](const stored_answer& stored) {
+    return stored.request || (observe && std::holds_alternative<call_result>(stored.content));
+  };
   for (;;) {
     const stored_answer* stored = next_answer_ < history_.size() ? &history_[next_answer_] : nullptr;
     const edition wanted = stored != nullptr ? stored->made_under : edition::current;
     in_force_ = in_force_.value_or(wanted);
-    if (stored != nullptr && in_force_ == wanted &&
-        (asked_ || !(stored->request || (observe && std::holds_alternative<call_result>(stored->content))))) {
+    if (stored != nullptr && in_force_ == wanted && (asked_ || !needs_request(*stored))) {
       take_next_answer();
       continue;
     }
@@ -231,7 +234,7 @@ void task::start_machine(const machine& callee, const value_map& inputs, const k
     start.flow_tainted = plan_->flow_tainted;
   } else {
     start = plan_->restored.front();
-    recall_results(start, callee, inputs);
+    recall_results(start, callee, inputs, plan_->rules.guards && in_force_ >= edition::strict);
     place.restored_callees.assign(plan_->restored.begin() + 1, plan_->restored.end());
   }
   machine_ =

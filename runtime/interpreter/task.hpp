@@ -46,8 +46,8 @@ private:
   std::vector<amendment> amendments_;
 
   std::vector<stored_answer> history_;
-  std::size_t next_answer_ = 0;  ///< Into `history_`.
-  std::optional<edition> in_force_;
+  std::size_t next_answer_ = 0;         ///< Into `history_`.
+  std::optional<edition> in_force_;     ///< That of the answer being read, or of the request being made.
   std::optional<request_id> asked_;     ///< The call that the task stands at.
   std::optional<call_result> doubted_;  ///< The reply that waits for its probe.
   answer_queue answers_;

@@ -1,5 +1,7 @@
 #include "runtime/interpreter/verdict.hpp"
 
+#include <algorithm>
+#include <array>
 #include <charconv>
 
 #include "runtime/base/text.hpp"
@@ -31,6 +33,16 @@ bool says_none(std::string_view text) {
          words == "none of the above";
 }
 
+/// "not option 1", "1 does not hold"
+bool is_denied(std::string_view before, std::string_view after) {
+  const std::string lead = ascii_lower(trim(before));
+  const std::string rest = ascii_lower(trim(after));
+  return std::ranges::any_of(std::array{"not", "not option", "not condition"},
+                             [&](auto words) { return lead.ends_with(words); }) ||
+         std::ranges::any_of(std::array{"is not", "isn't", "is false", "does not", "doesn't", "fails"},
+                             [&](auto words) { return rest.starts_with(words); });
+}
+
 /// The choice that plain words make. A digit inside a word, or after a minus sign, names no option.
 std::optional<judge_choice> choice_in_words(std::string_view text, std::int64_t none) {
   if (says_none(text)) {
@@ -45,6 +57,10 @@ std::optional<judge_choice> choice_in_words(std::string_view text, std::int64_t 
   const auto is_joined = [](std::string_view next) { return word_length(next.substr(0, 1)) > 0; };
   const std::optional<std::int64_t> number = whole_number(text.substr(first, end - first));
   if (!number || before == "-" || is_joined(before) || is_joined(text.substr(end))) {
+    return std::nullopt;
+  }
+  const bool also_says_none = *number != none && ascii_lower(text).find("none of") != std::string::npos;
+  if (also_says_none || is_denied(text.substr(0, first), text.substr(end))) {
     return std::nullopt;
   }
   return judge_choice{*number, end - first == text.size() ? "bare" : "only-number"};
@@ -73,7 +89,8 @@ std::optional<judge_choice> strict_choice(std::string_view reply, std::int64_t n
     const std::optional<std::int64_t> number = choice_of(*choice);
     return number ? judge_choice{*number} : choice_in_words(choice->text(), none);
   }
-  return choice_in_words(trim(reply), none);
+  // Among several fields, a number may as well be a score.
+  return json.entries().size() > 1 ? std::nullopt : choice_in_words(trim(reply), none);
 }
 
 }  // namespace mkfan

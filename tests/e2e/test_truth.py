@@ -56,6 +56,25 @@ class Replies(Truth):
         self.assertEqual((self.mkfan("resume", "job").json["result"], len(provider.calls)), ("better", 1))
 
 
+class Rewinds(Truth):
+    def test_keeping_empty_replies_does_not_bring_back_one_that_was_replaced(self):
+        answers = ["", "good", jobs.REJECTED, '{"choice": 1}']
+        self.scripted_provider(lambda call: answers.pop(0))
+        self.write_states(say=jobs.ask("id", "it", "a", [{"when": "It is good", "then": "ok", "to": "END"}]))
+        self.mkfan("run", "m.mkl", "--run-id", "job", exits=1)
+        self.assertEqual(self.mkfan("resume", "job", "--on-empty", "keep").json["result"], "good")
+
+    def test_a_checkpoint_without_its_run_keeps_its_failures(self):
+        answers = [jobs.REJECTED, "one", "again"]
+        self.scripted_provider(lambda call: answers.pop(0))
+        ask = [{"when": "otherwise", "escalate": True, "to": "second"}]
+        self.write_states(first=jobs.ask("draw", "it", "a", ask, sample=2),
+                          second=jobs.ask("id", "{{item}}", "b", over="{{a}}"))
+        self.mkfan("run", "m.mkl", "--hitl", "--checkpoint", "saved.json", "--concurrency", 1, exits=3)
+        done = self.mkfan("resume", "saved.json", "--state-dir", self.new_folder("empty"), exits=4).json
+        self.assertEqual((done["result"], done["failures"]), (["[branch-error: upstream-failed]", "again"], 1))
+
+
 class Limits(Truth):
     def test_a_result_says_what_is_left_of_them(self):
         self.scripted_provider(lambda call: "fine")
@@ -89,13 +108,14 @@ class Cache(Truth):
 
 class CuttingServer(Truth):
     """Past a window of 4,096 tokens it reads the last half of that, as Ollama does."""
+    window, kept = 16_400, 8200
 
     def setUp(self):
         super().setUp()
         self.provider = self.scripted_provider(self.answer)
 
     def answer(self, call):
-        read = call.user if len(call.user) < 16_400 else call.user[-8200:]
+        read = call.user if len(call.user) < self.window else call.user[-self.kept:]
         total = len(re.findall(r"i\d{7}", read)) + sum(map(int, re.findall(r"total=(\d+)", read)))
         text = f"{ids(row_of(call) + 1)[-1]} {'filler ' * 60}" if "DO:pad" in call.user else f"total={total}"
         return completion(text, tokens=(len(read) // 4, 5))
@@ -115,6 +135,29 @@ class CuttingServer(Truth):
         self.write_states(map=jobs.each("pad", jobs.then("total")), total=jobs.ask("count", "{{ids}}", "total"))
         for rows in (44, 600):
             self.assertEqual(self.mkfan("run", "m.mkl", *self.write_items(rows)).json["result"], f"total={rows}")
+
+    def test_replies_that_passed_before_the_cut_showed_are_asked_for_again(self):
+        self.window = self.kept = 12_000
+        self.write_states(map=jobs.each("id"))
+        rows = [{"id": row, "text": "x" * size} for row, size in zip(ids(4), (100, 13_000, 16_000, 100))]
+        self.write("rows.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
+        ran = self.mkfan("run", "m.mkl", "--input", "items=rows.jsonl", "--run-id", "job", "--concurrency", 1, exits=1)
+        self.assertEqual(ran.json["error"], "prompt-cut")
+        for command in ("resume", "retry"):
+            self.assertEqual(self.mkfan(command, "job", exits=4).json["branches"]["failed"], 2)
+        self.window = 10**6
+        self.mkfan("retry", "job")
+        self.assertEqual((self.probes(), sum(ids(1)[0] in call.user for call in self.provider.calls)), (1, 1))
+
+    def test_a_probe_that_fails_is_sent_again_alone_and_a_longer_prompt_gets_its_own(self):
+        faults = [error(400, "not now")]
+        provider = self.scripted_provider(lambda call: faults.pop() if faults and "padding" in call.user else
+                                          completion("seen", tokens=(len(call.user) // 9, 5)))
+        self.write_states(first=jobs.ask("id", "word " * 2400, "a", jobs.then("second")),
+                          second=jobs.ask("id", "word " * 4800, "b"))
+        self.mkfan("run", "m.mkl", "--run-id", "job", exits=1)
+        self.mkfan("resume", "job")
+        self.assertEqual(["padding" in call.user for call in provider.calls], [False, True, True, False, True])
 
     def test_dense_text_passes_and_a_cap_loses_no_reply_that_waits_for_its_probe(self):
         provider = self.scripted_provider(lambda call: completion("seen", tokens=(len(call.user) // 9, 5)))

@@ -271,6 +271,14 @@ TEST(Fold, ARowThatNeverFitsHaltsItWithAHint) {
   EXPECT_THAT(job.ended.hint, HasSubstr("context window"));
 }
 
+TEST(Fold, IsNotHalvedWhenTheRestOfThePromptIsTooLong) {
+  rig job = reducing_job(10, R"(prompt: "reduce {{policy}} {{mapped}}")");
+  job.top.context.set("policy", std::string(5000, '.'));
+  job.model = narrow(1000, counting_model);
+  EXPECT_EQ(job.run()["error"], "provider-error: too long");
+  EXPECT_EQ(job.asked_for("reduce").size(), 1);
+}
+
 constexpr std::string_view map_then_judge = R"(
   machine: judged
   entry: map

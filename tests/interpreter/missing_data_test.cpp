@@ -77,6 +77,11 @@ TEST(MissingFields, APromptThatFindsNothingIsNotSent) {
   job.top.context.set("r", yaml("{label: bug}"));
   EXPECT_THAT(job.run()["error"].text(), StartsWith("missing-field"));
   EXPECT_TRUE(job.calls.empty());
+  for (const char* reply : {"{}", "{lable: null}"}) {
+    rig empty = job;
+    empty.top.context.set("r", yaml(reply));
+    EXPECT_THAT(empty.run()["error"].text(), StartsWith("missing-field"));
+  }
 
   rig partly = two_stages("[]", "prompt: x", R"(prompt: "{{r.label}} {{r.why}} {{human.reply}}")");
   partly.top.context = job.top.context;

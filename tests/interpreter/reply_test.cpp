@@ -140,7 +140,8 @@ TEST(Verdict, StrictRulesReadTheOneValueOrTheOnlyNumber) {
   EXPECT_EQ(read("I take option 2."), "2 only-number");
   EXPECT_EQ(read("None of these."), "9 words");
   for (const char* reply : {"Not 1, so 2.", "1.5", "-1", "the B2B one", R"({"choice": null, "why": "not 1"})",
-                            R"({"choice": 1} or {"choice": 2})", "It is polite."}) {
+                            R"({"choice": 1} or {"choice": 2})", "It is polite.", "None of these. See 1.",
+                            "Option 1 does not hold.", R"({"holds": false, "score": 1})"}) {
     EXPECT_EQ(read(reply), "unusable") << reply;
   }
 }

@@ -28,7 +28,7 @@ struct watched_server {
   }
 };
 
-RC_GTEST_PROP(CutWatch, NoPromptThatLostHalfPassesAndOneProbeIsEnough, ()) {
+RC_GTEST_PROP(CutWatch, NoPromptThatLostHalfPasses, ()) {
   watched_server server{.window = 4096, .kept = 2050};
   for (const std::size_t bytes :
        *rc::gen::container<std::vector<std::size_t>>(rc::gen::inRange<std::size_t>(1, 60'000))) {
@@ -36,16 +36,27 @@ RC_GTEST_PROP(CutWatch, NoPromptThatLostHalfPassesAndOneProbeIsEnough, ()) {
     const finding found = server.ask(bytes);
     RC_ASSERT(found == (tokens > 4096 ? finding::cut : finding::whole) || std::abs(tokens - 2050) <= 2);
   }
-  RC_ASSERT(server.probes <= 2);
+  RC_ASSERT(server.watch.cuts().size() <= 1);
 }
 
 TEST(CutWatch, TwoLengthsWithOneCountGiveAwayAServerThatFillsItsWindow) {
-  watched_server server{.window = 4096, .kept = 4096};
+  watched_server server{.window = 4000, .kept = 4000};
   EXPECT_EQ(server.ask(17'000), finding::whole);
   EXPECT_EQ(server.ask(20'000), finding::cut);
+  EXPECT_EQ(server.watch.cuts().at(0).missed, 1);
   EXPECT_EQ(server.ask(17'000), finding::cut);
   EXPECT_EQ(server.ask(12'000), finding::whole);
   EXPECT_EQ(server.probes, 1);
+}
+
+TEST(CutWatch, SoDoesOneCountThatIsAUsualWindow) {
+  EXPECT_EQ((watched_server{.window = 4096, .kept = 4095}.ask(17'000)), finding::cut);
+}
+
+TEST(CutWatch, AProbeOfBlanksClearsNoPromptOfMoreTokens) {
+  cut_watch watch;
+  EXPECT_EQ(watch.probed({54'000, 1800}, {67'500, 7000}), finding::whole);
+  EXPECT_EQ(watch.observe({60'000, 8000}), finding::doubtful);
 }
 
 TEST(CutWatch, DenseTextIsProbedAgainOnlyWhenItIsLonger) {
