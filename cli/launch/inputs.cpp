@@ -54,13 +54,11 @@ std::optional<diagnostic> forgotten_list(const machine& top, const value_map& gi
     return std::nullopt;
   }
   const std::string& key = entry->over->placeholders.front().root();
-  const bool is_text = given[key].if_string() != nullptr;
-  if (!is_text && (given.contains(key) || top.context[key].truthy())) {
+  if (given.contains(key) || top.context[key].truthy()) {
     return std::nullopt;
   }
   return diagnostic{.code = "no-list",
-                    .message = fmt::format("state '{}' runs over '{}', which {}", entry->name, key,
-                                           is_text ? "is text and no list" : "is empty"),
+                    .message = fmt::format("state '{}' runs over '{}', which is empty", entry->name, key),
                     .remedy = fmt::format("give its rows with --input {}=FILE", key)};
 }
 

@@ -54,6 +54,9 @@ draft draft_run(const launch_request& request, const run_store& store, const war
   }
   made.prepared.tools = load_equipment(terms.options(), warn);
   made.code = build_program(request.machines, made.prepared.tools->tools());
+  if (!request.flags.compat && request.frames.empty()) {
+    require_data(made.code, request.flags, request.values);
+  }
   add_schemas(made.code, request.flags.schemas);
   check_outputs(terms.options(), made.code);
   made.sources = sources_of(request.flags, made.code, made.prepared.tools->config());

@@ -10,6 +10,7 @@
 #include "cli/launch/run_files.hpp"
 #include "cli/launch/sources.hpp"
 #include "runs/reading/summary.hpp"
+#include "runs/reading/task_replay.hpp"
 #include "runs/steering/rewind.hpp"
 #include "wire/codec/tasks.hpp"
 #include "workers/os/random.hpp"
@@ -139,6 +140,14 @@ launched_run relaunch(const relaunch_request& request, const run_store& store, c
 
   const std::shared_ptr<configured_equipment> tools = load_equipment(options, warn);
   const pb::Program code = corrected_program(request, reader, tools->tools());
+  if (!request.machine.empty() && decode_rules(options.rules()).guards) {
+    const std::vector<frame> frames = stopped_frames(reader);
+    value_map values = frames.empty() ? value_map{} : frames.front().context;
+    for (const auto& [path, given] : request.values) {
+      values.set(path, given);
+    }
+    require_data(code, request.flags, values);
+  }
   check_outputs(options, code);
   const std::vector<std::string> sources = sources_of(request.flags, code, tools->config());
   run_files{store, reader, request.flags.files}.check_before_resuming(sources);

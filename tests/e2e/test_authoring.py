@@ -47,11 +47,12 @@ class Slips(harness.TestCase):
 
     def test_a_forgotten_list_is_a_warning(self):
         self.assert_says(self.run_on_sim(), "'items', which is empty", "--input items=FILE")
-        self.assert_says(self.run_on_sim("--set", "items=rows.csv", exits=1), "--input items=FILE")
+        self.assert_says(self.run_on_sim("--set", "items=rows.csv", exits=2), "--input items=FILE")
         self.assertNotIn("--input", self.run_on_sim("--set", "items=[]").text)
 
-    def test_a_misspelt_key_is_a_warning(self):
-        self.assert_says(self.run_on_sim("--set", "itmes=[]"), "did you mean 'items'?")
+    def test_a_misspelt_key_is_refused_unless_the_right_one_has_a_value(self):
+        self.assert_says(self.run_on_sim("--set", "itmes=[]", exits=2), "did you mean 'items'?")
+        self.assert_says(self.run_on_sim("--set", "itmes=[]", "--set", "items=[]"), "did you mean 'items'?")
         self.assertNotIn("for_a_hook", self.run_on_sim("--set", "for_a_hook=1").err)
 
     def test_estimate_takes_the_command_line_of_a_run(self):
