@@ -9,6 +9,7 @@
 #include "cli/tables/row_writer.hpp"
 #include "runs/reading/summary.hpp"
 #include "runtime/base/hash.hpp"
+#include "runtime/interpreter/restored_results.hpp"
 #include "wire/codec/tasks.hpp"
 
 namespace mkfan {
@@ -96,6 +97,7 @@ prepared_run store_content(draft made, const launch_request& request, content_wr
   for (const frame& each : request.frames) {
     spent.set_input_tokens(spent.input_tokens() + each.usage.input);
     spent.set_output_tokens(spent.output_tokens() + each.usage.output);
+    manifest.set_restored_failures(manifest.restored_failures() + failed_rows_in(each.trace));
   }
   manifest.set_digest(digest_of_work(made.code, start, request.flags.provider));
   add_clock(start.context, top);

@@ -102,7 +102,9 @@ std::optional<pb::Group> rewind_if_needed(const relaunch_request& request, const
   for (const auto& [path, given] : request.values) {
     rewind.inputs.push_back({path, given});
   }
-  if (!head.has_root() && !rewind.redo_failures && rewind.inputs.empty() &&
+  const bool drops_replies = rewind.redo_failures || reader.state().missed_cuts() > 0 ||
+                             (request.force && head.stop().error().starts_with("history-mismatch"));
+  if (!head.has_root() && !drops_replies && rewind.inputs.empty() &&
       rewind.rules == decode_rules(head.options().rules()) &&
       options.cost_budget() == head.options().cost_budget()) {
     return std::nullopt;
