@@ -34,6 +34,7 @@ void ledger::apply(pb::Accounted change) {
   for (int i = shift.remnants_size(); i < next.remnants_size(); ++i) {
     add_remnant(next.remnants(i));
   }
+  raise_excesses(excesses_, next.excesses());
   next.clear_permits();
   shift = std::move(next);
 }

@@ -2,8 +2,7 @@
 
 #include <map>
 
-#include "runtime/schedule/cost.hpp"
-#include "wire/proto/journal.pb.h"
+#include "actors/state/excess.hpp"
 
 namespace mkfan {
 
@@ -28,6 +27,7 @@ public:
   [[nodiscard]] const pb::Usage& billed() const { return billed_; }
   /// What probes have found, with `missed` summed over the shifts.
   [[nodiscard]] const google::protobuf::RepeatedPtrField<pb::Remnant>& remnants() const { return remnants_; }
+  [[nodiscard]] const excess_list& excesses() const { return excesses_; }
   /// What counts against a cap: all that is billed, unconfirmed or reserved.
   [[nodiscard]] cost committed() const { return cost_of(billed_) + reserved_; }
   /// Reserved for calls whose bill will never be known.
@@ -43,6 +43,7 @@ private:
   pb::Usage billed_;
   cost reserved_;
   google::protobuf::RepeatedPtrField<pb::Remnant> remnants_;
+  excess_list excesses_;
 };
 
 }  // namespace mkfan

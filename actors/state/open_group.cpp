@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "actors/state/spares.hpp"
 #include "actors/state/tally.hpp"
 #include "wire/codec/values.hpp"
 
@@ -120,6 +121,7 @@ void open_group::advance(pb::Advanced step, position at) {
     return;
   }
   pb::Started& task = start(step.index());
+  take_spare(*task.mutable_spares(), step.answer().call().request());
   *task.mutable_history()->add_answers() = std::move(*step.mutable_answer());
   add_position(*task.mutable_positions(), at);
   task.clear_child();
@@ -137,6 +139,9 @@ void open_group::finish(pb::Advanced step, position at) {
     row.mutable_positions()->Swap(past.mapped().mutable_positions());
   }
   add_answer(below, step.answer());
+  if (step.index() < early_branches && step.has_answer() && is_failure(header_, step.outcome())) {
+    header_.set_early_failures(header_.early_failures() + 1);
+  }
   add_remarks(below, step.outcome());
   step.mutable_outcome()->clear_notes();
   if (below.ByteSizeLong() > 0) {

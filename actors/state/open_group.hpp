@@ -7,6 +7,9 @@
 
 namespace mkfan {
 
+/// When this many branches at the start of a fan-out all fail, the machine is at fault and not the rows.
+inline constexpr std::uint64_t early_branches = 100;
+
 /// A group that has unfinished tasks. It takes memory only for the tasks that have a past, and for the
 /// finished ones that no page holds yet.
 class open_group {

@@ -93,6 +93,7 @@ void crew::on_sync(pb::Sync sync, instant now) {
   *orders.mutable_limits() = journal_.head().limits();
   orders.set_has_replies(journal_.state().money().billed().replies() > 0);
   *orders.mutable_remnants() = journal_.state().money().remnants();
+  *orders.mutable_excesses() = journal_.state().money().excesses();
   orders.set_unguarded(!journal_.head().options().rules().guards());
   sender.reply = journal_.send(subject, std::move(reply));
 }

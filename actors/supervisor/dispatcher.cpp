@@ -32,8 +32,17 @@ void add_assignment(pb::Orders& orders, const backlog::entry& task) {
   assignment.set_fresh(header.fresh());
   if (const pb::Started* past = task.group->find_started(task.index)) {
     *assignment.mutable_history() = past->history();
+    *assignment.mutable_spares() = past->spares();
     assignment.set_fresh(header.fresh() || past->fresh());
   }
+}
+
+const pb::Reopening* reopening_of(const pb::Started& parent, const pb::Group& asked) {
+  const auto fits = [&](const pb::Reopening& each) {
+    return each.label() == asked.label() && each.width() == asked.width();
+  };
+  const auto later = std::find_if(parent.later().begin(), parent.later().end(), fits);
+  return fits(parent.next()) ? &parent.next() : later != parent.later().end() ? &*later : nullptr;
 }
 
 }  // namespace
@@ -85,6 +94,9 @@ bool dispatcher::accept(std::uint64_t shift, pb::Report report) {
     let_go(task);
     workers_lost_.erase(task);
     seal_around(journal_, group, task.index);
+    if (task.index < early_branches) {
+      check_early_failures(group);
+    }
     check_failures(group);
     close_if_complete(group);
   } else if (report.has_opens() && !waits) {
@@ -114,8 +126,8 @@ void dispatcher::open(task_key parent, pb::Report& report) {
   *opened.mutable_plan() = asked.plan();
   *opened.mutable_items() = asked.items();
   opened.set_fresh(above.header().fresh() || (past != nullptr && past->fresh()));
-  if (past != nullptr && past->next().label() == asked.label() && past->next().width() == asked.width()) {
-    *opened.mutable_seeds() = past->next().seeds();
+  if (const pb::Reopening* planned = past != nullptr ? reopening_of(*past, asked) : nullptr) {
+    *opened.mutable_seeds() = planned->seeds();
   }
   for (pb::Blob& blob : *report.mutable_blobs()) {
     journal_.blobs().emplace(blob.hash(), std::move(*blob.mutable_content()));
@@ -160,6 +172,20 @@ void dispatcher::check_failures(const open_group& group) {
                               limits.max_failure_percent() * static_cast<double>(header.width());
   if (over_count || over_share) {
     journal_.stop(pb::HALT, "too-many-failures", too_many_failures_hint);
+  }
+}
+
+/// It is called as each of those branches ends, so it stops a run once.
+void dispatcher::check_early_failures(const open_group& group) {
+  const pb::Head& head = journal_.head();
+  const bool has_own_limit = head.limits().has_max_failures() || head.limits().has_max_failure_percent();
+  if (group.header().early_failures() == early_branches && group.header().width() > early_branches &&
+      head.options().rules().guards() && !has_own_limit) {
+    journal_.stop(
+        pb::HALT, "too-many-failures",
+        fmt::format("the first {} branches of {} all failed; see why with `mkfan trace RUN --failed`; then "
+                    "`mkfan retry RUN` redoes them, or `mkfan resume RUN` goes on past them",
+                    early_branches, group.header().path()));
   }
 }
 

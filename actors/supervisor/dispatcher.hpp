@@ -55,6 +55,7 @@ private:
   void open(task_key parent, pb::Report& report);
   void close_if_complete(const open_group& group);
   void check_failures(const open_group& group);
+  void check_early_failures(const open_group& group);
   [[nodiscard]] bool has_room() const;
   [[nodiscard]] std::optional<backlog::entry> next_task();
 

@@ -1,5 +1,7 @@
 #include "actors/supervisor/permit_desk.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
@@ -85,8 +87,9 @@ void permit_desk::grant(instant now) {
   }
   const cost_cap cap = cap_of(head.limits());
   cost committed = journal_.state().money().committed();
+  const excess_list& excesses = journal_.state().money().excesses();
   std::map<std::uint64_t, google::protobuf::RepeatedPtrField<pb::Permit>> reserved;
-  for (; !queue_.empty() && cap.has_room(committed) &&
+  for (; !queue_.empty() && cap.has_room(committed) && !waits_to_go_alone(!reserved.empty()) &&
          std::max(requests_.ready_at(), tokens_.ready_at()) <= now;
        queue_.pop_front()) {
     auto& [shift, wanted] = queue_.front();
@@ -95,7 +98,10 @@ void permit_desk::grant(instant now) {
     clients_[shift].granted.push_back(wanted.permit().id());
     clients_[shift].expected_tokens.emplace(wanted.permit().id(), wanted.expected_tokens());
     if (cap.tokens || cap.nano_usd) {
-      committed = committed + cost_of(wanted.permit());
+      const cost worst = cost_of(wanted.permit()) + find_excess(excesses, wanted.model()).value_or(cost{});
+      wanted.mutable_permit()->set_tokens(worst.tokens);
+      wanted.mutable_permit()->set_nano_usd(worst.nano_usd);
+      committed = committed + worst;
       reserved[shift].AddAllocated(wanted.release_permit());
     }
   }
@@ -103,11 +109,31 @@ void permit_desk::grant(instant now) {
     reserve(shift, std::move(permits));
   }
   if (waits_for_cap() && journal_.state().money().live_permits() == 0) {
-    const bool by_tokens = cap.tokens && committed.tokens >= *cap.tokens;
-    journal_.stop(head.options().rules().suspend_on_budget() ? pb::SUSPENDED : pb::HALT, "cost-exhausted",
-                  std::string{"go on with `mkfan resume RUN "} +
-                      (by_tokens ? "--max-tokens N" : "--max-cost USD") + "`, giving a higher cap");
+    stop_at(cap);
   }
+}
+
+void permit_desk::stop_at(const cost_cap& cap) {
+  const ledger& money = journal_.state().money();
+  const bool by_tokens = cap.tokens && money.committed().tokens >= *cap.tokens;
+  std::string hint = fmt::format("go on with `mkfan resume RUN {}`, giving a higher cap",
+                                 by_tokens ? "--max-tokens N" : "--max-cost USD");
+  if (const cost unknown = money.unconfirmed(); unknown.tokens > 0) {
+    hint += fmt::format("; {} of this one is unconfirmed, for calls whose replies were lost",
+                        by_tokens
+                            ? fmt::format("{} tokens", unknown.tokens)
+                            : fmt::format("${:.4f}", static_cast<double>(unknown.nano_usd) / nanos_per_usd));
+  }
+  journal_.stop(journal_.head().options().rules().suspend_on_budget() ? pb::SUSPENDED : pb::HALT,
+                "cost-exhausted", hint);
+}
+
+/// Until a model has billed a call, its worst case is a guess, and so only one call rests on it.
+bool permit_desk::waits_to_go_alone(bool has_just_granted) const {
+  const cost_cap cap = cap_of(journal_.head().limits());
+  const ledger& money = journal_.state().money();
+  return (cap.tokens || cap.nano_usd) && !find_excess(money.excesses(), queue_.front().second.model()) &&
+         (has_just_granted || money.live_permits() > 0);
 }
 
 void permit_desk::reserve(std::uint64_t shift, google::protobuf::RepeatedPtrField<pb::Permit> permits) {
@@ -131,7 +157,9 @@ void permit_desk::collect(std::uint64_t shift, pb::Orders& orders) {
 }
 
 instant permit_desk::next_wake() const {
-  return queue_.empty() || !has_room() ? never : std::max(requests_.ready_at(), tokens_.ready_at());
+  return queue_.empty() || !has_room() || waits_to_go_alone(false)
+             ? never
+             : std::max(requests_.ready_at(), tokens_.ready_at());
 }
 
 bool permit_desk::is_backed_up() const {

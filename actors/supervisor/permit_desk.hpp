@@ -40,6 +40,9 @@ private:
   };
 
   [[nodiscard]] bool has_room() const;
+  /// @pre A call is waiting.
+  [[nodiscard]] bool waits_to_go_alone(bool has_just_granted) const;
+  void stop_at(const cost_cap& cap);
   void reserve(std::uint64_t shift, google::protobuf::RepeatedPtrField<pb::Permit> permits);
 
   recorder& journal_;

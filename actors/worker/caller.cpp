@@ -35,6 +35,7 @@ caller::caller(workshop& shop, sync_link& link, std::uint64_t uid, service_terms
 
 void caller::configure(const pb::Orders& orders) {
   limits_ = orders.limits();
+  excesses_ = orders.excesses();
   guarded_ = !orders.unguarded();
   if (orders.has_replies()) {
     policy_.note_replies();
@@ -103,8 +104,7 @@ void caller::seek_leave(entry& waiting) {
         billed.replies() > 0 ? billed.output_tokens() / billed.replies() : first_guess_of_output;
     call.expected_tokens = likely_usage(*model, output).total();
   }
-  const bool is_limited =
-      limits_.has_max_tokens() || limits_.has_max_nano_usd() || limits_.rpm() > 0 || limits_.tpm() > 0;
+  const bool is_limited = is_capped() || limits_.rpm() > 0 || limits_.tpm() > 0;
   if (model != nullptr ? !is_limited : tool == nullptr) {
     enqueue(waiting);
     return;
@@ -112,8 +112,8 @@ void caller::seek_leave(entry& waiting) {
   pb::Ask& wanted = *link_.next().add_asks();
   wanted.mutable_permit()->set_id(++last_permit_);
   if (model != nullptr) {
-    const cost worst = price_of(provider(), model_for(provider(), *model))
-                           .of(worst_usage(*model, output_cap(provider(), *model)));
+    wanted.set_model(model_for(provider(), *model));
+    const cost worst = price_of(provider(), wanted.model()).of(worst_case(*model));
     wanted.mutable_permit()->set_tokens(worst.tokens);
     wanted.mutable_permit()->set_nano_usd(worst.nano_usd);
     wanted.set_expected_tokens(call.expected_tokens);
@@ -147,6 +147,10 @@ std::optional<std::int64_t> caller::start(std::uint64_t job) {
     return std::nullopt;
   }
   auto& [from, call, at, cancelled, answer, turn] = found->second;
+  if (is_capped() && call.model() != nullptr && !call.permit) {  // The cap was set while it waited.
+    seek_leave(found->second);
+    return std::nullopt;
+  }
   at = stage::flying;
   call.started = shop_.now;
   call.deadline = limits_.has_timeout_ms()
@@ -160,10 +164,9 @@ caller::verdict caller::landed(std::uint64_t job, call_result result) {
   entry& flown = calls_.at(job);
   pending_call& call = flown.call;
   const duration took = shop_.now - call.started;
-  const bool timed_out = result.status == call_status::transient && took >= call.deadline * 9 / 10;
   shop_.calls.landed(line_of(call), result, call.expected_tokens, call.started, shop_.now);
   call.note_attempt(result, took);
-  bill(flown, result, timed_out);
+  bill(flown, result);
 
   const std::uint32_t retries =
       limits_.has_retries() ? limits_.retries()
@@ -171,7 +174,7 @@ caller::verdict caller::landed(std::uint64_t job, call_result result) {
   const double jitter = result.status == call_status::ok ? 0 : unit_interval(shop_.settings.random());
   const retry_decision decision =
       call.model() != nullptr
-          ? policy_.decide({result, call.started, shop_.now, timed_out}, call.retries, retries, jitter)
+          ? policy_.decide({result, call.started, shop_.now}, call.retries, retries, jitter)
           : decide_for_tool(result, call.retries, retries, jitter);
   if (result.status != call_status::ok) {
     const bool is_news = result.status == call_status::adjusted && adjustments_.insert(result.text).second;
@@ -257,17 +260,27 @@ caller::verdict caller::remembered(std::uint64_t job) {
   return found != calls_.end() ? conclude(job, std::move(found->second.answer)) : verdict{};
 }
 
-void caller::bill(entry& flown, const call_result& result, bool timed_out) {
-  pb::Shift& totals = *link_.next().mutable_shift();
-  if (const model_call* model = flown.call.model()) {
-    const bool is_reply = result.status == call_status::ok || result.status == call_status::refused;
-    const cost billed = price_of(provider(), model_for(provider(), *model)).of(result.usage);
-    add(*totals.mutable_billed(), result.usage, billed.nano_usd, is_reply);
-  }
-  if (const std::optional<pb::Permit>& permit = flown.call.permit; permit && timed_out) {
-    add(*totals.mutable_unconfirmed(), {permit->tokens(), 0}, permit->nano_usd(), false);
-  }
+token_usage caller::worst_case(const model_call& call) const {
+  return worst_usage(call, provider().tier(call.tier).params, output_cap(provider(), call));
+}
+
+void caller::bill(entry& flown, const call_result& result) {
   settle(flown.call);
+  const model_call* call = flown.call.model();
+  if (call == nullptr) {
+    return;
+  }
+  pb::Shift& totals = *link_.next().mutable_shift();
+  const std::string& model = model_for(provider(), *call);
+  const token_price price = price_of(provider(), model);
+  const bool is_reply = result.status == call_status::ok || result.status == call_status::refused;
+  add(*totals.mutable_billed(), result.usage, price.of(result.usage).nano_usd, is_reply);
+  if (result.delivered == delivery::unknown) {
+    const cost worst = price.of(worst_case(*call)) + find_excess(excesses_, model).value_or(cost{});
+    add(*totals.mutable_unconfirmed(), {worst.tokens, 0}, worst.nano_usd, false);
+  } else if (result.usage.total() > 0) {
+    raise_excess(*totals.mutable_excesses(), model, price.of(excess_of(result.usage, worst_case(*call))));
+  }
 }
 
 void caller::settle(pending_call& call) {

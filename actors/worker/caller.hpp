@@ -2,6 +2,7 @@
 
 #include <unordered_map>
 
+#include "actors/state/excess.hpp"
 #include "actors/worker/cut_inquiry.hpp"
 #include "actors/worker/pending_call.hpp"
 #include "actors/worker/sync_link.hpp"
@@ -71,7 +72,9 @@ private:
   [[nodiscard]] verdict answer(entry& done, call_result result);
   void seek_leave(entry& waiting);
   void enqueue(entry& ready);
-  void bill(entry& flown, const call_result& result, bool timed_out);
+  void bill(entry& flown, const call_result& result);
+  [[nodiscard]] token_usage worst_case(const model_call& call) const;
+  [[nodiscard]] bool is_capped() const { return limits_.has_max_tokens() || limits_.has_max_nano_usd(); }
   void settle(pending_call& call);
   [[nodiscard]] verdict conclude(std::uint64_t job, std::shared_ptr<pb::Answer> answer);
   [[nodiscard]] const std::string& line_of(const pending_call& call) const;
@@ -81,6 +84,7 @@ private:
   std::uint64_t uid_;
   std::shared_ptr<const service_terms> terms_;
   pb::Limits limits_;
+  excess_list excesses_;
   retry_policy policy_;
   bool guarded_ = true;
   bool failed_ = false;

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "wire/codec/tasks.hpp"
+
 namespace mkfan::working {
 namespace {
 
@@ -82,9 +84,23 @@ void shift::acknowledged(const pb::Report& report) {
   }
   ++sender->terms.ordinal;
   if (sender->at == phase::awaiting_ack) {
-    sender->at = phase::calling;
-    calls_.begin(sender->terms, std::move(sender->next_call));
+    begin_call(*sender, std::move(sender->next_call));
   }
+}
+
+void shift::begin_call(job& from, std::shared_ptr<call_request> request) {
+  from.at = phase::calling;
+  if (!from.spares.empty()) {
+    pb::RequestId id;
+    encode_request_id(request->id, id);
+    if (std::optional<pb::Call> spare = take_spare(from.spares, id)) {
+      const auto answer = std::make_shared<pb::Answer>();
+      *answer->mutable_call() = *std::move(spare);
+      conclude(from.terms.job, {answer});
+      return;
+    }
+  }
+  calls_.begin(from.terms, std::move(request));
 }
 
 void shift::take(pb::Orders& orders) {
@@ -109,7 +125,8 @@ void shift::take(pb::Orders& orders) {
     }
     const std::uint64_t number = ++shop_.last_job;
     const auto ordinal = static_cast<std::uint64_t>(assignment.history().answers_size());
-    jobs_.emplace(number, job{{number, group->second, task, ordinal, assignment.fresh()}});
+    jobs_.emplace(number, job{.terms = {number, group->second, task, ordinal, assignment.fresh()},
+                              .spares = std::move(*assignment.mutable_spares())});
     numbers_.emplace(task, number);
     ++active_;
     shop_.effects.emplace_back(start_branch{{uid_, number}, group->second, std::move(assignment)});
@@ -146,8 +163,7 @@ void shift::stepped(std::uint64_t number, branch_step step) {
   } else if (thinker.at == phase::awaiting_ack) {
     thinker.next_call = std::get<std::shared_ptr<call_request>>(std::move(step));
   } else if (thinker.at == phase::thinking) {
-    thinker.at = phase::calling;
-    calls_.begin(thinker.terms, std::get<std::shared_ptr<call_request>>(std::move(step)));
+    begin_call(thinker, std::get<std::shared_ptr<call_request>>(std::move(step)));
   }
 }
 

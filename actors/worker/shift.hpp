@@ -1,5 +1,6 @@
 #pragma once
 
+#include "actors/state/spares.hpp"
 #include "actors/worker/caller.hpp"
 
 namespace mkfan::working {
@@ -53,10 +54,12 @@ private:
     phase at = phase::thinking;
     std::shared_ptr<pb::Answer> answer;       ///< Given to the branch, and not reported yet.
     std::shared_ptr<call_request> next_call;  ///< Made once that answer is acknowledged.
+    spare_list spares;
   };
 
   void take(pb::Orders& orders);
   void acknowledged(const pb::Report& report);
+  void begin_call(job& from, std::shared_ptr<call_request> request);
   void conclude(std::uint64_t number, caller::verdict verdict);
   void report(job& from, pb::Report made);
   void release(std::uint64_t number);

@@ -20,7 +20,9 @@ int bell() {
 }
 
 void on_signal(int number) {
-  if (signalled.exchange(number) != 0) {
+  if (number == SIGHUP) {  // A closing terminal and its shell each send one.
+    signalled = number;
+  } else if (signalled.exchange(number) != 0) {
     _exit(static_cast<int>(exit_code::interrupted));
   }
   interrupts::wake();
@@ -32,6 +34,11 @@ void handle_with(void (*handler)(int)) {
   action.sa_flags = SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
+  struct sigaction hangup {};
+  sigaction(SIGHUP, nullptr, &hangup);
+  if (hangup.sa_handler != SIG_IGN) {  // As it is under nohup.
+    sigaction(SIGHUP, &action, nullptr);
+  }
 }
 
 }  // namespace
@@ -51,7 +58,7 @@ bool interrupts::came() {
 }
 
 bool interrupts::must_exit() {
-  return signalled == SIGTERM;
+  return signalled == SIGTERM || signalled == SIGHUP;
 }
 
 void interrupts::wait(duration longest) {

@@ -4,8 +4,9 @@
 
 namespace mkfan {
 
-/// Catches SIGINT and SIGTERM for as long as it lives. The first is only noted, so that the command can stop
-/// in good order; the second ends the process at once, with exit code 130. One at a time.
+/// Catches SIGINT, SIGTERM and SIGHUP for as long as it lives. The first is only noted, so that the command
+/// can stop in good order; a second that is no SIGHUP ends the process at once, with exit code 130. One at a
+/// time.
 class interrupts {
 public:
   interrupts();
@@ -14,7 +15,7 @@ public:
   ~interrupts();
 
   [[nodiscard]] static bool came();
-  /// Whether the one that came was SIGTERM, which asks for more than to stop the work at hand.
+  /// Whether the one that came was not SIGINT, and so asks for more than to stop the work at hand.
   [[nodiscard]] static bool must_exit();
   /// Returns at a signal or a `wake`, or after `longest`.
   static void wait(duration longest);

@@ -40,6 +40,11 @@ void add_counts(value_map& document, const run_state& state) {
   if (const std::optional<double> spent = cost_usd(state)) {
     document.set("cost_usd", *spent);
   }
+  if (const cost unknown = state.money().unconfirmed(); unknown.tokens > 0) {
+    document.set("unconfirmed",
+                 value_map{{"tokens", unknown.tokens},
+                           {"cost_usd", cost_usd(state) ? value{dollars(unknown.nano_usd)} : value{}}});
+  }
   if (state.head().limits().cache()) {
     document.set("cache_hits", totals.cache_hits());
   }
@@ -161,7 +166,7 @@ std::vector<std::string> warnings_of(const run_state& state) {
   if (const cost unknown = state.money().unconfirmed(); unknown.tokens > 0) {
     warnings.push_back(fmt::format(
         "up to {} more tokens may have been billed for calls that were lost or timed out; they count "
-        "against the cap",
+        "against a cap",
         unknown.tokens));
   }
   return warnings;

@@ -8,6 +8,7 @@
 #include "runs/reading/task_replay.hpp"
 #include "runs/steering/effects.hpp"
 #include "runs/steering/sound_answers.hpp"
+#include "runs/steering/spare_collector.hpp"
 #include "runtime/base/diagnostic.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/schedule/cut_watch.hpp"
@@ -77,6 +78,8 @@ private:
   const rewind_request& request_;
   content_writer& writer_;
   std::uint64_t missed_cuts_ = reader_.state().missed_cuts();
+  spare_collector spares_{reader_, writer_, request_.rules,
+                          [this](std::string_view error) { return is_chosen(error); }};
   std::uint64_t redone_ = 0;
 };
 
@@ -198,6 +201,12 @@ pb::Started planner::replan(const task_record& record, const outlook& ahead) {
         opening->width == child->header().width()) {
       *redo.mutable_next() = reopen(*child, *opening, ahead.redo_own_failure);
     }
+  }
+  if (missed_cuts_ == 0) {  // Otherwise a spare could be one of those replies.
+    if (is_cut && child) {
+      spares_.collect(record, ahead.in_branch, static_cast<int>(kept) + 1, redo);
+    }
+    carry_spares(record.past, redo);
   }
   return redo;
 }

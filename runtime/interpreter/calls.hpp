@@ -59,6 +59,13 @@ enum class call_status {
   fatal,      ///< No call can succeed: a rejected key, an empty quota, an unknown model.
 };
 
+/// Whether the provider may have billed an attempt beyond its `usage`.
+enum class delivery {
+  answered,
+  not_sent,
+  unknown,  ///< It may have been served, and no bill came: a lost connection, a cut body, a gateway's error.
+};
+
 /// What a provider's headers say of one of its limits.
 struct rate_window {
   std::int64_t limit = 0;
@@ -81,6 +88,7 @@ struct call_result {
   std::string model;        ///< The configured name of the model that was asked.
   token_usage usage;        ///< What was billed, whatever the status.
   int http_status = 0;      ///< 0 when no reply came.
+  delivery delivered = delivery::answered;
   std::optional<std::chrono::milliseconds> retry_after;
   std::optional<rate_window> requests;
   std::optional<rate_window> tokens;

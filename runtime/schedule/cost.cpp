@@ -1,6 +1,9 @@
 #include "runtime/schedule/cost.hpp"
 
+#include <algorithm>
 #include <cmath>
+
+#include "runtime/value/json.hpp"
 
 namespace mkfan {
 namespace {
@@ -22,8 +25,19 @@ cost token_price::of(token_usage usage) const {
   return {usage.total(), std::llround(usd_per_million * nanos_per_token_at_one_usd)};
 }
 
-token_usage worst_usage(const model_call& call, std::int64_t output_cap) {
-  return {prompt_bytes(call) + template_tokens, output_cap};
+token_usage worst_usage(const model_call& call, const value_map& params, std::int64_t output_cap) {
+  std::int64_t shown_bytes = 0;
+  for (const auto& [name, content] : params) {
+    const bool is_setting =
+        content.if_map() == nullptr && !content.is_list() && content.if_string() == nullptr;
+    shown_bytes += is_setting ? 0 : std::ssize(to_json(content));
+  }
+  return {prompt_bytes(call) + shown_bytes + template_tokens, output_cap};
+}
+
+token_usage excess_of(token_usage billed, token_usage worst) {
+  return {std::max<std::int64_t>(0, billed.input - worst.input),
+          std::max<std::int64_t>(0, billed.output - worst.output)};
 }
 
 token_usage likely_usage(const model_call& call, std::int64_t likely_output) {

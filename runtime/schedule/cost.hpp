@@ -26,8 +26,12 @@ struct token_price {
   [[nodiscard]] cost of(token_usage usage) const;
 };
 
-/// The most that a call can be billed: no token is shorter than a byte, and the reply has a cap.
-[[nodiscard]] token_usage worst_usage(const model_call& call, std::int64_t output_cap);
+/// The most that a call should be billed: no token is shorter than a byte, and the reply has a cap. `params`
+/// go with the request, and some of them, such as tools, are shown to the model.
+[[nodiscard]] token_usage worst_usage(const model_call& call, const value_map& params,
+                                      std::int64_t output_cap);
+/// What a provider has billed beyond that, for reasoning or prompts of its own.
+[[nodiscard]] token_usage excess_of(token_usage billed, token_usage worst);
 /// A guess, good enough for pacing until the reply corrects it.
 [[nodiscard]] token_usage likely_usage(const model_call& call, std::int64_t likely_output);
 

@@ -67,7 +67,7 @@ bool retry_policy::provider_is_down(const attempt& made, const call_record& call
   if (latest_good_start_ > *call.first_failure) {
     return false;  // It answered others while this call kept failing.
   }
-  const bool unreachable = made.result.http_status == 0 && !made.timed_out;
+  const bool unreachable = made.result.delivered == delivery::not_sent;
   if (call.retries_used == 0) {  // One quick failure says little: slower calls may be about to succeed.
     return failing_calls_ >= (has_replies_ || !unreachable ? rejections_that_show_a_bad_request : 1);
   }

@@ -31,7 +31,6 @@ public:
     const call_result& result;
     instant started;
     instant ended;
-    bool timed_out = false;
   };
 
   /// Tells it that the provider has answered this run, though perhaps not on this worker.

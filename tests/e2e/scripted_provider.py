@@ -30,7 +30,7 @@ class Call:
 @dataclass
 class Reply:
     status: int
-    body: object  # Text is sent as it is, and anything else as JSON.
+    body: object  # Text and bytes are sent as they are, and anything else as JSON.
     headers: dict = field(default_factory=dict)
 
 
@@ -81,7 +81,8 @@ class _Handler(BaseHTTPRequestHandler):
             self._send(completion(reply) if isinstance(reply, str) else reply)
 
     def _send(self, reply):
-        data = (reply.body if isinstance(reply.body, str) else json.dumps(reply.body)).encode()
+        body = reply.body if isinstance(reply.body, (str, bytes)) else json.dumps(reply.body)
+        data = body if isinstance(body, bytes) else body.encode()
         self.send_response(reply.status)
         for name, content in {"Content-Type": "application/json", "Content-Length": len(data), **reply.headers}.items():
             self.send_header(name, str(content))

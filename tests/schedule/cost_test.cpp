@@ -14,8 +14,9 @@ TEST(Cost, IsExactInBillionthsOfADollar) {
 
 TEST(Cost, TheWorstCaseTakesEveryByteForAToken) {
   const model_call call{.system = "12345", .user = "東京"};
-  EXPECT_GE(worst_usage(call, 4096).input, 11);
-  EXPECT_EQ(worst_usage(call, 4096).output, 4096);
+  EXPECT_GE(worst_usage(call, {}, 4096).input, 11);
+  EXPECT_EQ(worst_usage(call, {}, 4096).output, 4096);
+  EXPECT_GE(worst_usage(call, {{"tools", std::string(5000, 'x')}}, 4096).input, 5011);
   EXPECT_EQ(likely_usage(call, 50), (token_usage{3, 50}));
 }
 

@@ -8,7 +8,7 @@ namespace {
 using namespace std::chrono_literals;
 
 const call_result server_error{.status = call_status::transient, .http_status = 500};
-const call_result no_connection{.status = call_status::transient};
+const call_result no_connection{.status = call_status::transient, .delivered = delivery::not_sent};
 const call_result bad_request{.status = call_status::failed, .http_status = 400};
 
 class Retry : public testing::Test {
@@ -67,6 +67,12 @@ TEST_F(Retry, ACallThatFailsWhileOthersSucceedFailsAlone) {
   EXPECT_EQ(decide(no_connection, call, 1).action, retry_decision::retry);
   EXPECT_EQ(last_action({.status = call_status::refused}), retry_decision::answer);
   EXPECT_EQ(decide(no_connection, call, 1).action, retry_decision::answer);
+}
+
+TEST_F(Retry, TheLastRowFailsAloneWhenItBreaksItsConnection) {
+  EXPECT_EQ(last_action({}), retry_decision::answer);
+  EXPECT_EQ(last_action({.status = call_status::transient, .delivered = delivery::unknown}),
+            retry_decision::answer);
 }
 
 TEST_F(Retry, TenFailingCallsInARowAreAnOutage) {

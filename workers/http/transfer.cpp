@@ -69,6 +69,8 @@ void http_transfer::configure_connection(CURLSH* caches) {
 void http_transfer::configure_exchange() {
   CURL* easy = handle();
   curl_easy_setopt(easy, CURLOPT_PRIVATE, this);
+  curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING,
+                   "");  // Some gateways compress whether or not they are asked.
   curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, error_.data());
   curl_easy_setopt(easy, CURLOPT_UPLOAD_BUFFERSIZE, upload_buffer_bytes);
   curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, on_ready_to_send);

@@ -24,6 +24,19 @@ call_result without_reply(const http_reply& reply) {
   }
 }
 
+/// A gateway's 502 or 504, like its 520 and 524, says that it lost the model's server, which may have gone
+/// on.
+delivery delivery_of(const http_reply& reply, const call_result& result) {
+  if (reply.failure == http_failure::unreachable || reply.failure == http_failure::misconfigured) {
+    return delivery::not_sent;
+  }
+  const bool lost_behind =
+      reply.status == 502 || reply.status == 504 || reply.status == 520 || reply.status == 524;
+  const bool lost_inside = reply.status / 100 == 2 && result.status == call_status::transient;
+  const bool is_lost = reply.failure != http_failure::none || lost_behind || lost_inside;
+  return is_lost && result.usage.total() == 0 ? delivery::unknown : delivery::answered;
+}
+
 call_result with_usage(call_result answer, const model_call& call, token_usage billed) {
   // A server that reports no usage must not slip past the cost cap.
   answer.usage = billed.total() != 0
@@ -122,6 +135,7 @@ attempt_outcome read_outcome(const dialect& api, const sent_request& request, co
                                                                 : attempt_outcome{without_reply(reply)};
   call_result& result = outcome.result;
   result.http_status = reply.status;
+  result.delivered = delivery_of(reply, result);
   result.requests = read_rate_window(reply, "requests", now);
   result.tokens = read_rate_window(reply, "tokens", now);
   if (result.status != call_status::ok) {
