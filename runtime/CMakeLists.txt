@@ -5,7 +5,7 @@ mkfan_library(values
 
 mkfan_library(machines
   FOLDERS machine host
-  PUBLIC mkfan_schema mkfan_values)
+  PUBLIC mkfan_values)
 
 mkfan_library(yaml
   FOLDERS yaml

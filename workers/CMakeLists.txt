@@ -20,7 +20,7 @@ mkfan_embed(mkfan_config default_config config defaults.yaml)
 mkfan_library(providers
   FOLDERS providers
   PUBLIC mkfan_machines
-  PRIVATE mkfan_http)
+  PRIVATE mkfan_http mkfan_schema)
 
 mkfan_library(tools
   FOLDERS tools tools/bound tools/builtin

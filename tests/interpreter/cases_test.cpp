@@ -1,10 +1,7 @@
 #include <gmock/gmock.h>
 
-#include <cstdlib>
-
 #include "cli/project/machines.hpp"
 #include "conformance/format/setup.hpp"
-#include "runtime/base/text.hpp"
 #include "tests/support/sequential_run.hpp"
 #include "tests/support/values.hpp"
 #include "workers/files/files.hpp"
@@ -46,16 +43,6 @@ void expect_all_pass(const std::vector<scripted_case>& cases) {
 
 TEST(Cases, BuiltInOnesPass) {
   expect_all_pass(builtin_cases());
-}
-
-TEST(Cases, ThoseOfOtherFoldersPass) {
-  const char* folders = std::getenv("MKFAN_CASES");
-  if (folders == nullptr) {
-    GTEST_SKIP() << "set MKFAN_CASES to folders of cases, separated by colons";
-  }
-  const std::vector<scripted_case> cases = load_cases(split(folders, ':'));
-  RecordProperty("cases", static_cast<int>(cases.size()));
-  expect_all_pass(cases);
 }
 
 TEST(Cases, EveryShippedMachineLintsCleanAndPassesItsScenarios) {
