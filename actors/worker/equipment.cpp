@@ -40,6 +40,9 @@ pb::Pin pin_of(const provider_config& provider) {
   }
   add_price(provider.judge);
   settings.set("judge", provider.judge);
+  if (!provider.judge_params.empty()) {
+    settings.set("judge_params", provider.judge_params);
+  }
   settings.set("prices", prices);
   pb::Pin pin;
   pin.set_provider(provider.name);

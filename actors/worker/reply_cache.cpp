@@ -12,17 +12,20 @@ namespace mkfan::working {
 std::string cache_key(const model_request& asked, const provider_config& provider) {
   const model_request& first = asked.original ? *asked.original : asked;
   const model_call& call = first.call;
-  const value request = value_list{static_cast<int>(provider.protocol),
-                                   provider.base_url,
-                                   model_for(provider, call),
-                                   provider.tier(call.tier).params,
-                                   call.temperature,
-                                   call.reason,
-                                   call.conditions,
-                                   call.system,
-                                   first.user.render({}),
-                                   asked.variant};
-  return "cache." + sha256(to_json(request));
+  value_list request{static_cast<int>(provider.protocol),
+                     provider.base_url,
+                     model_for(provider, call),
+                     provider.tier(call.tier).params,
+                     call.temperature,
+                     call.reason,
+                     call.conditions,
+                     call.system,
+                     first.user.render({}),
+                     asked.variant};
+  if (call.is_judge() && !provider.judge_params.empty()) {
+    request.emplace_back(provider.judge_params);
+  }
+  return "cache." + sha256(to_json(std::move(request)));
 }
 
 std::optional<std::string> cache_entry(const model_request& asked, const call_result& answer, instant now) {

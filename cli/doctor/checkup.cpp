@@ -33,8 +33,10 @@ std::string describe_provider(const runtime_config& config, const provider_confi
   return fmt::format(
       "{}{}, {}", public_url(provider.base_url),
       provider.protocol == provider_protocol::ollama ? " (Ollama's API)" : "",
-      has_key ? provider.api_key_env + " from " + config.environment.source_of(provider.api_key_env)
-              : "no key needed");
+      !has_key ? "no key needed"
+      : config.environment.get(provider.api_key_env).empty()
+          ? "the key in " + provider.api_key_file
+          : provider.api_key_env + " from " + config.environment.source_of(provider.api_key_env));
 }
 
 std::vector<diagnostic> advice_on(const provider_config& provider) {

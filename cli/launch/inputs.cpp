@@ -199,7 +199,9 @@ std::vector<host_input> read_sets(const std::vector<std::string>& sets) {
            .message = fmt::format("--set {}: not UTF-8, or nested too deeply", to_valid_utf8(path)),
            .remedy = "use UTF-8 text and a path of at most 100 parts"}};
     }
-    inputs.push_back({std::move(path), parse_json(text).value_or(value{text})});
+    const value read = parse_input_json(text).value_or(value{text});
+    inputs.push_back(
+        {std::move(path), read.is_null() && trim(text) != "null" ? value{text} : read});  // As `NaN` is.
   }
   return inputs;
 }

@@ -167,9 +167,12 @@ value_map expectation_of(const outcome& ended, const machine_state& state, chunk
   if (ended.status == run_status::done) {
     return {{"status", "done"}, {"result", materialize(ended.result, chunks)}};
   }
-  return {
-      {"status", "halt"},
-      {"error", state.kind == state_kind::call ? "call-failed: " + ended.error : halt_error(ended.error)}};
+  const std::string error =
+      state.kind == state_kind::call ? "call-failed: " + ended.error : halt_error(ended.error);
+  // A scenario is read as the language reads, which may find another fault in the same reply.
+  const std::size_t detail = error.find(": the reply ");
+  return {{"status", "halt"},
+          {detail != std::string::npos ? "error_prefix" : "error", error.substr(0, detail)}};
 }
 
 /// Each value is JSON on one line, which YAML reads as it is.

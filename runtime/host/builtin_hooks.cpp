@@ -169,6 +169,14 @@ std::optional<bool> builtin_hook(const hook_call& call, chunk_source& chunks) {
   return test ? std::optional{compare(*test, call, chunks)} : std::nullopt;
 }
 
+bool reports_error(std::string_view tool, std::string_view observation) {
+  if (tool == "calc") {
+    return observation.starts_with("error: ");
+  }
+  return observation.starts_with(R"({"tool": )") &&
+         parse_json(observation).value_or(value{})["error"].truthy();
+}
+
 bool is_read_only_tool(std::string_view name) {
   return name == "calc" || name == "search" || name == "search_kb" || name == "list_files" ||
          name == "read_file";

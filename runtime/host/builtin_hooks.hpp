@@ -19,6 +19,9 @@ namespace mkfan {
 /// `eq` or `neq` names a chunked list.
 [[nodiscard]] std::optional<bool> builtin_hook(const hook_call& call, chunk_source& chunks = no_chunks());
 
+/// Whether an observation is an error, as the built-in tools word one.
+[[nodiscard]] bool reports_error(std::string_view tool, std::string_view observation);
+
 /// Whether the language itself classes the tool as read-only. A host may class more tools that way.
 [[nodiscard]] bool is_read_only_tool(std::string_view name);
 

@@ -1,6 +1,9 @@
 #include "runtime/interpreter/execution.hpp"
 
+#include <algorithm>
+
 #include "runtime/base/text.hpp"
+#include "runtime/host/builtin_hooks.hpp"
 #include "runtime/interpreter/missing_data.hpp"
 
 namespace mkfan {
@@ -10,9 +13,10 @@ constexpr double produce_temperature = 0.4;
 constexpr double sample_temperature = 0.8;
 
 /// A fold's partial results go back to the model as text, so only its last reply is held to a form.
-reply_form form_of(const state_site& site, wording::fold_part part) {
+reply_form form_of(const state_site& site, const execution_notes& notes) {
   reply_form form = text_form(site);
-  if (wording::is_partial(part)) {
+  form.for_judge = notes.conditions > 0;
+  if (wording::is_partial(notes.part)) {
     form.keeps_empty = !form.strict;  // It would stand for a whole group of rows.
     return form;
   }
@@ -45,9 +49,18 @@ std::variant<call_request, outcome> ask_tool(const state_site& site, const scope
   return call_request{std::move(tool), site.state.name, std::move(render.cuts)};
 }
 
-outcome read_observation(const call_result& observation) {
-  return observation.status == call_status::ok ? outcome{.result = observation.text}
-                                               : failure("tool: " + observation.text);
+outcome read_observation(const state_site& site, const call_result& observation) {
+  if (observation.status != call_status::ok) {
+    return failure("tool: " + observation.text);
+  }
+  outcome done{.result = observation.text};
+  const auto looks = [](const gate& each) { return each.kind != gate_kind::otherwise; };
+  if (site.is_strict() && std::ranges::none_of(site.state.gates, looks) &&
+      reports_error(site.state.target, observation.text)) {
+    done.notes.insert("the tool of state '" + site.state.name +
+                      "' reported an error, and no gate looked at it");
+  }
+  return done;
 }
 
 }  // namespace
@@ -57,7 +70,7 @@ std::variant<call_request, outcome> execution::advance(const state_site& site, c
   const bool is_tool = site.state.kind == state_kind::tool;
   while (const call_result* reply = answers.peek_call()) {
     std::optional<outcome> ended =
-        is_tool ? read_observation(*reply) : read_reply(site, form_of(site, notes.part), *reply);
+        is_tool ? read_observation(site, *reply) : read_reply(site, form_of(site, notes), *reply);
     answers.pop();
     if (ended) {
       note_missing_fields(site, names, *ended);
@@ -75,7 +88,7 @@ std::variant<call_request, outcome> execution::ask_model(const state_site& site,
   renderer render{site};
   model_request model{.user = render.prompt(site.state.prompt, names),
                       .variant = notes.variant,
-                      .form = form_of(site, notes.part)};
+                      .form = form_of(site, notes)};
   if (const std::optional<std::string> too_much = render.overflow()) {
     return failure("prompt-overflow", *too_much);
   }

@@ -53,7 +53,7 @@ std::string options_of(const machine_state& state, const std::vector<std::size_t
 }
 
 reply_form verdict_form(const state_site& site, std::size_t conditions) {
-  reply_form form{.strict = site.is_strict(), .options = conditions + 1};
+  reply_form form{.strict = site.is_strict(), .for_judge = true, .options = conditions + 1};
   form.follow(site.rules);
   return form;
 }

@@ -29,7 +29,8 @@ std::optional<reply_fault> fault_of_ending(const reply_form& form, const call_re
   const bool is_empty = !form.keeps_empty && trim(reply.text).empty();
   if (reply.truncated && (!form.keeps_truncated || is_empty)) {
     return reply_fault{.error = "output-truncated",
-                       .hint = "the reply ran into its token cap; raise max_tokens in the tier's params"};
+                       .hint = std::string{"the reply ran into its token cap; raise max_tokens in "} +
+                               (form.for_judge ? "the provider's params.judge" : "the tier's params")};
   }
   if (reply.broken_off && form.strict) {
     return reply_fault{reply_fault::chance, "finish-reason: " + reply.finish_reason,

@@ -14,6 +14,7 @@ struct reply_form {
   bool strict = false;
   bool keeps_empty = true;
   bool keeps_truncated = true;
+  bool for_judge = false;  ///< A verdict, or notes for one.
   parse_mode parse = parse_mode::none;
   std::optional<json_schema> schema;
   std::size_t options = 0;  ///< For a verdict, with "none of these"; 0 for any other reply.

@@ -1,5 +1,6 @@
 #include "runtime/interpreter/wording.hpp"
 
+#include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/value/json.hpp"
 
@@ -57,7 +58,8 @@ std::string produce_system(const machine_state& state, const json_schema* schema
   add("The output: ", trim(state.structure));
   add("How to work: ", trim(state.execution));
   add("", parse_note(state.parse));
-  add("The output must satisfy this JSON Schema: ", schema != nullptr ? to_json(schema->document()) : "");
+  add("The output must satisfy this JSON Schema: ",
+      schema != nullptr ? json_head(schema->document(), no_chunks(), limits::document_bytes) : "");
   add("", fold_note(part));
   add("", has_fence ? fence_rule : "");
   return system;

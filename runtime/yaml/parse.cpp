@@ -9,7 +9,7 @@
 
 #include "runtime/base/limits.hpp"
 #include "runtime/base/text.hpp"
-#include "runtime/value/json.hpp"
+#include "runtime/value/format.hpp"
 #include "runtime/yaml/place.hpp"
 #include "runtime/yaml/scalar.hpp"
 #include "runtime/yaml/source_text.hpp"
@@ -184,7 +184,9 @@ private:
     if (key.content.is_list()) {
       refuse(key.place->begin, "a key cannot be a list", "put the key in quotes");
     }
-    return key.content.if_string() != nullptr ? key.content.text() : to_json(key.content);
+    return key.content.if_string() != nullptr
+               ? key.content.text()
+               : format_value(key.content.is_null() ? "null" : key.content, no_chunks()).text;
   }
 
   void warn_of_duplicate(const std::string& key, std::size_t first, std::size_t again) {

@@ -23,6 +23,20 @@ protected:
   }
 };
 
+TEST_F(Config, AKeyFileIsReadWhenNoVariableGivesAKey) {
+  load(with_provider("hetzner", "api_key_file: ~/key"));
+  EXPECT_THAT(key_refusal(), testing::HasSubstr(home.path() + "/key"));
+  home.write("key", " from-the-file\n");
+  EXPECT_EQ(key(), "from-the-file");
+  set("HETZNER_INFERENCE_API_KEY", "from-the-variable");
+  EXPECT_EQ(key(), "from-the-variable");
+}
+
+TEST_F(Config, AzureHasNoAddressOfItsOwn) {
+  EXPECT_THAT(refusal(with_provider("azure")), testing::HasSubstr("has no 'base_url'"));
+  EXPECT_EQ(refusal(with_provider("azure", "base_url: https://team.test/openai/v1")), "");
+}
+
 TEST_F(Config, EachLayerHidesThoseBelowIt) {
   const auto expect_in_use = [](const runtime_config& config, config_layer layer, const char* active) {
     EXPECT_EQ(config.layer, layer);

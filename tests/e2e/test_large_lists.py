@@ -84,7 +84,7 @@ class Alone(Examples):
         self.write("incidents/long.md", "It went on. " * 2000)
         done = self.shell(run).json
         self.assertEqual((done["result"], done["trace"][-1]["fold"]["items"]), ("incidents=204", 204))
-        self.assertRegex(" ".join(done["warnings"]), "item.text")
+        self.assertEqual(done["warnings"], [])
 
     def test_learn_the_price_first(self):
         offline, pilot, run = commands_under("Learn the price first")

@@ -177,7 +177,7 @@ class Details(harness.TestCase):
             "add": {"tool": "calc", "input": {"expr": "{{expr}}"}, "output": "sum", "gates": checked}}})
         self.write_machine("top.mkl", {"machine": "top", "entry": "work", "budget": 5, "states": {
             "work": {"call": "adder", "output": "sum", "gates": harness.END}}})
-        self.mkfan("run", "top.mkl", "--run-id", "r")
+        self.mkfan("run", "top.mkl", "--run-id", "r", "--on-truncate", "report")
         script = self.mkfan("trace", "r", "work", "--as-test").out
         for line in ('calc: ["5"]', '"eq:sum:5": [true]', '"1": "truncated"'):
             self.assertIn(line, script)

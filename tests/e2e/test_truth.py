@@ -56,6 +56,33 @@ class Replies(Truth):
         self.assertEqual((self.mkfan("resume", "job").json["result"], len(provider.calls)), ("better", 1))
 
 
+class Slips(Truth):
+    def test_a_tool_error_that_no_gate_reads_is_counted(self):
+        self.write_states(add={"tool": "calc", "over": "{{items}}", "input": {"expr": "{{item}}"}, "output": "sums",
+                               "gates": harness.END})
+        [warning] = self.mkfan("run", "m.mkl", "--set", 'items=["1+1", "1/0"]').json["warnings"]
+        self.assertIn("reported an error, and no gate looked at it (1 time)", warning)
+
+    def test_a_word_that_python_takes_for_a_number_stays_a_word(self):
+        provider = self.scripted_provider(lambda call: "fine")
+        self.write_states(say=jobs.ask("id", "{{title}}", "a"))
+        self.mkfan("run", "m.mkl", "--set", "title=Infinity")
+        self.assertIn("\nInfinity\n", provider.calls[0].user)
+
+    def test_a_routing_rule_is_never_dropped(self):
+        provider = self.scripted_provider(lambda call: error(400, "Provider returned error: unsupported"),
+                                          params={"balanced": {"provider": {"only": ["trusted"]}}})
+        self.write_states(map=jobs.each("id"))
+        self.run_rows(1, exits=4)
+        self.assertEqual([call.body["provider"] for call in provider.calls], [{"only": ["trusted"]}])
+
+    def test_the_summary_says_that_the_list_was_cut_short(self):
+        self.scripted_provider(lambda call: "fine")
+        self.write_states(map=jobs.each("id"))
+        self.assertIn("--limit", self.run_rows(3, "--limit", 2)[0].json["warnings"][0])
+        self.assertIn("--limit", self.mkfan("result", "job", "--format", "text").err)
+
+
 class Rewinds(Truth):
     def test_keeping_empty_replies_does_not_bring_back_one_that_was_replaced(self):
         answers = ["", "good", jobs.REJECTED, '{"choice": 1}']

@@ -9,6 +9,11 @@ fatal:
   - {status: 400, body: {error: {message: No such model, code: model_not_found}}}
   - {status: 308, headers: "location: https://models.test/v2", says: "https://models.test/v2; set base_url"}
   - {status: 402, body: {error: {message: Insufficient Balance}}}
+  - {status: 429, body: {error: {message: Spent, type: budget_exceeded}}}
+  - {status: 400, body: {error: {message: Spent, code: billing_hard_limit_reached}}}
+  - {status: 429, body: [{error: {code: 429, message: Your project has exceeded its monthly spending cap.}}]}
+  - {status: 429, body: [{error: {code: 429, message: Your prepayment credits are depleted.}}]}
+  - {status: 429, body: {error: {message: "Rate limit exceeded: free-models-per-day"}}}
   - {status: 429, body: {error: {message: Out of quota, type: insufficient_quota}}}
   - {status: 429, body: {error: {message: Stop, code: credit_balance_exhausted}}}
   - {status: 429, body: {error: {message: Stop, code: organization_usage_limit_exceeded}}}

@@ -196,6 +196,7 @@ void check_provider(findings& found, const std::string& name, const value& block
       "a provider",
       {{"tiers", map, 0, {}, "add tiers: {fast: MODEL, balanced: MODEL, reasoning: MODEL}"},
        {"api_key_env", text},
+       {"api_key_file", text},
        {"base_url", text},
        {"protocol", choice, 0, "auto|openai_compat|anthropic|ollama"},
        {"judge", text},

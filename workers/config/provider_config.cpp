@@ -8,6 +8,7 @@
 #include "runtime/check/findings.hpp"
 #include "workers/config/config.hpp"
 #include "workers/config/config_check.hpp"
+#include "workers/files/files.hpp"
 #include "workers/http/message.hpp"
 
 namespace mkfan {
@@ -22,8 +23,10 @@ struct known_service {
 
 constexpr known_service known_services[] = {
     {"anthropic", "https://api.anthropic.com", "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL"},
+    {"azure", "", "AZURE_OPENAI_API_KEY"},
     {"deepseek", "https://api.deepseek.com", "DEEPSEEK_API_KEY"},
     {"google", "https://generativelanguage.googleapis.com/v1beta/openai", "GEMINI_API_KEY"},
+    {"hetzner", "https://inference.hetzner.com/api/v1", "HETZNER_INFERENCE_API_KEY"},
     {"local", "http://localhost:11434/v1", "LOCAL_API_KEY"},
     {"mistral", "https://api.mistral.ai/v1", "MISTRAL_API_KEY"},
     {"openai", "https://api.openai.com/v1", "OPENAI_API_KEY", "OPENAI_BASE_URL"},
@@ -68,17 +71,21 @@ provider_protocol protocol_of(const runtime_config& config, const std::string& n
   return provider_protocol::openai;
 }
 
-/// A variable that is sent in a header, where a line break would start another.
-std::string header_variable(const runtime_config& config, const std::string& variable) {
-  std::string text{trim(config.environment.get(variable))};
+/// Text that is sent in a header, where a line break would start another.
+std::string header_text(std::string_view given, const std::string& source) {
+  std::string text{trim(given)};
   if (!std::ranges::all_of(text, [](char c) { return c > ' ' && c < '\x7F'; })) {
-    throw input_error{diagnostic{
-        .code = "malformed-key",
-        .message = fmt::format("{} in {} holds a blank, a line break or a character that is not ASCII",
-                               variable, config.environment.source_of(variable)),
-        .remedy = "paste it again, with nothing around it"}};
+    throw input_error{
+        diagnostic{.code = "malformed-key",
+                   .message = source + " holds a blank, a line break or a character that is not ASCII",
+                   .remedy = "paste it again, with nothing around it"}};
   }
   return text;
+}
+
+std::string header_variable(const runtime_config& config, const std::string& variable) {
+  return header_text(config.environment.get(variable),
+                     variable + " in " + config.environment.source_of(variable));
 }
 
 /// OpenAI's SDK sends these, so under mklang they decide whose bill a call goes on.
@@ -99,6 +106,10 @@ void read_connection(const runtime_config& config, const value& block, provider_
   provider.protocol = protocol_of(config, provider.name, block);
   provider.base_url = block["base_url"].text();
   provider.api_key_env = block["api_key_env"].text();
+  provider.api_key_file = block["api_key_file"].text();
+  if (provider.api_key_file.starts_with("~/")) {
+    provider.api_key_file.replace(0, 1, config.environment.get("HOME"));
+  }
   const known_service* service = find_service(provider.name);
   const bool is_ollama = provider.protocol == provider_protocol::ollama;
   const bool usual_api =
@@ -208,6 +219,9 @@ provider_config find_provider(const runtime_config& config, const std::string& n
 std::string provider_key(const runtime_config& config, const provider_config& provider) {
   const std::string& variable = provider.api_key_env;
   std::string key = header_variable(config, variable);
+  if (key.empty() && !provider.api_key_file.empty()) {
+    key = header_text(read_document(provider.api_key_file), provider.api_key_file);
+  }
   if (key.empty() && provider.key_required) {
     throw input_error{diagnostic{
         .code = "missing-key",
@@ -218,7 +232,7 @@ std::string provider_key(const runtime_config& config, const provider_config& pr
 }
 
 std::vector<std::string> key_variables(const runtime_config& config) {
-  std::set<std::string> names{"ANTHROPIC_AUTH_TOKEN", "AZURE_OPENAI_API_KEY", "GOOGLE_API_KEY"};
+  std::set<std::string> names{"ANTHROPIC_AUTH_TOKEN", "GOOGLE_API_KEY"};
   for (const known_service& service : known_services) {
     names.emplace(service.key_variable);
   }

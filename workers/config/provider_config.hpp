@@ -34,7 +34,8 @@ struct provider_config {
   std::string name;
   provider_protocol protocol = provider_protocol::openai;
   std::string base_url;
-  std::string api_key_env;  ///< Empty when the provider takes no key.
+  std::string api_key_env;   ///< Empty when the provider takes no key.
+  std::string api_key_file;  ///< Read when that variable gives none.
   bool key_required = false;
   std::vector<std::string> headers;  ///< As `Name: value`: the OpenAI organization and project to bill.
   std::string ca_file;               ///< `SSL_CERT_FILE`; empty for the system's authorities.

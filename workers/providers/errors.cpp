@@ -12,13 +12,22 @@ namespace mkfan {
 namespace {
 
 // "Exceeded your current quota" is not here: Gemini says it of limits that clear in a minute.
-constexpr std::string_view no_money[] = {
-    "insufficient_quota",       "credit_balance_exhausted",   "usage_limit_exceeded",
-    "spend_limit_exceeded",     "spend_limit_reached",        "billing_error",
-    "insufficient balance",     "used all available credits", "you have reached your specified",
-    "credit balance is too low"};
-constexpr std::string_view no_allowance_today[] = {"perday", "limit: 0,", "limit: 0\"", "limit: 0\\n",
-                                                   "limit: 0 "};
+constexpr std::string_view no_money[] = {"insufficient_quota",
+                                         "credit_balance_exhausted",
+                                         "usage_limit_exceeded",
+                                         "spend_limit_exceeded",
+                                         "spend_limit_reached",
+                                         "billing_error",
+                                         "insufficient balance",
+                                         "used all available credits",
+                                         "you have reached your specified",
+                                         "credit balance is too low",
+                                         "budget_exceeded",
+                                         "billing_hard_limit_reached",
+                                         "monthly spending cap",
+                                         "prepayment credits are depleted"};
+constexpr std::string_view no_allowance_today[] = {"perday",     "per-day",     "limit: 0,",
+                                                   "limit: 0\"", "limit: 0\\n", "limit: 0 "};
 constexpr std::string_view bad_key_or_model[] = {
     "invalid_api_key",   "api key not valid",        "api_key_invalid", "incorrect api key",
     "model_not_found",   "model not found",          "model not exist", "invalid_model",
@@ -216,8 +225,8 @@ std::optional<std::string> find_refused_field(const provider_error& error, const
   std::size_t earliest = std::string::npos;
   for (const auto& [name, content] : sent) {
     const std::size_t at = first_mention(complaint, name);
-    // Another name does not fix a cap that is out of range.
-    if (at < earliest && (unknown || (unwelcome && !is_cap_field(name)))) {
+    // Another name does not fix a cap that is out of range. A gateway's `provider` says who may see the data.
+    if (at < earliest && name != "provider" && (unknown || (unwelcome && !is_cap_field(name)))) {
       earliest = at;
       field = name;
     }

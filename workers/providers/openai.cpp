@@ -95,7 +95,7 @@ private:
   [[nodiscard]] bool is_openai() const {
     const bool in_azure =
         host_.ends_with(".azure.com") || host_.ends_with(".azure.us") || host_.ends_with(".azure.cn");
-    return ("." + host_).ends_with(".api.openai.com") || is_azure() ||
+    return ("." + host_).ends_with(".api.openai.com") || is_azure() || provider().name == "azure" ||
            (in_azure && provider().base_url.find("/openai/") != std::string::npos);
   }
   [[nodiscard]] bool is_deepseek() const {
