@@ -64,6 +64,7 @@ void run_state::apply(pb::Record record, position at) {
       return end(*record.mutable_ended());
     case pb::Record::kPulse:
       return head_.set_allocated_pulse(record.release_pulse());
+    case pb::Record::kHeld:
     case pb::Record::KIND_NOT_SET:
       break;
   }

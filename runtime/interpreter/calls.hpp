@@ -89,6 +89,9 @@ struct call_result {
   token_usage usage;        ///< What was billed, whatever the status.
   int http_status = 0;      ///< 0 when no reply came.
   delivery delivered = delivery::answered;
+  bool timed_out = false;
+  bool may_pass =
+      false;  ///< It is `fatal` by its HTTP status alone, which a gateway may give to one request.
   std::optional<std::chrono::milliseconds> retry_after;
   std::optional<rate_window> requests;
   std::optional<rate_window> tokens;

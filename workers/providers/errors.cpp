@@ -181,6 +181,11 @@ bool blames_output_cap(const provider_error& error) {
   return shows(error.evidence, output_cap_names);
 }
 
+bool may_pass(const provider_error& error) {
+  return (error.status == 403 || error.status == 404 || error.status == 405) &&
+         !shows(error.evidence, no_money) && !shows(error.evidence, bad_key_or_model);
+}
+
 call_status classify(const provider_error& error) {
   if (is_too_long(error)) {
     return call_status::failed;

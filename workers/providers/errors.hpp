@@ -33,4 +33,7 @@ struct provider_error {
 [[nodiscard]] std::optional<std::string> find_refused_field(const provider_error& error,
                                                             const value_map& sent);
 
+/// Whether nothing but its status makes the error fatal.
+[[nodiscard]] bool may_pass(const provider_error& error);
+
 }  // namespace mkfan

@@ -96,6 +96,7 @@ attempt_outcome from_error(const sent_request& request, const http_reply& reply,
       result.status == call_status::failed ? find_refused_field(error, request.fields) : std::nullopt;
   if (!field) {
     result.status = with_retry_advice(result.status, reply.header("x-should-retry"));
+    result.may_pass = may_pass(error);
     const bool failed = result.status == call_status::failed;
     result.too_long = failed && is_too_long(error);
     return {.result = std::move(result), .cap_is_at_fault = failed && blames_output_cap(error)};
@@ -135,6 +136,7 @@ attempt_outcome read_outcome(const dialect& api, const sent_request& request, co
                                                                 : attempt_outcome{without_reply(reply)};
   call_result& result = outcome.result;
   result.http_status = reply.status;
+  result.timed_out = reply.failure == http_failure::deadline;
   result.delivered = delivery_of(reply, result);
   result.requests = read_rate_window(reply, "requests", now);
   result.tokens = read_rate_window(reply, "tokens", now);
