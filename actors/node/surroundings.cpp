@@ -27,6 +27,7 @@ surroundings::~surroundings() {
   actors.wait();
   journal_io.finish();
   content_io.finish();
+  cache_io.finish();
 }
 
 std::optional<pb::Envelope> unpack(const arrival& message) {

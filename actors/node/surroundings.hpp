@@ -19,6 +19,7 @@ struct surroundings {
   actor_system actors;
   io_pool journal_io{8};  ///< Apart, so that no flood of reads delays a paid reply on its way to the store.
   io_pool content_io{4};
+  io_pool cache_io{4};  ///< Apart too, since the cache can be down while the runs' streams are not.
   content_fetcher content{world.blobs, content_io};
 };
 

@@ -183,7 +183,7 @@ void worker_actor::perform(working::attempt& effect) {
 }
 
 void worker_actor::perform(working::recall& effect) {
-  around_.content_io.post(
+  around_.cache_io.post(
       [keys = around_.world.keys, self = self_, effect] {
         self.send(recalled{effect.job, keys->get(effect.key)});
       },
@@ -195,7 +195,7 @@ void worker_actor::perform(working::recall& effect) {
 
 void worker_actor::perform(working::remember& effect) {
   const auto go_on = [self = self_, job = effect.job] { self.send(remembered{job}); };
-  around_.content_io.post(
+  around_.cache_io.post(
       [keys = around_.world.keys, entry = std::move(effect), go_on] {
         keys->put(entry.key, entry.reply);
         go_on();

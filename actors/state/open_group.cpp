@@ -237,6 +237,7 @@ void open_group::wait_for(std::uint64_t index, std::uint64_t child) {
   pb::Started& task = start(index);
   task.set_child(child);
   task.clear_next();
+  task.clear_holder();
 }
 
 void open_group::intend(std::uint64_t index, std::string tool) {
@@ -246,6 +247,21 @@ void open_group::intend(std::uint64_t index, std::string tool) {
 void open_group::forget_intents() {
   for (auto& [index, task] : started_) {
     task.clear_intent();
+  }
+}
+
+void open_group::set_holder(const pb::Held& held) {
+  if (!is_unfinished(held.index())) {
+    throw malformed{"a record names a task that is finished"};
+  }
+  pb::Started& task = start(held.index());
+  task.set_holder(held.holder());
+  task.set_losses(held.losses());
+}
+
+void open_group::forget_losses() {
+  for (auto& [index, task] : started_) {
+    task.clear_losses();
   }
 }
 

@@ -52,6 +52,8 @@ public:
   void wait_for(std::uint64_t index, std::uint64_t child);
   void intend(std::uint64_t index, std::string tool);
   void forget_intents();
+  void set_holder(const pb::Held& held);
+  void forget_losses();
 
 private:
   pb::Started& start(std::uint64_t index);

@@ -65,6 +65,8 @@ void run_state::apply(pb::Record record, position at) {
     case pb::Record::kPulse:
       return head_.set_allocated_pulse(record.release_pulse());
     case pb::Record::kHeld:
+      head_.set_has_lost_a_node(true);
+      return group(record.held().group()).set_holder(record.held());
     case pb::Record::KIND_NOT_SET:
       break;
   }
@@ -125,10 +127,16 @@ void run_state::resume(pb::Resumed& change) {
     head_.set_allocated_options(change.release_options());
   }
   merge_limits(*head_.mutable_limits(), change.limits());
-  if (change.forget_intents()) {
-    for (auto& [id, each] : groups_) {
+  for (auto& [id, each] : groups_) {
+    if (change.forget_intents()) {
       each.forget_intents();
     }
+    if (head_.ended()) {
+      each.forget_losses();
+    }
+  }
+  if (!head_.owner().empty()) {
+    head_.set_has_lost_a_node(true);
   }
   head_.clear_stop();
   head_.clear_ended();
@@ -140,6 +148,7 @@ void run_state::resume(pb::Resumed& change) {
 void run_state::claim(const pb::Claimed& claimed) {
   if (claimed.owner_died() && !head_.owner().empty()) {
     ledger_.lose(head_.owner());
+    head_.set_has_lost_a_node(true);
   }
   head_.set_owner(claimed.node());
   head_.set_epoch(head_.epoch() + 1);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "runtime/base/text.hpp"
 #include "wire/codec/envelope.hpp"
 #include "wire/ports/names.hpp"
@@ -67,6 +69,7 @@ void crew::on_sync(pb::Sync sync, instant now) {
   }
   sender.seq = sync.seq();
   sender.nudged = false;
+  sender.caching = sync.caching();
   sender.note = to_valid_utf8(sync.note());
   if (sync.has_joining()) {
     join(sender, sync, orders, now);
@@ -78,6 +81,7 @@ void crew::on_sync(pb::Sync sync, instant now) {
     set_status(sender, standing::gone);
     present_.erase(shift);
   }
+  end_if_complete();
   if (journal_.head().ended()) {
     return;
   }
@@ -111,6 +115,7 @@ void crew::join(member& sender, const pb::Sync& sync, pb::Orders& orders, instan
   introduce(sender, sync.shift());
   set_status(sender, standing::active);
   present_.insert(shift);
+  sender.told_to_leave = false;
   tasks_.release_all(shift, false);
   permits_.forget(shift);
   if (std::string objection = objection_to(sync.joining().pin()); !objection.empty()) {
@@ -186,6 +191,13 @@ void crew::on_echo(instant now) {
     ++expired_leases_;
     return true;
   });
+}
+
+void crew::end_if_complete() {
+  if (tasks_.is_complete() &&
+      std::ranges::none_of(present_, [&](std::uint64_t shift) { return members_.at(shift).caching; })) {
+    tasks_.end_run();
+  }
 }
 
 void crew::nudge() {

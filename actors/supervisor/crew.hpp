@@ -28,6 +28,7 @@ public:
     std::string reply;  ///< To the Sync of that number.
     bool nudged = false;
     bool told_to_leave = false;
+    bool caching = false;
     std::string note;
   };
 
@@ -37,6 +38,9 @@ public:
   void on_echo(instant now);
   /// Tells each shift that has something to collect.
   void nudge();
+
+  /// Ends a run whose machine has, once the cache has its replies.
+  void end_if_complete();
 
   /// Whether new tasks may start.
   [[nodiscard]] bool admits() const { return awaited_ == 0 && !permits_.is_backed_up(); }

@@ -8,7 +8,7 @@ namespace mkfan::supervising {
 namespace {
 
 /// After this many, a task runs with no other beside it, which shows whether it is the cause.
-constexpr int losses_before_running_alone = 5;
+constexpr std::uint32_t losses_before_running_alone = 5;
 constexpr std::size_t most_order_bytes = 4U << 20;
 constexpr const char* too_many_failures_hint =
     "see why with `mkfan trace RUN --failed`; then `mkfan retry RUN`, or resume with a higher --max-failures";
@@ -16,6 +16,11 @@ constexpr const char* too_many_failures_hint =
 std::string shown_name(const backlog::entry& task) {
   const std::string name = branch_name(task.group->header(), task.index);
   return name.empty() ? "the top machine" : name;
+}
+
+std::uint32_t losses_of(const backlog::entry& task) {
+  const pb::Started* past = task.group->find_started(task.index);
+  return past != nullptr ? past->losses() : 0;
 }
 
 void add_assignment(pb::Orders& orders, const backlog::entry& task) {
@@ -52,6 +57,13 @@ dispatcher::dispatcher(recorder& journal)
   for (const auto& [id, group] : journal_.state().groups()) {
     backlog_.add_group(group);
     check_failures(group);
+  }
+  const auto has_died = [&](std::uint64_t shift) {
+    const ledger::account* holder = journal_.state().money().find(shift);
+    return holder == nullptr || holder->shift.gone();
+  };
+  for (const task_key task : noted_as_held(has_died)) {
+    note_holder(task, 0, true);
   }
 }
 
@@ -92,7 +104,6 @@ bool dispatcher::accept(std::uint64_t shift, pb::Report report) {
   }
   if (finishes) {
     let_go(task);
-    workers_lost_.erase(task);
     seal_around(journal_, group, task.index);
     if (task.index < early_branches) {
       check_early_failures(group);
@@ -144,13 +155,12 @@ void dispatcher::close_if_complete(const open_group& group) {
     return;
   }
   backlog_.remove_group(group);
+  if (group.header().parent_group() == 0) {
+    return;
+  }
   pb::Group closed = group.header();
   closed.clear_seeds();
   const task_key parent{closed.parent_group(), closed.parent_index()};
-  if (parent.group == 0) {
-    journal_.record([&](pb::Record& out) { *out.mutable_ended()->mutable_root() = std::move(closed); });
-    return;
-  }
   journal_.record([&](pb::Record& out) {
     set_key(*out.mutable_advanced(), parent);
     *out.mutable_advanced()->mutable_answer()->mutable_group() = std::move(closed);
@@ -160,6 +170,19 @@ void dispatcher::close_if_complete(const open_group& group) {
   } else {
     backlog_.put_back(parent);
   }
+}
+
+bool dispatcher::is_complete() const {
+  const std::map<std::uint64_t, open_group>& groups = journal_.state().groups();
+  return groups.size() == 1 && groups.begin()->second.is_complete();
+}
+
+void dispatcher::end_run() {
+  const open_group& root = journal_.state().groups().begin()->second;
+  backlog_.remove_group(root);
+  pb::Group closed = root.header();
+  closed.clear_seeds();
+  journal_.record([&](pb::Record& out) { *out.mutable_ended()->mutable_root() = std::move(closed); });
 }
 
 void dispatcher::check_failures(const open_group& group) {
@@ -206,12 +229,40 @@ void dispatcher::release_all(std::uint64_t shift, bool lost) {
     }
     tasks.push_back(task);
     if (lost && held.doing == activity::running) {
-      ++workers_lost_[task];
+      note_holder(task, 0, true);
     }
   }
   for (const task_key task : tasks) {
     take_back(task);
   }
+  // These it held under an earlier supervisor.
+  for (const task_key task : noted_as_held([&](std::uint64_t holder) { return holder == shift; })) {
+    note_holder(task, 0, lost);
+  }
+}
+
+void dispatcher::note_holder(task_key task, std::uint64_t shift, bool adds_a_loss) {
+  const pb::Started* past = journal_.state().find(task.group)->find_started(task.index);
+  const pb::Started& known = past != nullptr ? *past : pb::Started::default_instance();
+  if (adds_a_loss || (journal_.head().has_lost_a_node() && known.holder() != shift)) {
+    journal_.record([&](pb::Record& out) {
+      set_key(*out.mutable_held(), task);
+      out.mutable_held()->set_holder(shift);
+      out.mutable_held()->set_losses(known.losses() + (adds_a_loss ? 1 : 0));
+    });
+  }
+}
+
+std::vector<task_key> dispatcher::noted_as_held(const std::function<bool(std::uint64_t)>& by) const {
+  std::vector<task_key> tasks;
+  for (const auto& [id, group] : journal_.state().groups()) {
+    for (const auto& [index, past] : group.started()) {
+      if (past.holder() != 0 && by(past.holder())) {
+        tasks.push_back({id, index});
+      }
+    }
+  }
+  return tasks;
 }
 
 void dispatcher::fill(pb::Orders& orders, std::uint64_t shift, std::size_t want, bool admit, instant now) {
@@ -234,8 +285,7 @@ void dispatcher::fill(pb::Orders& orders, std::uint64_t shift, std::size_t want,
     add_assignment(orders, *task);
     bytes += orders.assignments().rbegin()->ByteSizeLong();
     hold(task->key(), shift, activity::running, now);
-    if (const auto lost = workers_lost_.find(task->key());
-        lost != workers_lost_.end() && lost->second == losses_before_running_alone) {
+    if (losses_of(*task) == losses_before_running_alone) {
       running_alone_ = task->key();
     }
   }
@@ -269,8 +319,7 @@ std::optional<backlog::entry> dispatcher::next_task() {
                               shown_name(*task), past->intent()));
     return std::nullopt;
   }
-  const auto lost = workers_lost_.find(task->key());
-  const int losses = lost != workers_lost_.end() ? lost->second : 0;
+  const std::uint32_t losses = losses_of(*task);
   if (losses > losses_before_running_alone) {
     journal_.stop(
         pb::HALT, "workers-lost: " + shown_name(*task),
@@ -299,6 +348,7 @@ void dispatcher::change(task_key task, holding& held, activity doing) {
   }
   if (doing == activity::running) {
     ++running_;
+    note_holder(task, held.shift);
   } else if (doing == activity::woken) {
     woken_.emplace(held.shift, task);
   }
@@ -315,6 +365,7 @@ void dispatcher::let_go(task_key task) {
 }
 
 void dispatcher::take_back(task_key task) {
+  note_holder(task, 0);
   let_go(task);
   backlog_.put_back(task);
 }

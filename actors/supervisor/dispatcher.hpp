@@ -43,6 +43,10 @@ public:
   /// Applies the seeds of a retry, and closes the groups that they complete.
   void sow();
 
+  /// Whether the top machine has an outcome, and the run has not ended yet.
+  [[nodiscard]] bool is_complete() const;
+  void end_run();
+
   [[nodiscard]] bool is_held_by(task_key task, std::uint64_t shift) const;
   [[nodiscard]] const std::unordered_map<task_key, holding>& held() const { return held_; }
   [[nodiscard]] std::size_t running() const { return running_; }
@@ -50,6 +54,8 @@ public:
 private:
   void hold(task_key task, std::uint64_t shift, activity doing, instant now);
   void change(task_key task, holding& held, activity doing);
+  void note_holder(task_key task, std::uint64_t shift, bool adds_a_loss = false);
+  [[nodiscard]] std::vector<task_key> noted_as_held(const std::function<bool(std::uint64_t)>& by) const;
   void let_go(task_key task);
   void take_back(task_key task);
   void open(task_key parent, pb::Report& report);
@@ -64,7 +70,6 @@ private:
   std::unordered_map<task_key, holding> held_;
   std::size_t running_ = 0;
   std::set<std::pair<std::uint64_t, task_key>> woken_;  ///< By shift.
-  std::unordered_map<task_key, int> workers_lost_;
   std::optional<task_key> running_alone_;
 };
 

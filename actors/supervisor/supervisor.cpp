@@ -116,6 +116,10 @@ instant supervisor::next_wake() const {
 
 void supervisor::work(instant now) {
   tasks_.sow();
+  crew_.end_if_complete();
+  if (journal_.head().ended()) {
+    return;
+  }
   permits_.grant(now);
   offer(now);
   crew_.nudge();

@@ -22,21 +22,25 @@ void call_queue::split_limits(instant now) {
 
 void call_queue::pump(instant now, const starter& start) {
   for (auto& [provider, each] : lines_) {
-    for (; !each.waiting.empty() && in_flight_ < slots_ && each.pace.ready_at() <= now;
+    for (; !each.waiting.empty() && in_flight() < slots_ && each.pace.ready_at() <= now;
          each.waiting.pop_front()) {
-      if (const std::optional<std::int64_t> expected_tokens = start(each.waiting.front())) {
-        each.pace.on_start(*expected_tokens, now);
-        ++in_flight_;
+      if (const std::optional<governor::ticket> attempt = start(each.waiting.front())) {
+        governor* pace = provider.empty() ? nullptr : &each.pace;
+        in_flight_[each.waiting.front().number] = {
+            pace, pace != nullptr ? pace->on_start(*attempt, now) : *attempt};
       }
     }
   }
 }
 
-void call_queue::landed(const std::string& provider, const call_result& result, std::int64_t expected_tokens,
-                        instant started, instant now) {
-  --in_flight_;
-  if (!provider.empty()) {
-    lines_[provider].pace.on_result(result, expected_tokens, started, now);
+bool call_queue::landed(std::uint64_t job, const call_result& result, instant now) {
+  const auto [pace, attempt] = in_flight_.extract(job).mapped();
+  return pace != nullptr && pace->on_result(result, attempt, now);
+}
+
+void call_queue::abandoned(std::uint64_t job) {
+  if (governor* pace = in_flight_.extract(job).mapped().first) {
+    pace->on_abandoned();
   }
 }
 
@@ -48,7 +52,7 @@ bool call_queue::is_paused(const std::string& provider, instant now) const {
 instant call_queue::next_wake() const {
   instant first = never;
   for (const auto& [provider, each] : lines_) {
-    if (!each.waiting.empty() && in_flight_ < slots_) {
+    if (!each.waiting.empty() && in_flight() < slots_) {
       first = std::min(first, each.pace.ready_at());
     }
   }

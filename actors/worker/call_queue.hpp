@@ -3,6 +3,7 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <unordered_map>
 
 #include "actors/worker/effects.hpp"
 #include "runtime/schedule/governor.hpp"
@@ -13,8 +14,8 @@ namespace mkfan::working {
 /// allows. Tools and hooks queue under the empty name.
 class call_queue {
 public:
-  /// Starts the job's call and returns the tokens that it is expected to use, or nothing if the job is gone.
-  using starter = std::function<std::optional<std::int64_t>(job_id)>;
+  /// Starts the job's call and tells the governor of it; gives nothing if the call is gone.
+  using starter = std::function<std::optional<governor::ticket>(job_id)>;
 
   explicit call_queue(std::size_t slots) : slots_{slots} {}
 
@@ -24,12 +25,12 @@ public:
 
   void push(const std::string& provider, job_id job) { lines_[provider].waiting.push_back(job); }
   void pump(instant now, const starter& start);
-  void landed(const std::string& provider, const call_result& result, std::int64_t expected_tokens,
-              instant started, instant now);
+  /// True for a call that timed out only because it queued behind too many.
+  bool landed(std::uint64_t job, const call_result& result, instant now);
   /// Frees the slot of a call whose run is gone.
-  void abandoned() { --in_flight_; }
+  void abandoned(std::uint64_t job);
 
-  [[nodiscard]] std::size_t in_flight() const { return in_flight_; }
+  [[nodiscard]] std::size_t in_flight() const { return in_flight_.size(); }
   [[nodiscard]] bool is_paused(const std::string& provider, instant now) const;
   [[nodiscard]] instant next_wake() const;
 
@@ -43,7 +44,7 @@ private:
   void split_limits(instant now);
 
   std::size_t slots_;
-  std::size_t in_flight_ = 0;
+  std::unordered_map<std::uint64_t, std::pair<governor*, governor::ticket>> in_flight_;  ///< By job.
   std::map<std::string, line> lines_;
   std::map<std::string, std::size_t> others_;
 };

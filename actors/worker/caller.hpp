@@ -10,7 +10,7 @@
 namespace mkfan::working {
 
 /// Takes a shift's calls from request to answer: past the cache, the supervisor's permit, the provider's
-/// queue and the retry policy. It keeps the shift's bill, which counts every attempt.
+/// queue and the retry policy. Every attempt goes on the shift's bill.
 class caller {
 public:
   struct order {
@@ -20,11 +20,13 @@ public:
     std::uint64_t ordinal = 0;
     bool fresh = false;
   };
-  /// What an event came to. With neither field, the call goes on.
+  /// What an event came to. With neither of the first two fields, the call goes on.
   struct verdict {
     std::shared_ptr<pb::Answer> answer;
     bool dropped = false;  ///< It was given up, with nothing to show.
+    std::optional<remember> for_cache;
   };
+  using verdicts = std::vector<std::pair<std::uint64_t, verdict>>;  ///< By job.
 
   [[nodiscard]] static std::string branch_of(const order& from);
 
@@ -32,17 +34,17 @@ public:
 
   void configure(const pb::Orders& orders);
   void begin(order from, std::shared_ptr<call_request> request);
-  /// Gives the call up. False if it is in flight or has its reply: then it ends, and is not tried again.
+  /// Gives the call up. False if it is in flight: then it ends, and is not tried again.
   [[nodiscard]] bool cancel(std::uint64_t job);
 
   [[nodiscard]] verdict recalled(std::uint64_t job, const std::optional<std::string>& stored);
   void granted(std::uint64_t permit);
-  [[nodiscard]] std::optional<std::int64_t> start(std::uint64_t job);
+  [[nodiscard]] std::optional<governor::ticket> start(std::uint64_t job);
   [[nodiscard]] verdict landed(std::uint64_t job, call_result result);
-  [[nodiscard]] verdict remembered(std::uint64_t job);
-  void retry_due();
-  /// Answers the probes that an earlier one has made needless, and sends one of the rest for each model.
-  [[nodiscard]] std::vector<std::pair<std::uint64_t, verdict>> settle_doubts();
+  /// Does what time and the last events have made due.
+  [[nodiscard]] verdicts tick();
+  /// Sends no more probes.
+  void stand_down();
   /// Lists the permits in hand, and asks again for the others.
   void rejoin(pb::Joining& joining);
 
@@ -51,29 +53,43 @@ public:
   [[nodiscard]] bool has_failed() const { return failed_; }
   [[nodiscard]] std::size_t asking() const { return asked_.size(); }
   [[nodiscard]] const provider_config& provider() const { return terms_->provider; }
-  [[nodiscard]] instant next_wake() const { return retries_.empty() ? never : retries_.begin()->first; }
+  [[nodiscard]] instant next_wake() const;
+  /// Why its calls wait, if they do.
+  [[nodiscard]] std::string note() const;
   /// Tells the supervisor that no call can succeed.
   void fail(const std::string& error);
 
 private:
-  enum class stage { recalling, doubting, asking, queued, flying, backing_off, remembering };
+  enum class stage { recalling, doubting, asking, queued, flying, backing_off, held };
   struct entry {
     order from;
     pending_call call;
     stage at = stage::queued;
     bool cancelled = false;
-    std::shared_ptr<pb::Answer> answer;  ///< While remembering.
-    std::shared_ptr<void> turn;          ///< Of a probe.
+    std::unique_ptr<call_result> failure;  ///< While it is held, if it has been tried.
+    std::shared_ptr<void> turn;            ///< Of a probe.
   };
 
-  [[nodiscard]] cut_inquiry& inquiry_of(const model_request& asked);
-  void report_cuts();
-  [[nodiscard]] call_result vetted(const model_request& asked, call_result result);
+  [[nodiscard]] verdict follow(entry& flown, call_result result, retry_decision decision);
   [[nodiscard]] verdict answer(entry& done, call_result result);
+
+  // While the provider is in trouble.
+  void hold(entry& waiting);
+  void tend_held(verdicts& settled);
+  [[nodiscard]] bool may_probe() const {
+    return probes_ && guarded_ && !failed_ && troubled_ && !calls_.empty();
+  }
+  void send_probe();
+
+  // Cut prompts.
+  [[nodiscard]] cut_inquiry& inquiry_of(const model_request& asked);
+  [[nodiscard]] call_result vetted(const model_request& asked, call_result result);
+  void report_cuts();
+  void settle_doubts(verdicts& settled);
+
+  void proceed(entry& waiting);
   void seek_leave(entry& waiting);
   void enqueue(entry& ready);
-  void bill(entry& flown, const call_result& result);
-  [[nodiscard]] token_usage worst_case(const model_call& call) const;
   [[nodiscard]] bool is_capped() const { return limits_.has_max_tokens() || limits_.has_max_nano_usd(); }
   void settle(pending_call& call);
   [[nodiscard]] verdict conclude(std::uint64_t job, std::shared_ptr<pb::Answer> answer);
@@ -92,8 +108,11 @@ private:
   std::unordered_map<std::uint64_t, entry> calls_;
   std::map<std::uint64_t, std::pair<std::uint64_t, pb::Permit>> asked_;  ///< The job, by permit.
   std::multimap<instant, std::uint64_t> retries_;
+  std::deque<std::uint64_t> held_;
+  std::uint64_t probe_ = 0;                               ///< The job of the last probe for an outage.
+  std::optional<std::pair<order, model_call>> troubled_;  ///< The call that a probe is to resemble.
+  bool probes_ = true;
   std::map<std::string, cut_inquiry> inquiries_;  ///< By model.
-  std::uint64_t last_permit_ = 0;
 };
 
 }  // namespace mkfan::working

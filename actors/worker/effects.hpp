@@ -35,7 +35,7 @@ struct stop_branch {
   job_id job;
 };
 
-/// Make one attempt, then call `landed`.
+/// Make one attempt, then call `landed`. A probe for an outage has a job with no branch.
 struct attempt {
   job_id job;
   std::shared_ptr<const group_brief> group;

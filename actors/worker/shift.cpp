@@ -78,6 +78,9 @@ void shift::on_orders(pb::Orders orders) {
 }
 
 void shift::acknowledged(const pb::Report& report) {
+  if (report.advanced().has_answer()) {
+    cache_.write(key_of(report.advanced()));
+  }
   job* sender = report.advanced().has_outcome() ? nullptr : find(key_of(report.advanced()));
   if (sender == nullptr || !report.advanced().has_answer()) {
     return;
@@ -184,10 +187,6 @@ void shift::landed(std::uint64_t number, call_result result) {
   conclude(number, calls_.landed(number, std::move(result)));
 }
 
-void shift::remembered(std::uint64_t number) {
-  conclude(number, calls_.remembered(number));
-}
-
 void shift::conclude(std::uint64_t number, caller::verdict verdict) {
   const auto found = jobs_.find(number);
   if (found == jobs_.end()) {
@@ -196,6 +195,9 @@ void shift::conclude(std::uint64_t number, caller::verdict verdict) {
   if (verdict.dropped) {
     release(number);
   } else if (verdict.answer) {
+    if (verdict.for_cache) {
+      cache_.add(found->second.terms.task, *std::move(verdict.for_cache));
+    }
     found->second.at = phase::thinking;
     found->second.answer = verdict.answer;
     shop_.effects.emplace_back(resume_branch{{uid_, number}, std::move(verdict.answer)});
@@ -204,6 +206,7 @@ void shift::conclude(std::uint64_t number, caller::verdict verdict) {
 
 void shift::leave() {
   leaving_ = true;
+  calls_.stand_down();
   std::vector<std::uint64_t> idle;
   for (const auto& [number, each] : jobs_) {
     if (!each.answer && calls_.cancel(number)) {
@@ -218,6 +221,7 @@ void shift::leave() {
 
 void shift::abandon() {
   over_ = leaving_ = true;
+  cache_.write_all();
   while (!jobs_.empty()) {
     remove(jobs_.begin()->first);
   }
@@ -232,6 +236,7 @@ void shift::release(std::uint64_t number) {
 
 void shift::revoke(task_key task) {
   link_.drop_reports_of(task);
+  cache_.write(task);
   if (const job* held = find(task)) {
     remove(held->terms.job);
   }
@@ -255,8 +260,7 @@ void shift::tick() {
   if (over_) {
     return;
   }
-  calls_.retry_due();
-  for (auto& [number, settled] : calls_.settle_doubts()) {
+  for (auto& [number, settled] : calls_.tick()) {
     conclude(number, std::move(settled));
   }
   link_.resend_if_due();
@@ -270,12 +274,15 @@ void shift::tick() {
 }
 
 bool shift::is_hungry() const {
-  return !leaving_ && !link_.is_overdue() && (offered_ || link_.has_news() || link_.wanted() > 0);
+  return !leaving_ && !link_.is_overdue() && !cache_.is_backed_up() &&
+         (offered_ || link_.has_news() || link_.wanted() > 0);
 }
 
 void shift::sync(std::size_t want) {
-  const bool says_goodbye = leaving_ && jobs_.empty() && calls_.empty();
-  const bool owes_word = link_.has_joined() && (link_.must_join() || shop_.now >= link_.next_wake());
+  const bool says_goodbye =
+      leaving_ && jobs_.empty() && calls_.empty() && !cache_.is_busy() && link_.fits_one_sync();
+  const bool owes_word = link_.has_joined() && (link_.must_join() || (said_caching_ && !cache_.is_busy()) ||
+                                                shop_.now >= link_.next_wake());
   if (!(want > 0 && offered_) && !link_.has_news() && !nudged_ && !says_goodbye && !owes_word) {
     return;
   }
@@ -285,10 +292,10 @@ void shift::sync(std::size_t want) {
     list_holdings(*sync.mutable_joining());
   }
   sync.mutable_shift()->set_gone(says_goodbye);
-  if (shop_.calls.is_paused(provider(), shop_.now)) {
-    sync.set_note(fmt::format("waiting out a rate limit of provider '{}'", provider()));
-  }
-  nudged_ = offered_ = false;
+  sync.set_note(calls_.note());
+  sync.set_caching(said_caching_ = cache_.is_busy());
+  nudged_ = false;
+  offered_ = offered_ && cache_.is_backed_up();
   served_at_ = want > 0 ? shop_.now : served_at_;
   link_.send(want);
 }
@@ -313,7 +320,8 @@ instant shift::next_wake() const {
     return never;
   }
   const bool may_idle = jobs_.empty() && !offered_ && !leaving_;
-  return std::min({link_.next_wake(), calls_.next_wake(), may_idle ? busy_at_ + longest_idle : never});
+  return std::min({link_.next_wake(), calls_.next_wake(), cache_.next_wake(),
+                   may_idle ? busy_at_ + longest_idle : never});
 }
 
 }  // namespace mkfan::working

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/state/spares.hpp"
+#include "actors/worker/cache_writer.hpp"
 #include "actors/worker/caller.hpp"
 
 namespace mkfan::working {
@@ -17,8 +18,10 @@ public:
   void stepped(std::uint64_t number, branch_step step);
   void recalled(std::uint64_t number, const std::optional<std::string>& stored);
   void landed(std::uint64_t number, call_result result);
-  void remembered(std::uint64_t number);
-  [[nodiscard]] std::optional<std::int64_t> start_call(std::uint64_t number) { return calls_.start(number); }
+  void remembered() { cache_.written(); }
+  [[nodiscard]] std::optional<governor::ticket> start_call(std::uint64_t number) {
+    return calls_.start(number);
+  }
 
   /// Gives back every task, after the calls in flight have landed, and then says goodbye.
   void leave();
@@ -73,6 +76,8 @@ private:
   std::uint64_t uid_;
   sync_link link_;
   caller calls_;
+  cache_writer cache_{shop_};
+  bool said_caching_ = false;
   std::unordered_map<std::uint64_t, job> jobs_;
   std::unordered_map<task_key, std::uint64_t> numbers_;
   std::size_t active_ = 0;

@@ -12,16 +12,43 @@ constexpr int beats_per_lease = 4;
 constexpr duration longest_resend_wait = std::chrono::seconds{1};
 /// A large message takes a while to cross and to be stored, and sending it again would only add to that.
 constexpr std::size_t bytes_per_microsecond = 4;
+/// As for Orders. One report may be larger.
+constexpr std::size_t most_report_bytes = 4U << 20;
+constexpr std::size_t most_past_shifts = 1024;
 
 }  // namespace
 
 sync_link::sync_link(workshop& shop, std::uint64_t uid, std::uint64_t epoch)
     : shop_{shop}, uid_{uid}, epoch_{epoch} {
   pb::Shift& shift = *next().mutable_shift();
+  if (auto past = shop.past_shifts.extract(uid)) {
+    shift = std::move(past.mapped().totals);
+    seq_ = past.mapped().seq;
+    last_permit_ = past.mapped().last_permit;
+    return;
+  }
   shift.set_id(shop.settings.random());
   shift.set_node(shop.settings.node);
   shift.set_worker(shop.settings.name);
   shift.set_lease_ms(static_cast<std::uint32_t>(to_ms(shop.settings.lease)));
+}
+
+void sync_link::leave_behind() const {
+  if (!is_idle() || !sent_.sync().shift().gone()) {
+    return;
+  }
+  if (shop_.past_shifts.size() >= most_past_shifts) {
+    shop_.past_shifts.erase(shop_.past_shifts.begin());
+  }
+  shop_.past_shifts[uid_] = {sent_.sync().shift(), seq_, last_permit_};
+}
+
+int sync_link::reports_that_fit() const {
+  int count = 0;
+  for (std::size_t bytes = 0; count < next().reports_size() && bytes < most_report_bytes; ++count) {
+    bytes += next().reports(count).ByteSizeLong();
+  }
+  return count;
 }
 
 bool sync_link::has_news() const {
@@ -36,10 +63,16 @@ instant sync_link::next_wake() const {
 }
 
 void sync_link::send(std::size_t want) {
+  const int sent_now = reports_that_fit();
   sent_.mutable_sync()->Swap(&next());
   next().Clear();
   pb::Sync& sync = *sent_.mutable_sync();
   *next().mutable_shift() = sync.shift();
+  for (int later = sent_now; later < sync.reports_size(); ++later) {
+    *next().add_reports() = std::move(*sync.mutable_reports(later));
+  }
+  sync.mutable_reports()->DeleteSubrange(sent_now, sync.reports_size() - sent_now);
+  has_joined_ = true;
   sync.set_seq(++seq_);
   sync.set_want(static_cast<std::uint32_t>(want));
   outstanding_ = seal_envelope(sent_, shop_.settings.name);

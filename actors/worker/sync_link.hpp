@@ -19,12 +19,13 @@ public:
 
   [[nodiscard]] bool is_idle() const { return outstanding_.empty(); }
   [[nodiscard]] bool must_join() const { return must_join_; }
-  [[nodiscard]] bool has_joined() const { return seq_ > 0; }
+  [[nodiscard]] bool has_joined() const { return has_joined_; }
   [[nodiscard]] bool has_news() const;
   /// The slots promised to the outstanding Sync. They are taken back once it is overdue.
   [[nodiscard]] std::size_t wanted() const { return is_overdue() ? 0 : sent_.sync().want(); }
   [[nodiscard]] bool is_overdue() const { return resent_; }
-  [[nodiscard]] instant sent_at() const { return sent_at_; }
+  /// Whether all the reports that have gathered can go at once.
+  [[nodiscard]] bool fits_one_sync() const { return reports_that_fit() == next().reports_size(); }
   [[nodiscard]] instant next_wake() const;
 
   /// @pre `is_idle()`
@@ -37,14 +38,20 @@ public:
   /// Puts the outstanding reports back, to be sent in a Joining to the owner of that epoch.
   void start_over(std::uint64_t epoch);
   void drop_reports_of(task_key task);
+  [[nodiscard]] std::uint64_t new_permit_id() { return ++last_permit_; }
+  /// Keeps the account for the worker's next shift on the run, if the supervisor has its last word.
+  void leave_behind() const;
 
 private:
+  [[nodiscard]] int reports_that_fit() const;
   void transmit();
 
   workshop& shop_;
   std::uint64_t uid_;
   std::uint64_t epoch_;
   std::uint64_t seq_ = 0;
+  std::uint64_t last_permit_ = 0;
+  bool has_joined_ = false;
   bool must_join_ = true;
   bool resent_ = false;
   pb::Envelope next_;

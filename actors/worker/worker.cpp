@@ -90,14 +90,14 @@ void worker::landed(job_id job, call_result result, instant now) {
   if (shift* owner = find(job.run); owner != nullptr && owner->has_call(job.number)) {
     owner->landed(job.number, std::move(result));
   } else {
-    shop_.calls.abandoned();
+    shop_.calls.abandoned(job.number);
   }
 }
 
 void worker::remembered(job_id job, instant now) {
   shop_.now = now;
   if (shift* owner = find(job.run)) {
-    owner->remembered(job.number);
+    owner->remembered();
   }
 }
 
@@ -126,6 +126,9 @@ std::vector<effect> worker::flush(instant now) {
     each->second->tick();
     if (each->second->is_over() && each->second->was_dismissed()) {
       stay_away(each->first, each->second->link().epoch());
+    }
+    if (each->second->is_over()) {
+      each->second->link().leave_behind();
     }
     each = each->second->is_over() ? shifts_.erase(each) : std::next(each);
   }

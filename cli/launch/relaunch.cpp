@@ -9,6 +9,7 @@
 #include "cli/launch/program_builder.hpp"
 #include "cli/launch/run_files.hpp"
 #include "cli/launch/sources.hpp"
+#include "cli/terminal/human.hpp"
 #include "runs/reading/summary.hpp"
 #include "runs/reading/task_replay.hpp"
 #include "runs/steering/rewind.hpp"
@@ -90,7 +91,8 @@ void check_pin(pb::Resumed& terms, const relaunch_request& request, const pb::He
 }
 
 std::optional<pb::Group> rewind_if_needed(const relaunch_request& request, const pb::Options& options,
-                                          run_reader& reader, content_writer& content) {
+                                          run_reader& reader, content_writer& content,
+                                          const warning_sink& warn) {
   const pb::Head& head = reader.head();
   rewind_request rewind{
       .rules = decode_rules(options.rules()),
@@ -113,6 +115,15 @@ std::optional<pb::Group> rewind_if_needed(const relaunch_request& request, const
   if (rewind.redo_failures && planned.redone == 0 && !request.only_cause.empty()) {
     refuse("no-such-failure", fmt::format("no failed branch has '{}' in its error", request.only_cause),
            fmt::format("`mkfan trace {} --failed` lists the causes", request.run));
+  }
+  if (planned.redone > 0) {
+    const bool is_corrected = rewind.rules.program != head.options().rules().program();
+    warn({.level = severity::note,
+          .code = "retry-forecast",
+          .message = fmt::format("redoing {} is expected to buy about {}{}",
+                                 counted(planned.redone, "branch", "branches"),
+                                 counted(planned.expected_calls, "call"),
+                                 is_corrected ? ", and each later one whose prompt you have changed" : "")});
   }
   return std::move(planned.root);
 }
@@ -165,7 +176,7 @@ launched_run relaunch(const relaunch_request& request, const run_store& store, c
   check_pin(terms, request, head, store.is_cluster(), warn);
 
   std::vector<pb::Record> records;
-  if (std::optional<pb::Group> root = rewind_if_needed(request, options, reader, content)) {
+  if (std::optional<pb::Group> root = rewind_if_needed(request, options, reader, content, warn)) {
     *records.emplace_back().mutable_opened() = *std::move(root);
   }
   // Remembered paths too: a file that was known only by its content will not be once the run has gone on.

@@ -156,6 +156,12 @@ void add_limit_flags(option_list& options, pb::Limits& limits) {
   add_number(options, "--timeout SECONDS", "For one attempt (600)", [&limits](double seconds) {
     limits.set_timeout_ms(static_cast<std::uint64_t>(std::llround(seconds * 1000)));
   }).range(0.001, longest_timeout_seconds);
+  add_number(options, "--patience SECONDS",
+             "To wait for a provider that is down, or for a throttled row (1800)",
+             [&limits](double seconds) {
+               limits.set_patience_ms(static_cast<std::uint64_t>(std::llround(seconds * 1000)));
+             })
+      .range(0, longest_timeout_seconds);
   options.add_custom(
       "--max-failures N|P%", "Failed branches to tolerate; one more halts the run",
       [&limits](const option& self, const std::string& text) { read_max_failures(self, text, limits); });

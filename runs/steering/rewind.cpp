@@ -6,6 +6,7 @@
 
 #include "actors/state/tally.hpp"
 #include "runs/reading/task_replay.hpp"
+#include "runs/steering/call_forecast.hpp"
 #include "runs/steering/effects.hpp"
 #include "runs/steering/sound_answers.hpp"
 #include "runs/steering/spare_collector.hpp"
@@ -58,6 +59,7 @@ public:
 
   pb::Started replan(const task_record& record, const outlook& ahead);
   [[nodiscard]] std::uint64_t redone() const { return redone_; }
+  [[nodiscard]] std::uint64_t expected_calls() const { return calls_ + spares_.expected_calls(); }
 
 private:
   [[nodiscard]] bool is_chosen(std::string_view error) const;
@@ -81,6 +83,7 @@ private:
   spare_collector spares_{reader_, writer_, request_.rules,
                           [this](std::string_view error) { return is_chosen(error); }};
   std::uint64_t redone_ = 0;
+  std::uint64_t calls_ = 0;
 };
 
 bool planner::is_chosen(std::string_view error) const {
@@ -305,8 +308,14 @@ pb::Reopening planner::reopen(group_view& group, const group_request& opening, b
   const outlook ahead{std::make_shared<const plan>(shared), shared.rules, shared.cost_budget,
                       shared.in_branch || shared.kind == plan_kind::fan_out, redo_own_failure};
   chunk_writer seeds{writer_.blobs()};
+  std::uint64_t usual = 0;
   for (std::uint64_t index = 0; index < opening.width; ++index) {
-    seeds.add(seed(group, index, ahead).SerializeAsString());
+    const pb::Seed planned = seed(group, index, ahead);
+    if (!planned.has_kept() && !planned.redo().has_next()) {
+      usual = usual != 0 ? usual : usual_calls(reader_, group);
+      calls_ += usual - std::min<std::uint64_t>(usual - 1, planned.redo().history().answers_size());
+    }
+    seeds.add(planned.SerializeAsString());
     writer_.flush();
   }
   pb::Reopening next;
@@ -356,7 +365,7 @@ rewind_plan plan_rewind(run_reader& reader, const rewind_request& request, conte
   chunk_writer seeds{content.blobs()};
   seeds.add(seed.SerializeAsString());
 
-  rewind_plan planned{.redone = planning.redone()};
+  rewind_plan planned{.redone = planning.redone(), .expected_calls = planning.expected_calls()};
   planned.root.set_id(reader.head().last_group() + 1);
   planned.root.set_width(1);
   *planned.root.mutable_plan() = before.header().plan();

@@ -17,6 +17,9 @@ struct rewind_request {
 struct rewind_plan {
   pb::Group root;            ///< Opening it starts a new generation of the run.
   std::uint64_t redone = 0;  ///< Failed branches, at any depth.
+  /// For those, for the rows that are pending, and for what follows from either, if each takes as many as its
+  /// neighbours did.
+  std::uint64_t expected_calls = 0;
 };
 
 /// Plans a new top group that keeps all the paid work it can. Each task that must change keeps its history

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runs/reading/task_replay.hpp"
+#include "runs/steering/call_forecast.hpp"
 #include "runs/steering/sound_answers.hpp"
 #include "wire/codec/tasks.hpp"
 
@@ -47,6 +48,8 @@ void spare_collector::collect(const task_record& record, bool is_branch, int fir
       *redo.add_later() = reopening_of({answer.group(), reader_.content()});
     } else if (static_cast<std::size_t>(position) < sound && is_reply_of_a_model(answer.call())) {
       pb::Call& spare = *redo.add_spares() = std::move(*answer.mutable_call());
+      // The task's own next prompt most likely shows the rows that are redone.
+      calls_ += first > 0 ? 1 : 0;
       spare.set_edition(static_cast<std::uint32_t>(edition::current));
     }
   }
@@ -58,11 +61,18 @@ void spare_collector::collect(const task_record& record, bool is_branch, int fir
 pb::Reopening spare_collector::reopening_of(group_view group) {
   const pb::Group& header = group.header();
   chunk_writer seeds{writer_.blobs()};
+  std::uint64_t usual = 0;
+  calls_ += header.kind() == pb::FOLD ? 1 : 0;
   for (std::uint64_t index = 0; index < header.width(); ++index) {
     const task_record record = reader_.task(group, index);
     pb::Started redo;
     collect(record, header.kind() == pb::FAN_OUT, 0, redo);
     carry_spares(record.past, redo);
+    if (!record.row || (record.row->outcome().status() != pb::DONE && redo.later().empty() &&
+                        (record.row->outcome().inherited() || is_redone_(record.row->outcome().error())))) {
+      usual = usual != 0 ? usual : usual_calls(reader_, group);
+      calls_ += usual - std::min<std::uint64_t>(usual - 1, redo.spares_size());
+    }
     pb::Seed seed;
     if (!redo.spares().empty() || !redo.later().empty()) {
       redo.set_index(index);

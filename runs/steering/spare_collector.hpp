@@ -18,6 +18,8 @@ public:
 
   /// Adds to `redo` what the task got from answer number `first` on, and in a group that is still open.
   void collect(const task_record& record, bool is_branch, int first, pb::Started& redo);
+  /// Of the later requests, about how many will find no spare.
+  [[nodiscard]] std::uint64_t expected_calls() const { return calls_; }
 
 private:
   [[nodiscard]] pb::Reopening reopening_of(group_view group);
@@ -26,6 +28,7 @@ private:
   content_writer& writer_;
   const run_rules& rules_;
   std::function<bool(std::string_view)> is_redone_;
+  std::uint64_t calls_ = 0;
 };
 
 /// Adds those that an earlier retry left, and the task has not reached.

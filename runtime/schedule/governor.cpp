@@ -10,7 +10,10 @@ using namespace std::chrono_literals;
 constexpr duration longest_window = 60s;
 constexpr duration first_pause = 250ms;
 constexpr duration longest_own_pause = 60s;
-constexpr duration longest_obeyed_pause = 1h;
+/// A call that is refused more often than this may be one that the provider will never take.
+constexpr std::uint32_t telling_refusals = 3;
+constexpr double fewest_general_refusals = 3;
+constexpr double refusals_outweighed_by_an_answer = 0.25;
 /// Calls a second gained for each reply. The rate so grows by a tenth each second, or 2.7-fold in probing.
 constexpr double climb = 0.1;
 constexpr double probing_climb = 1;
@@ -24,10 +27,13 @@ void governor::set_limits(double requests_per_minute, double tokens_per_minute, 
 }
 
 instant governor::ready_at() const {
+  if (!window_.has_room(in_flight_)) {
+    return never;
+  }
   return std::max({paused_until_, requests_.ready_at(), tokens_.ready_at(), found_.ready_at()});
 }
 
-void governor::on_start(std::int64_t expected_tokens, instant now) {
+governor::ticket governor::on_start(ticket attempt, instant now) {
   if (must_restart_) {
     restart(now);
   } else if (now - window_start_ > 2 * longest_window) {
@@ -40,18 +46,26 @@ void governor::on_start(std::int64_t expected_tokens, instant now) {
   accepted_ += 1;
   requests_.take(1, now);
   found_.take(1, now);
-  tokens_.take(static_cast<double>(expected_tokens), now);
+  tokens_.take(static_cast<double>(attempt.expected_tokens), now);
+  attempt.started = now;
+  attempt.level = ++in_flight_;
+  attempt.answers_before = answers_;
+  return attempt;
 }
 
-void governor::on_result(const call_result& result, std::int64_t expected_tokens, instant started,
-                         instant now) {
-  tokens_.correct(static_cast<double>(result.usage.total() - expected_tokens));
+bool governor::on_result(const call_result& result, const ticket& attempt, instant now) {
+  --in_flight_;
+  tokens_.correct(static_cast<double>(result.usage.total() - attempt.expected_tokens));
   if (result.status == call_status::throttled) {
-    pause(result, started, now);
-    return;
+    on_refusal(result, attempt, now);
   }
   if (result.status != call_status::ok) {
-    return;
+    return result.timed_out && on_timeout(attempt);
+  }
+  ++answers_;
+  recent_refusals_ = std::max(0.0, recent_refusals_ - refusals_outweighed_by_an_answer);
+  if (2 * (now - attempt.started) < attempt.deadline) {
+    window_.on_answer(attempt.level);
   }
   empty_pauses_ = 0;
   if (found_.rate() > 0) {
@@ -59,22 +73,49 @@ void governor::on_result(const call_result& result, std::int64_t expected_tokens
   }
   heed(result.requests, 1, now);
   heed(result.tokens, static_cast<double>(result.usage.total()), now);
+  return false;
+}
+
+void governor::on_refusal(const call_result& refusal, const ticket& attempt, instant now) {
+  if (attempt.started >= window_start_) {
+    accepted_ -= 1;
+  }
+  if (attempt.refusals >= telling_refusals && in_flight_ > 0) {
+    return;
+  }
+  const double general = std::max(fewest_general_refusals, static_cast<double>(in_flight_) / 10);
+  const bool follows_another = recent_refusals_ > 0;
+  recent_refusals_ = std::min(recent_refusals_ + 1, general);
+  const bool is_paced = found_.rate() > 0 || must_restart_;
+  if (in_flight_ == 0 || (is_paced && recent_refusals_ >= general)) {
+    window_.lift();
+    pause(refusal, attempt.started, now);
+  } else if (window_.is_limited() ? follows_another || window_.is_beyond(attempt.level)
+                                  : recent_refusals_ >= general) {
+    window_.narrow_to(in_flight_);
+  }
+}
+
+/// What the server answered within one deadline is what it can hold, and half of that leaves a margin.
+bool governor::on_timeout(const ticket& attempt) {
+  const std::size_t served = answers_ - attempt.answers_before;
+  if (served > 0 && served < attempt.level) {
+    window_.narrow_to(std::max<std::size_t>(1, served / 2));
+  }
+  return window_.is_beyond(attempt.level);
 }
 
 void governor::pause(const call_result& refusal, instant started, instant now) {
-  if (started >= window_start_) {
-    accepted_ -= 1;
-  }
+  // A long wait may be meant for one request alone, and each refused call keeps its own in any case.
+  const bool is_obeyed = refusal.retry_after && *refusal.retry_after <= longest_own_pause;
   if (started >= paused_at_) {  // Calls that were already in flight tell of the same refusal.
     paused_at_ = now;
     must_restart_ = true;
     const duration own = first_pause * (1 << std::min(empty_pauses_++, 10));
-    paused_until_ =
-        std::max(paused_until_, refusal.retry_after ? now : now + std::min(own, longest_own_pause));
+    paused_until_ = std::max(paused_until_, is_obeyed ? now : now + std::min(own, longest_own_pause));
   }
-  if (refusal.retry_after) {
-    const duration wait = std::clamp<duration>(*refusal.retry_after, first_pause / 10, longest_obeyed_pause);
-    paused_until_ = std::max(paused_until_, now + wait);
+  if (is_obeyed) {
+    paused_until_ = std::max(paused_until_, now + std::max<duration>(*refusal.retry_after, first_pause / 10));
   }
 }
 

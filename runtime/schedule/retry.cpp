@@ -10,15 +10,30 @@ using namespace std::chrono_literals;
 constexpr duration first_backoff = 500ms;
 constexpr duration longest_backoff = 8s;
 constexpr duration longest_obeyed_wait = 120s;
-/// Fewer failing calls than this, after the provider has worked, may just be bad rows.
-constexpr std::size_t calls_that_show_an_outage = 10;
+constexpr duration longest_wait_after_refusal = 30s;
+constexpr duration longest_probe_wait = 15s;
+/// So many failing calls, for so long, are worth a probe before any has used up its retries.
+constexpr std::size_t calls_worth_a_probe = 10;
+constexpr duration failing_worth_a_probe = 1s;
+/// Rate limits hold back every call for a while as a matter of course.
+constexpr duration throttling_worth_a_probe = 10s;
+/// A server may answer a probe, and fail all real work.
+constexpr std::size_t calls_that_show_an_outage = 50;
 /// A rejection is a row's own fault, unless this many come before any reply.
 constexpr std::size_t rejections_that_show_a_bad_request = 100;
 
+duration doubling(duration first, std::uint32_t times, duration longest, double jitter) {
+  const duration full = std::min(first * (1 << std::min(times, 10U)), longest);
+  return from_seconds(to_seconds(full) * (1 - jitter / 4));
+}
+
 duration backoff(const call_result& result, std::uint32_t retries_used, double jitter) {
-  const duration full = std::min(first_backoff * (1 << std::min(retries_used, 10U)), longest_backoff);
-  const duration own = from_seconds(to_seconds(full) * (1 - jitter / 4));
-  return std::max(own, std::min<duration>(result.retry_after.value_or(0ms), longest_obeyed_wait));
+  return std::max(doubling(first_backoff, retries_used, longest_backoff, jitter),
+                  std::min<duration>(result.retry_after.value_or(0ms), longest_obeyed_wait));
+}
+
+bool is_forbidden(const call_result& result) {
+  return result.status == call_status::fatal && result.http_status == 403;
 }
 
 }  // namespace
@@ -32,46 +47,147 @@ retry_decision decide_for_tool(const call_result& result, call_record& call, std
   return {retry_decision::retry, backoff(result, call.retries_used++, jitter)};
 }
 
-retry_decision retry_policy::decide(const attempt& made, call_record& call, std::uint32_t retries,
-                                    double jitter) {
-  switch (made.result.status) {
-    case call_status::ok:
-    case call_status::refused:
-      has_replies_ = true;
-      latest_good_start_ = std::max(latest_good_start_, made.started);
-      failing_calls_ = 0;
-      return {retry_decision::answer};
-    case call_status::failed:
-      return {!has_replies_ && ++failing_calls_ >= rejections_that_show_a_bad_request
-                  ? retry_decision::halt
-                  : retry_decision::answer};
-    case call_status::throttled:  // The governor holds it back.
-    case call_status::adjusted:
-      return {retry_decision::retry};
-    case call_status::fatal:
-      return {retry_decision::halt};
-    case call_status::transient:
-      break;
+retry_decision retry_policy::decide(const attempt& made, call_record& call, double jitter) {
+  const call_result& result = made.result;
+  if (result.status == call_status::ok || result.status == call_status::refused) {
+    on_answer(made);
+    return {retry_decision::answer};
   }
-  if (!call.first_failure) {
-    call.first_failure = made.ended;
-    ++failing_calls_;
+  if (result.status == call_status::failed) {
+    const bool all_are_bad = !has_replies_ && ++rejections_ >= rejections_that_show_a_bad_request;
+    return {all_are_bad ? retry_decision::halt : retry_decision::answer};
   }
-  if (call.retries_used < retries) {
-    return {retry_decision::retry, backoff(made.result, call.retries_used++, jitter)};
+  if (result.status == call_status::adjusted || made.queued_out) {
+    return {retry_decision::retry};
   }
-  return {provider_is_down(made, call) ? retry_decision::halt : retry_decision::answer};
+  if (result.status == call_status::fatal && !(result.may_pass && (has_replies_ || is_forbidden(result)))) {
+    return {retry_decision::halt};
+  }
+  const bool others_work = latest_good_start_ > call.last_failure.value_or(made.started) &&
+                           !(trouble_ && trouble_->calls >= calls_that_show_an_outage);
+  on_failure(made, call);
+  if (is_down()) {
+    return hold(made.ended);
+  }
+  if (result.status == call_status::throttled) {
+    return after_refusal(made, call, others_work, jitter);
+  }
+  if (call.retries_used < terms.retries && (has_replies_ || !is_forbidden(result))) {
+    if (has_replies_ && trouble_->calls >= calls_worth_a_probe && trouble_->probes == 0) {
+      ask_for_probe(trouble_->since + failing_worth_a_probe);
+    }
+    return {retry_decision::retry, backoff(result, call.retries_used++, jitter)};
+  }
+  if (!has_replies_ && result.delivered == delivery::not_sent) {
+    return {retry_decision::halt};
+  }
+  return others_work ? retry_decision{retry_decision::answer} : hold(made.ended);
 }
 
-bool retry_policy::provider_is_down(const attempt& made, const call_record& call) const {
-  if (latest_good_start_ > *call.first_failure) {
-    return false;  // It answered others while this call kept failing.
+retry_decision retry_policy::after_refusal(const attempt& made, call_record& call, bool others_work,
+                                           double jitter) {
+  const instant gives_up =
+      call.first_refusal.emplace(call.first_refusal.value_or(made.ended)) + terms.patience;
+  const std::optional<duration> asked = made.result.retry_after;
+  if (made.ended >= gives_up && others_work) {
+    return {retry_decision::answer};
   }
-  const bool unreachable = made.result.delivered == delivery::not_sent;
-  if (call.retries_used == 0) {  // One quick failure says little: slower calls may be about to succeed.
-    return failing_calls_ >= (has_replies_ || !unreachable ? rejections_that_show_a_bad_request : 1);
+  if (made.ended >= gives_up || asked > terms.patience) {
+    trouble_->is_urgent = true;
+    return hold(made.ended);
   }
-  return unreachable || !has_replies_ || failing_calls_ >= calls_that_show_an_outage;
+  const duration wait =
+      asked.value_or(doubling(first_backoff / 2, call.refusals, longest_wait_after_refusal, jitter));
+  ++call.refusals;
+  if (made.ended >= trouble_->since + throttling_worth_a_probe && trouble_->probes == 0) {
+    ask_for_probe(made.ended);
+  }
+  return {retry_decision::retry, std::min(wait, gives_up - made.ended)};
+}
+
+void retry_policy::on_answer(const attempt& made) {
+  has_replies_ = true;
+  latest_good_start_ = std::max(latest_good_start_, made.started);
+  // A slow reply to an earlier call says nothing of the provider now.
+  if (trouble_ && (made.started >= trouble_->since || (!trouble_->is_outage && !trouble_->has_held))) {
+    for_held_ = trouble_->is_outage ? for_held::send_all : trouble_->has_held ? for_held::fail : for_held_;
+    trouble_.reset();
+    ++streak_;
+  }
+}
+
+void retry_policy::on_failure(const attempt& made, call_record& call) {
+  if (!trouble_) {
+    trouble_ = trouble{.since = made.ended};
+  }
+  trouble_->calls += std::exchange(call.streak, streak_) != streak_ ? 1 : 0;
+  trouble_->is_throttled = made.result.status == call_status::throttled;
+  call.last_failure = made.ended;
+  cause_ = made.result.text;
+}
+
+retry_decision retry_policy::hold(instant now) {
+  trouble_->has_held = true;
+  if (!trouble_->is_outage) {
+    ask_for_probe(now);
+  }
+  return {retry_decision::hold};
+}
+
+void retry_policy::ask_for_probe(instant when) {
+  if (!is_probing_) {
+    trouble_->next_probe = std::min(trouble_->next_probe, when);
+  }
+}
+
+void retry_policy::probe_sent() {
+  is_probing_ = true;
+  trouble_->next_probe = never;
+}
+
+void retry_policy::probed(const attempt& probe) {
+  is_probing_ = false;
+  const call_result& result = probe.result;
+  if (!trouble_) {
+    return;
+  }
+  if (result.status == call_status::adjusted) {
+    ask_for_probe(probe.ended);
+    return;
+  }
+  const bool is_throttled = result.status == call_status::throttled;
+  const bool works =
+      !is_throttled && result.status != call_status::transient && result.status != call_status::fatal;
+  ++trouble_->probes;
+  if (works && trouble_->calls < calls_that_show_an_outage) {
+    for_held_ = trouble_->is_outage ? for_held::send_all : for_held::fail;
+    // The count of rows goes on, since none has been answered.
+    trouble_ = trouble{.since = probe.ended, .calls = trouble_->calls, .probes = 1};
+    return;
+  }
+  cause_ = works ? cause_ : result.text;
+  const instant gives_up = trouble_->since + terms.patience;
+  const bool is_dead = result.status == call_status::fatal && (!result.may_pass || is_forbidden(result));
+  const bool is_hopeless = is_dead || trouble_->is_urgent || (!has_replies_ && !is_throttled) ||
+                           result.retry_after.value_or(0ms) > terms.patience;
+  if (probe.ended >= gives_up || (!works && is_hopeless)) {
+    for_held_ = for_held::halt;
+    return;
+  }
+  for_held_ = works ? for_held::send_one : for_held::wait;
+  trouble_->is_outage = true;
+  const duration wait = std::max<duration>(doubling(first_backoff, trouble_->probes, longest_probe_wait, 0),
+                                           result.retry_after.value_or(0ms));
+  ask_for_probe(std::min(probe.ended + wait, gives_up));
+}
+
+std::optional<duration> retry_policy::time_left(instant now) const {
+  constexpr duration worth_telling = 2s;
+  if (!trouble_ ||
+      !(trouble_->is_outage || (trouble_->is_throttled && now >= trouble_->since + worth_telling))) {
+    return std::nullopt;
+  }
+  return std::max<duration>(0s, trouble_->since + terms.patience - now);
 }
 
 }  // namespace mkfan

@@ -86,6 +86,8 @@ class Model:
     def __call__(self, call):
         if call.is_judge:
             return '{"choice": 1}'
+        if call.is_probe:
+            return self.outage or "{}"
         verb, rows = re.search(r"DO:(\w+)", call.user)[1], re.findall(r"i\d{7}", call.user)
         totals = [int(total) for total in re.findall(r"total=(\d+)", call.user)]
         with self._changed:

@@ -26,6 +26,11 @@ class Call:
     def is_judge(self):
         return '"choice"' in self.system
 
+    @property
+    def is_probe(self):
+        """Whether mkfan is asking if the provider works at all."""
+        return not self.system
+
 
 @dataclass
 class Reply:

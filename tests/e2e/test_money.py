@@ -11,7 +11,7 @@ from scripted_provider import Reply, completion, error
 
 
 def row_of(call):
-    return int(re.search(r"i(\d{7})", call.user)[1])
+    return 0 if call.is_probe else int(re.search(r"i(\d{7})", call.user)[1])
 
 
 class Caps(harness.TestCase):
@@ -27,7 +27,7 @@ class Caps(harness.TestCase):
             ran = self.mkfan("run", "map.mkl", *self.write_items(100), "--max-tokens", 20_000, "--retries", 0,
                              exits=1).json
             self.assertLessEqual(len(provider.calls) * 1000, 21_000)
-            self.assertEqual(sum(ran["usage"].values()), ran["branches"]["ok"] * 1000)
+            self.assertEqual(sum(ran["usage"].values()), 1000 * sum(row_of(call) % 2 == 0 for call in provider.calls))
             self.assertIn(f"{ran['unconfirmed']['tokens']} tokens of this one is unconfirmed", ran["hint"])
             self.assertAlmostEqual(ran["unconfirmed"]["cost_usd"], ran["unconfirmed"]["tokens"] / 1e6)
 
@@ -83,7 +83,9 @@ class LaterRows(jobs.Job):
 
     def test_one_failed_row_costs_its_own_calls_and_the_reducer(self):
         self.run_job("stages", *self.write_items(20), exits=4)
-        self.assertEqual(self.retry()["result"], "total=20")
+        self.model.faults, self.model.paid = {}, []
+        ran = self.mkfan("retry", "job")
+        self.assert_says(ran, "total=20", "redoing 1 branch is expected to buy about 5 calls")
         self.assertEqual([verb for verb, _, _ in self.model.paid], ["id", "id", "polish", "count"])
         self.assertIn(ids(4)[3], self.mkfan("trace", "job", "second/3").json["calls"][1]["user"])
 
