@@ -1,4 +1,4 @@
-"""A cap holds against a provider that loses replies or bills more than it should, and `retry` buys only what changed."""
+"""A cap holds against a provider that loses replies or overbills, and `retry` buys only what changed."""
 import gzip
 import json
 import re
@@ -37,7 +37,8 @@ class Caps(harness.TestCase):
         self.assertNotIn("unconfirmed", ran.json)
 
     def test_hidden_reasoning_is_reserved_once_it_is_seen(self):
-        provider = self.fake_provider("--tokens-out", 3000, "--latency-ms", 20, params={"balanced": {"max_tokens": 200}})
+        provider = self.fake_provider("--tokens-out", 3000, "--latency-ms", 20,
+                                      params={"balanced": {"max_tokens": 200}})
         cluster = self.cluster(2, slots=100, lease=60)
         cluster.mkfan("run", "map.mkl", *self.write_items(1000), "--max-tokens", 100_000, exits=1)
         self.assertEqual(provider.stat("served"), 100_000 // 3010 + 1)

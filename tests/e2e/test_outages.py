@@ -36,8 +36,8 @@ class Outages(harness.TestCase):
     def test_patience_ends_with_the_rows_pending(self):
         for refusal in (error(503, "Down"), error(429, "Down")):
             self.scripted_provider(lambda call, refusal=refusal: "ok" if row_of(call) in range(5) else refusal)
-            ran = self.mkfan("run", "map.mkl", *self.write_items(20), "--patience", 1, "--retries", 0, "--concurrency", 1,
-                             exits=1).json
+            ran = self.mkfan("run", "map.mkl", *self.write_items(20), "--patience", 1, "--retries", 0,
+                             "--concurrency", 1, exits=1).json
             self.assertRegex(ran["error"], "^provider-error: .*Down")
             self.assertEqual(ran["branches"], {"total": 20, "ok": 5, "failed": 0, "pending": 15})
 

@@ -192,13 +192,15 @@ class CuttingServer(Truth):
         self.run_rows(5, "--max-tokens", 1000, "--cache", text="word " * 4000, exits=1)
         self.assertEqual(self.mkfan("resume", "job", "--max-tokens", 10**7).json["result"], ["seen"] * 5)
         self.assertEqual(len(provider.calls), 5 + 1)
-        self.assertEqual(self.mkfan("run", "m.mkl", "--input", "items=items.jsonl", *AUTO, "--cache").json["cache_hits"], 5)
+        again = self.mkfan("run", "m.mkl", "--input", "items=items.jsonl", *AUTO, "--cache")
+        self.assertEqual(again.json["cache_hits"], 5)
 
 
 class Rows(Truth):
     def test_a_failed_row_is_one_failure_and_retry_redoes_both_stages(self):
         faults = {7}
-        provider = self.scripted_provider(lambda call: jobs.REJECTED if row_of(call) in faults else ids(20)[row_of(call)])
+        provider = self.scripted_provider(
+            lambda call: jobs.REJECTED if row_of(call) in faults else ids(20)[row_of(call)])
         self.write_states(first=jobs.each("id", jobs.then("second")),
                           second=jobs.ask("again", "{{item}}", "more", over="{{ids}}"))
         ran, rows = self.run_rows(20, "--output-state", "second", "--max-failures", 1)
@@ -210,7 +212,8 @@ class Rows(Truth):
     def test_those_that_lack_some_fields_are_counted(self):
         self.scripted_provider(lambda call: "fine")
         self.write_states(map=jobs.each("id"))
-        self.write("rows.jsonl", "".join(json.dumps(row) + "\n" for row in [{"id": 1, "text": "a"}, {"id": 2}, {"id": 3}]))
+        rows = [{"id": 1, "text": "a"}, {"id": 2}, {"id": 3}]
+        self.write("rows.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
         [warning] = self.mkfan("run", "m.mkl", "--input", "items=rows.jsonl").json["warnings"]
         self.assertRegex(warning, r"\{\{item.text\}\}.*2 times")
 
