@@ -8,6 +8,21 @@ constexpr std::size_t most_started = 16'384;
 
 const std::string no_item;
 
+/// Whether the group is about to stop for its early failures. One slow branch must not let all the rest be
+/// paid for meanwhile.
+bool awaits_early_verdict(const open_group& group) {
+  const std::uint64_t failed = group.header().early_failures();
+  if (failed < early_branches / 2 || group.header().width() <= early_branches) {
+    return false;
+  }
+  std::uint64_t unfinished = 0;
+  for (auto index = group.next_unfinished(0); index < early_branches;
+       index = group.next_unfinished(index + 1)) {
+    ++unfinished;
+  }
+  return unfinished > 0 && failed + unfinished == early_branches;
+}
+
 }  // namespace
 
 backlog::backlog(recorder& journal, std::function<bool(task_key)> is_held)
@@ -29,6 +44,10 @@ void backlog::add_group(const open_group& group) {
 void backlog::remove_group(const open_group& group) {
   stocked_.erase(rank_of(group));
   lanes_.erase(group.header().id());
+}
+
+void backlog::restock(const open_group& group) {
+  stocked_.insert(rank_of(group));
 }
 
 void backlog::put_back(task_key task) {
@@ -66,7 +85,8 @@ std::optional<std::uint64_t> backlog::next_in(lane& source) const {
   }
   for (;; ++source.cursor) {
     source.cursor = group.next_unfinished(source.cursor);
-    if (source.cursor >= group.startable()) {
+    if (source.cursor >= group.startable() ||
+        (source.cursor >= early_branches && awaits_early_verdict(group))) {
       return std::nullopt;
     }
     if (can_start(group, source.cursor)) {

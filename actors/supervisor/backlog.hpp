@@ -25,6 +25,8 @@ public:
 
   void add_group(const open_group& group);
   void remove_group(const open_group& group);
+  /// Looks for tasks in the group again.
+  void restock(const open_group& group);
   void put_back(task_key task);
   void fetched(const std::string& hash, std::string_view bytes);
 

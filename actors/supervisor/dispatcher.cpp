@@ -107,6 +107,7 @@ bool dispatcher::accept(std::uint64_t shift, pb::Report report) {
     seal_around(journal_, group, task.index);
     if (task.index < early_branches) {
       check_early_failures(group);
+      backlog_.restock(group);
     }
     check_failures(group);
     close_if_complete(group);

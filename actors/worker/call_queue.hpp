@@ -24,6 +24,7 @@ public:
   void share_with(std::map<std::string, std::size_t> others, instant now);
 
   void push(const std::string& provider, job_id job) { lines_[provider].waiting.push_back(job); }
+  void push_first(const std::string& provider, job_id job) { lines_[provider].waiting.push_front(job); }
   void pump(instant now, const starter& start);
   /// True for a call that timed out only because it queued behind too many.
   bool landed(std::uint64_t job, const call_result& result, instant now);

@@ -136,7 +136,11 @@ void caller::granted(std::uint64_t permit) {
 
 void caller::enqueue(entry& ready) {
   ready.at = stage::queued;
-  shop_.calls.push(line_of(ready.call), {uid_, ready.from.job});
+  if (ready.is_trial) {
+    shop_.calls.push_first(line_of(ready.call), {uid_, ready.from.job});
+  } else {
+    shop_.calls.push(line_of(ready.call), {uid_, ready.from.job});
+  }
 }
 
 std::optional<governor::ticket> caller::start(std::uint64_t job) {
@@ -146,11 +150,17 @@ std::optional<governor::ticket> caller::start(std::uint64_t job) {
   }
   const order& from = found->second.from;
   pending_call& call = found->second.call;
+  if (policy_.is_down() && call.model() != nullptr && !found->second.is_trial) {
+    settle(call);
+    hold(found->second);
+    return std::nullopt;
+  }
   if (is_capped() && call.model() != nullptr && !call.permit) {  // The cap was set while it waited.
     seek_leave(found->second);
     return std::nullopt;
   }
   found->second.at = stage::flying;
+  found->second.is_trial = false;
   call.started = shop_.now;
   call.deadline = limits_.has_timeout_ms()
                       ? std::chrono::milliseconds{limits_.timeout_ms()}

@@ -67,7 +67,8 @@ private:
     stage at = stage::queued;
     bool cancelled = false;
     std::unique_ptr<call_result> failure;  ///< While it is held, if it has been tried.
-    std::shared_ptr<void> turn;            ///< Of a probe.
+    bool is_trial = false;       ///< It goes though the provider is down, to show whether it still is.
+    std::shared_ptr<void> turn;  ///< Of a probe.
   };
 
   [[nodiscard]] verdict follow(entry& flown, call_result result, retry_decision decision);

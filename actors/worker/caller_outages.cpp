@@ -30,6 +30,7 @@ void caller::tend_held(verdicts& settled) {
       continue;
     }
     waiting.call.retries = {.streak = waiting.call.retries.streak};
+    waiting.is_trial = next == for_held::send_one;
     seek_leave(waiting);
     next = next == for_held::send_one ? for_held::wait : next;
   }
@@ -46,7 +47,8 @@ void caller::send_probe() {
   tiny.user.append("Reply with the JSON object {}.");
   pending_call call{std::make_shared<call_request>(call_request{std::move(tiny)}), shop_, {}};
   policy_.probe_sent();
-  seek_leave(calls_.emplace(probe_, entry{std::move(from), std::move(call)}).first->second);
+  seek_leave(calls_.emplace(probe_, entry{.from = std::move(from), .call = std::move(call), .is_trial = true})
+                 .first->second);
 }
 
 void caller::stand_down() {

@@ -281,8 +281,10 @@ bool shift::is_hungry() const {
 void shift::sync(std::size_t want) {
   const bool says_goodbye =
       leaving_ && jobs_.empty() && calls_.empty() && !cache_.is_busy() && link_.fits_one_sync();
-  const bool owes_word = link_.has_joined() && (link_.must_join() || (said_caching_ && !cache_.is_busy()) ||
-                                                shop_.now >= link_.next_wake());
+  const std::string note = calls_.note();
+  const bool is_outdated = note != said_note_ || (said_caching_ && !cache_.is_busy());
+  const bool owes_word =
+      link_.has_joined() && (link_.must_join() || is_outdated || shop_.now >= link_.next_wake());
   if (!(want > 0 && offered_) && !link_.has_news() && !nudged_ && !says_goodbye && !owes_word) {
     return;
   }
@@ -292,7 +294,7 @@ void shift::sync(std::size_t want) {
     list_holdings(*sync.mutable_joining());
   }
   sync.mutable_shift()->set_gone(says_goodbye);
-  sync.set_note(calls_.note());
+  sync.set_note(said_note_ = note);
   sync.set_caching(said_caching_ = cache_.is_busy());
   nudged_ = false;
   offered_ = offered_ && cache_.is_backed_up();

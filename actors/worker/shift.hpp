@@ -78,6 +78,7 @@ private:
   caller calls_;
   cache_writer cache_{shop_};
   bool said_caching_ = false;
+  std::string said_note_;
   std::unordered_map<std::uint64_t, job> jobs_;
   std::unordered_map<task_key, std::uint64_t> numbers_;
   std::size_t active_ = 0;

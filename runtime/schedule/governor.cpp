@@ -9,7 +9,9 @@ using namespace std::chrono_literals;
 
 constexpr duration longest_window = 60s;
 constexpr duration first_pause = 250ms;
-constexpr duration longest_own_pause = 60s;
+/// Longer waits are the retry policy's, which knows how long the run may wait.
+constexpr duration longest_own_pause = 2s;
+constexpr duration longest_obeyed_pause = 60s;
 /// A call that is refused more often than this may be one that the provider will never take.
 constexpr std::uint32_t telling_refusals = 3;
 constexpr double fewest_general_refusals = 3;
@@ -107,7 +109,7 @@ bool governor::on_timeout(const ticket& attempt) {
 
 void governor::pause(const call_result& refusal, instant started, instant now) {
   // A long wait may be meant for one request alone, and each refused call keeps its own in any case.
-  const bool is_obeyed = refusal.retry_after && *refusal.retry_after <= longest_own_pause;
+  const bool is_obeyed = refusal.retry_after && *refusal.retry_after <= longest_obeyed_pause;
   if (started >= paused_at_) {  // Calls that were already in flight tell of the same refusal.
     paused_at_ = now;
     must_restart_ = true;

@@ -99,8 +99,8 @@ retry_decision retry_policy::after_refusal(const attempt& made, call_record& cal
   const duration wait =
       asked.value_or(doubling(first_backoff / 2, call.refusals, longest_wait_after_refusal, jitter));
   ++call.refusals;
-  if (made.ended >= trouble_->since + throttling_worth_a_probe && trouble_->probes == 0) {
-    ask_for_probe(made.ended);
+  if (trouble_->probes == 0) {
+    ask_for_probe(trouble_->since + std::min(throttling_worth_a_probe, terms.patience));
   }
   return {retry_decision::retry, std::min(wait, gives_up - made.ended)};
 }
