@@ -85,6 +85,7 @@ void node_actor::handle(described message) {
 void node_actor::handle(polled message) {
   polling_ = false;
   if (message.open) {
+    release_removed(*message.open);
     open_ = *std::move(message.open);
     std::set<std::string> ids;
     for (const auto& [run, keys] : open_) {
@@ -130,7 +131,9 @@ void node_actor::handle(const examined& message) {
 
 void node_actor::handle(const retired& message) {
   examining_.erase(message.run);
-  hosted_.erase(message.run);
+  if (hosted_.erase(message.run) != 0) {
+    sweep_if_removed(message.run);
+  }
   early_wishes_.erase(message.run);
   if (const auto caller = entrusted_.extract(message.run)) {
     caller.mapped()(message.trouble);
@@ -239,6 +242,32 @@ void node_actor::examine(const std::string& run) {
       [self, run](const std::string& what) {
         self.send(retired{run, what});
       });
+}
+
+/// A run that loses the key it was listed by has most likely been removed. Handing it over makes even an idle
+/// supervisor write, and so find out; and it does no harm to a run that is still there.
+void node_actor::release_removed(const registry::key_lists& open) {
+  for (const auto& [run, supervisor] : hosted_) {
+    if (entrusted_.contains(run)) {
+      continue;
+    }
+    const auto before = open_.find(run);
+    const auto now = open.find(run);
+    if (now == open.end() || (before != open_.end() &&
+                              std::ranges::find_first_of(now->second, before->second) == now->second.end())) {
+      supervisor.send(supervisor_actor::hand_over{});
+    }
+  }
+}
+
+/// A supervisor stores content before the append that tells it of its run's removal.
+void node_actor::sweep_if_removed(const std::string& run) {
+  around_.journal_io.post([&world = around_.world, run] {
+    if (world.journals->last(run) == 0 && !registry::has_run(*world.keys, run)) {
+      world.journals->remove(run);
+      world.blobs->remove(run);
+    }
+  });
 }
 
 void node_actor::announce() {

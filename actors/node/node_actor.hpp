@@ -57,6 +57,8 @@ private:
   void settle() override;
   void poll();
   void examine(const std::string& run);
+  void release_removed(const registry::key_lists& open);
+  void sweep_if_removed(const std::string& run);
   void announce();
   void broadcast(pb::Envelope message);
   [[nodiscard]] std::set<std::string> hosted_runs() const;

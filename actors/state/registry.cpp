@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "runtime/base/text.hpp"
+#include "wire/ports/names.hpp"
 #include "workers/os/clock.hpp"
 #include "workers/os/random.hpp"
 
@@ -15,13 +16,21 @@ std::string token() {
 }
 
 std::string run_of(const std::string& key) {
-  return split(key, '.').at(1);
+  return run_of_token(split(key, '.').at(1));
+}
+
+std::string key_of(const char* kind, const std::string& run) {
+  return fmt::format("{}.{}", kind, run_token(run));
 }
 
 }  // namespace
 
 void add_run(key_value& keys, const std::string& run) {
-  keys.put("run." + run, "1");
+  keys.put(key_of("run", run), "1");
+}
+
+bool has_run(key_value& keys, const std::string& run) {
+  return keys.get(key_of("run", run)).has_value();
 }
 
 std::vector<std::string> all_runs(key_value& keys) {
@@ -33,7 +42,7 @@ std::vector<std::string> all_runs(key_value& keys) {
 }
 
 void mark_open(key_value& keys, const std::string& run) {
-  keys.put(fmt::format("open.{}.{}", run, token()), "1");
+  keys.put(key_of("open", run) + "." + token(), "1");
 }
 
 key_lists open_runs(key_value& keys) {
@@ -45,7 +54,7 @@ key_lists open_runs(key_value& keys) {
 }
 
 void post_wish(key_value& keys, const std::string& run, const pb::Steering& steering) {
-  keys.put(fmt::format("inbox.{}.{}", run, token()), steering.SerializeAsString());
+  keys.put(key_of("inbox", run) + "." + token(), steering.SerializeAsString());
 }
 
 std::vector<wish> wishes(key_value& keys) {
@@ -59,13 +68,30 @@ std::vector<wish> wishes(key_value& keys) {
 }
 
 void clear_wishes(key_value& keys, const std::string& run) {
-  keys.erase_under("inbox." + run);
+  keys.erase_under(key_of("inbox", run));
+}
+
+void keep_summary(key_value& keys, const std::string& run, std::string_view summary) {
+  keys.put(key_of("summary", run), summary);
+}
+
+std::map<std::string, std::string> summaries(key_value& keys) {
+  std::map<std::string, std::string> found;
+  for (auto& [key, content] : keys.list("summary")) {
+    found.emplace(run_of(key), std::move(content));
+  }
+  return found;
+}
+
+void forget_summary(key_value& keys, const std::string& run) {
+  keys.erase(key_of("summary", run));
 }
 
 void forget_run(key_value& keys, const std::string& run) {
   clear_wishes(keys, run);
-  keys.erase_under("open." + run);
-  keys.erase("run." + run);
+  keys.erase_under(key_of("open", run));
+  forget_summary(keys, run);
+  keys.erase(key_of("run", run));
 }
 
 }  // namespace mkfan::registry

@@ -10,6 +10,7 @@
 ///     run.ID           the run exists
 ///     open.ID.TOKEN    it may need an owner; written after the entry that starts or resumes it
 ///     inbox.ID.TOKEN   a wish for its owner
+///     summary.ID       how a listing found it once it had ended, with its journal's stamp at the time
 namespace mkfan::registry {
 
 /// Keys by run.
@@ -22,6 +23,7 @@ struct wish {
 };
 
 void add_run(key_value& keys, const std::string& run);
+[[nodiscard]] bool has_run(key_value& keys, const std::string& run);
 [[nodiscard]] std::vector<std::string> all_runs(key_value& keys);
 
 /// Each opening has a key of its own, so erasing those of an ended run never hides its resumption.
@@ -32,6 +34,11 @@ void post_wish(key_value& keys, const std::string& run, const pb::Steering& stee
 /// Of every run, oldest first within each. An entry that is no wish is left out.
 [[nodiscard]] std::vector<wish> wishes(key_value& keys);
 void clear_wishes(key_value& keys, const std::string& run);
+
+void keep_summary(key_value& keys, const std::string& run, std::string_view summary);
+/// By run.
+[[nodiscard]] std::map<std::string, std::string> summaries(key_value& keys);
+void forget_summary(key_value& keys, const std::string& run);
 
 void forget_run(key_value& keys, const std::string& run);
 

@@ -13,6 +13,7 @@ struct rm_arguments {
   std::vector<std::string> runs;
   std::optional<duration> older_than;
   bool cache = false;
+  bool force = false;
   store_options store;
 };
 
@@ -65,7 +66,8 @@ exit_code remove_runs(const rm_arguments& args, terminal& term) {
     doomed.insert(old.begin(), old.end());
   }
   for (const std::string& run : doomed) {
-    store.remove(run);
+    const bool is_forced = args.force && std::ranges::count(args.runs, run) != 0;
+    is_forced ? store.discard(run) : store.remove(run);
   }
   removal_report report{{{"removed", value_list{doomed.begin(), doomed.end()}}},
                         "removed " + counted(doomed.size(), "run")};
@@ -91,6 +93,8 @@ command rm_command() {
       .range(0, 1e6);
   self.options.add("--cache", args.cache,
                    "Empty the reply cache; with --older-than, only of replies that old");
+  self.options.add("--force", args.force,
+                   "Remove a named run even if it is live, with all that it has bought");
   add_store_options(self.options, args.store);
   return self;
 }

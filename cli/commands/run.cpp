@@ -43,7 +43,7 @@ void declare(command& self, run_arguments& args) {
   self.options.add("MACHINE", args.machine, "A .mkl file, or a machine's name").required().file();
   add_input_flags(self.options, args.flags);
   self.options.add("--run-id ID", args.flags.run_id,
-                   "Name the run; the same name and content again joins it");
+                   "Name the run; the same name and content again goes on with it");
   add_run_flags(self.options, args.flags);
   add_output_flags(self.options, args.flags.files);
 }

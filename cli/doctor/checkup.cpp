@@ -10,6 +10,7 @@
 #include "cli/project/machines.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/check/findings.hpp"
+#include "wire/nats/stream_allowance.hpp"
 #include "workers/config/config.hpp"
 #include "workers/files/files.hpp"
 #include "workers/http/client.hpp"
@@ -93,8 +94,20 @@ std::string describe_local_store(const store_options& store) {
 
 std::string describe_cluster(const store_options& store) {
   static_cast<void>(open_ports(store).keys->get("doctor"));
-  return fmt::format("{}, JetStream on, namespace {}", without_secrets(store.nats.url),
-                     store.nats.name_space);
+  const std::string server =
+      fmt::format("{}, JetStream on, namespace {}", without_secrets(store.nats.url), store.nats.name_space);
+  const std::optional<stream_allowance> streams = read_stream_allowance(store.nats_with_secrets());
+  if (!streams) {
+    return server;
+  }
+  const std::string usage =
+      fmt::format("{} of the account's {} streams are in use", streams->used, streams->most);
+  if (streams->room_for_runs == 0) {
+    fail("too-few-streams", usage + ", which leaves too few for a run",
+         "remove old runs with `mkfan rm`, or raise the account's max_streams");
+  }
+  return fmt::format("{}; {}, so there is room for {} more run{}", server, usage, streams->room_for_runs,
+                     streams->room_for_runs == 1 ? "" : "s");
 }
 
 class examiner {

@@ -27,8 +27,14 @@ pb::Options first_options(const launch_request& request) {
   return options;
 }
 
-/// The same for the same work, from whichever folder and on whichever day it is submitted.
-std::string digest_of_work(pb::Program code, plan top, const std::string& provider) {
+/// The same for the same work, from whichever folder and on whichever day it is submitted. Budgets are
+/// limits and not work, so it always has those that the run was `first` given.
+std::string digest_of_work(pb::Program code, plan top, const std::string& provider,
+                           const pb::Options& first) {
+  const run_rules first_rules = decode_rules(first.rules());
+  top.rules.auto_budget = first_rules.auto_budget;
+  top.rules.top_budget = first_rules.top_budget;
+  top.cost_budget = first.has_cost_budget() ? std::optional{first.cost_budget()} : std::nullopt;
   for (pb::Program::Machine& each : *code.mutable_machines()) {
     each.clear_path();
     each.clear_source();
@@ -43,6 +49,7 @@ struct draft {
   prepared_run prepared;
   pb::Program code;
   std::vector<std::string> sources;
+  std::optional<pb::Resumed> earlier;  ///< The first terms of the run that has this id already.
 };
 
 draft draft_run(const launch_request& request, const run_store& store, const warning_sink& warn) {
@@ -99,10 +106,68 @@ prepared_run store_content(draft made, const launch_request& request, content_wr
     spent.set_output_tokens(spent.output_tokens() + each.usage.output);
     manifest.set_restored_failures(manifest.restored_failures() + failed_rows_in(each.trace));
   }
-  manifest.set_digest(digest_of_work(made.code, start, request.flags.provider));
+  manifest.set_digest(
+      digest_of_work(made.code, start, request.flags.provider, made.earlier.value_or(terms).options()));
   add_clock(start.context, top);
   start.rules.program = content.store(made.code);
   return std::move(made.prepared);
+}
+
+/// Stores the run and starts it, or returns false if it is there already. A failure leaves nothing behind.
+bool submit_draft(draft made, const launch_request& request, const run_store& store, const launched_run& run,
+                  const warning_sink& warn) {
+  try {
+    // The name comes first, so that `rm` finds whatever an interrupted submission leaves.
+    registry::add_run(*store.world().keys, run.id);
+    if (!made.earlier) {
+      record_files(store, run.id, request.flags.files, made.sources);
+    }
+    return start_run(store, run.id,
+                     store_content(std::move(made), request, {store.world().blobs, run.id}, warn).setup);
+  } catch (const store_unavailable&) {
+    throw;
+  } catch (const std::exception&) {
+    if ((run.lock || store.is_cluster()) && store.world().journals->last(run.id) == 0) {
+      store.discard(run.id);
+    }
+    throw;
+  }
+}
+
+/// A cancelled run was meant to stop, and a question is not answered by asking it again.
+bool goes_on(run_reader& stopped) {
+  const run_standing standing = standing_of(stopped, false);
+  const bool asks =
+      !stopped.head().has_stop() && stopped.head().root().first_failure().outcome().has_reply_to();
+  return standing.status != run_status::done && standing.error != "cancelled" && !asks;
+}
+
+/// A command that has other limits than the first one means them. The very same command leaves a `tune`
+/// alone.
+void tune_if_changed(const run_store& store, const run_reader& live, const run_flags& flags) {
+  const pb::Limits first = first_terms(store, live.run().id).value_or(pb::Resumed{}).limits();
+  pb::Steering wish;
+  *wish.mutable_tune() = limits_of(flags, live.head().options());
+  pb::Limits merged = first;
+  merge_limits(merged, wish.tune());
+  if (merged.SerializeAsString() != first.SerializeAsString()) {
+    require_prices(wish.tune(), live.head().pin());
+    store.steer(live.run().id, wish);
+  }
+}
+
+launched_run resume_or_follow(const std::string& run, const run_flags& flags, const run_store& store,
+                              const warning_sink& warn) {
+  relaunch_request again{.run = run, .flags = flags};
+  again.flags.sets.clear();  // They are content, which the run has.
+  try {
+    return relaunch(again, store, warn);
+  } catch (const input_error& refusal) {
+    if (refusal.findings().front().code != "run-is-live") {
+      throw;
+    }
+    return {run};  // The same command elsewhere was quicker.
+  }
 }
 
 }  // namespace
@@ -121,33 +186,21 @@ launched_run launch(const launch_request& request, const run_store& store, const
     require_tools_set_up(decode_program(made.code), made.prepared.tools->tools());
   }
   run.tools = made.prepared.tools;
-  const bool is_free = !store.is_cluster() && !store.has_driver(run.id);
-  if (is_free) {
+  if (!store.has_driver(run.id)) {
     run.lock = store.lock(run.id);
   }
-  // The name comes first, so that `rm` finds whatever an interrupted submission leaves.
-  registry::add_run(*store.world().keys, run.id);
+  made.earlier = first_terms(store, run.id);
   const std::vector<std::string> sources = made.sources;
-  bool is_new = false;
-  try {
-    is_new = start_run(store, run.id,
-                       store_content(std::move(made), request, {store.world().blobs, run.id}, warn).setup);
-  } catch (const input_error&) {
-    if ((is_free || store.is_cluster()) && store.world().journals->last(run.id) == 0) {
-      run.lock.reset();
-      store.remove(run.id);
-    }
-    throw;
+  if (submit_draft(std::move(made), request, store, run, warn)) {
+    return run;
   }
-  if (!is_new) {
-    run_reader joined = store.open(run.id);
-    run_files{store, joined, request.flags.files}.check();
-    if (is_free && standing_of(joined, false).error == interrupted_error) {
-      run.lock.reset();
-      relaunch_request again{.run = run.id, .flags = request.flags};
-      again.flags.sets.clear();
-      return relaunch(again, store, warn);
-    }
+  run_reader joined = store.open(run.id);
+  run_files{store, joined, request.flags.files}.check();
+  if (!run.lock && store.is_live(joined)) {
+    tune_if_changed(store, joined, request.flags);
+  } else if (goes_on(joined)) {
+    run.lock.reset();
+    return resume_or_follow(run.id, request.flags, store, warn);
   }
   record_files(store, run.id, request.flags.files, sources);
   return run;

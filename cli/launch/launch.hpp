@@ -27,7 +27,8 @@ struct prepared_run {
 [[nodiscard]] prepared_run prepare_run(const launch_request& request, const run_store& store,
                                        const std::string& run, const warning_sink& warn);
 
-/// Prepares and starts a run, or joins the one that has its `--run-id` and its content.
+/// Prepares and starts a run. One that has its `--run-id` and its content already is joined, and goes on if
+/// it had stopped.
 [[nodiscard]] launched_run launch(const launch_request& request, const run_store& store,
                                   const warning_sink& warn);
 

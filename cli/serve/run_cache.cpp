@@ -1,6 +1,5 @@
 #include "cli/serve/run_cache.hpp"
 
-#include "runs/reading/summary.hpp"
 #include "runtime/base/hash.hpp"
 #include "wire/ports/names.hpp"
 #include "workers/os/clock.hpp"
@@ -11,18 +10,6 @@ namespace {
 constexpr std::size_t runs_kept_open = 16;
 constexpr position entries_at_once = 64;
 constexpr std::chrono::milliseconds time_for_history{300};
-
-run_figures figures_of(run_reader& reader, bool live) {
-  run_figures figures{.snapshot = snapshot_document(reader, live),
-                      .created_ms = reader.head().manifest().created_ms(),
-                      .expired_leases = reader.head().pulse().expired_leases()};
-  for (const auto& [id, group] : reader.state().groups()) {
-    if (live && (group.header().kind() == pb::FAN_OUT || group.header().kind() == pb::FOLD)) {
-      figures.unfinished += group.header().width() - group.finished_count();
-    }
-  }
-  return figures;
-}
 
 }  // namespace
 
@@ -36,7 +23,7 @@ run_cache::journal_mark run_cache::mark_at(const std::string& run, position at) 
 }
 
 run_cache::journal_mark run_cache::mark_of(const std::string& run) const {
-  return mark_at(run, is_valid_name(run) ? store_.world().journals->last(run) : 0);
+  return mark_at(run, is_valid_run_id(run) ? store_.world().journals->last(run) : 0);
 }
 
 std::shared_ptr<run_cache::viewed_run> run_cache::viewed(const std::string& run) {
@@ -109,37 +96,6 @@ value run_cache::timeline_of(const std::string& run) {
   value_map document = (live && complete ? own->history.until(to_ms(clock_now())) : own->history).document();
   document.set("complete", complete);
   return document;
-}
-
-std::vector<run_figures> run_cache::all_runs() {
-  const std::vector<std::string> ids = store_.ids();
-  std::unique_lock lock{ended_mutex_};
-  const auto known = ended_;
-  lock.unlock();
-  decltype(ended_) ended;
-  std::vector<run_figures> runs;
-  for (const std::string& id : ids) {
-    try {
-      const journal_mark mark = mark_of(id);
-      if (const auto found = known.find(id); found != known.end() && found->second.first == mark) {
-        runs.push_back(ended.insert(*found).first->second.second);
-      } else if (std::optional<run_reader> reader = store_.find(id)) {
-        runs.push_back(figures_of(*reader, store_.is_live(*reader)));
-        if (reader->head().ended()) {
-          ended[id] = {mark, runs.back()};
-        }
-      }
-    } catch (const store_unavailable&) {
-      throw;
-    } catch (const store_error& damage) {
-      runs.push_back({value_map{{"run", id}, {"status", "unreadable"}, {"error", damage.what()}}});
-    }
-  }
-  std::stable_sort(runs.begin(), runs.end(),
-                   [](const auto& a, const auto& b) { return a.created_ms > b.created_ms; });
-  lock.lock();
-  ended_ = std::move(ended);
-  return runs;
 }
 
 }  // namespace mkfan::serving

@@ -10,14 +10,6 @@
 
 namespace mkfan::serving {
 
-/// What the list of runs and the metrics need of one run.
-struct run_figures {
-  value snapshot;
-  std::int64_t created_ms = 0;
-  std::uint64_t unfinished = 0;  ///< Branches and calls of a fold, at any depth. 0 unless the run is live.
-  std::uint64_t expired_leases = 0;
-};
-
 /// Lets all viewers share the work of reading. Whatever it keeps is checked against the journal before each
 /// use, so it is never stale. Thread-safe.
 class run_cache {
@@ -31,9 +23,6 @@ public:
   [[nodiscard]] value map_of(const std::string& run, const std::string& group);
   /// A long journal is read over several calls; `complete` says when it has been.
   [[nodiscard]] value timeline_of(const std::string& run);
-
-  /// The newest first. A run that cannot be read has the status `unreadable`.
-  [[nodiscard]] std::vector<run_figures> all_runs();
 
 private:
   /// The last entry's position and checksum. The latter tells a run from an earlier one of its name.
@@ -61,8 +50,6 @@ private:
   run_store store_;
   std::mutex viewed_mutex_;
   std::list<std::shared_ptr<viewed_run>> viewed_;  ///< The most recent first.
-  std::mutex ended_mutex_;
-  std::map<std::string, std::pair<journal_mark, run_figures>> ended_;
 };
 
 }  // namespace mkfan::serving

@@ -69,15 +69,13 @@ web_reply site::get(const web_request& request) {
   }
   if (request.path == "/metrics") {
     exposition out;
-    write_store_metrics(out, cache_.all_runs(), workers());
+    write_store_metrics(out, list_figures(store_), workers());
     meter_->write(out);
     return out.reply();
   }
   value_list list;
   if (request.path == "/api/runs") {
-    for (const run_figures& each : cache_.all_runs()) {
-      list.push_back(each.snapshot);
-    }
+    list = list_runs(store_);
   } else if (request.path == "/api/workers") {
     for (const pb::Presence& each : workers()) {
       list.push_back(describe(each));

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/serve/exposition.hpp"
-#include "cli/serve/run_cache.hpp"
+#include "runs/steering/listing.hpp"
 
 namespace mkfan::serving {
 

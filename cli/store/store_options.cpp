@@ -46,6 +46,13 @@ void read_secret(const char* variable, std::string& target) {
 
 }  // namespace
 
+nats_options store_options::nats_with_secrets() const {
+  nats_options complete = nats;
+  read_secret("MKFAN_NATS_PASSWORD", complete.password);
+  read_secret("MKFAN_NATS_TOKEN", complete.token);
+  return complete;
+}
+
 std::string store_options::local_folder() const {
   return state_dir.empty() ? default_state_dir() : state_dir;
 }
@@ -70,13 +77,7 @@ void add_cluster_options(option_list& options, store_options& target) {
 }
 
 ports open_ports(const store_options& options) {
-  if (!options.uses_nats()) {
-    return open_local(options.local_folder());
-  }
-  nats_options nats = options.nats;
-  read_secret("MKFAN_NATS_PASSWORD", nats.password);
-  read_secret("MKFAN_NATS_TOKEN", nats.token);
-  return connect_nats(nats);
+  return options.uses_nats() ? connect_nats(options.nats_with_secrets()) : open_local(options.local_folder());
 }
 
 void require_run_id(const std::string& run) {

@@ -14,6 +14,9 @@ struct store_options {
   std::string state_dir;  ///< Empty for the default.
 
   [[nodiscard]] bool uses_nats() const { return !nats.url.empty(); }
+  /// With the password and the token. They come from the environment alone, because any user of a machine
+  /// can read a command line.
+  [[nodiscard]] nats_options nats_with_secrets() const;
   /// The folder of the local store. Throws `input_error` if none is named and there is no default.
   [[nodiscard]] std::string local_folder() const;
 };
@@ -25,8 +28,7 @@ void add_local_store_option(option_list& options, store_options& target);
 /// Those without --state-dir and with --nats required, for a command that needs a cluster.
 void add_cluster_options(option_list& options, store_options& target);
 
-/// Opens the ports that the options name. The NATS password and token come from the environment
-/// alone, because any user of a machine can read a command line. Throws as `connect_nats` does.
+/// Opens the ports that the options name. Throws as `connect_nats` does.
 [[nodiscard]] ports open_ports(const store_options& options);
 
 /// Throws `input_error` unless `run`, as the user typed it, can be the id of a run.

@@ -74,7 +74,7 @@ bool driver::has_ended(duration patience) {
                                    : "`mkfan resume " + run_.id + "` goes on";
     throw store_error{trouble + "; what is stored is safe. Once that is mended, " + remedy};
   }
-  return ended_ = drives() || journal_has_ended();
+  return ended_ = journal_has_ended() || drives();
 }
 
 void driver::wait() {

@@ -52,7 +52,7 @@ std::vector<std::string> run_store::ids() const {
 }
 
 std::optional<run_reader> run_store::find(const std::string& run) const {
-  stored_run stored = is_valid_name(run) ? load_run(*world_.journals, run) : stored_run{};
+  stored_run stored = is_valid_run_id(run) ? load_run(*world_.journals, run) : stored_run{};
   return stored.last != 0 ? std::optional{run_reader{world_, std::move(stored)}} : std::nullopt;
 }
 
@@ -165,11 +165,19 @@ void run_store::remove(const std::string& run) const {
       spdlog::info("removing a run that cannot be read: {}", damage.what());
     }
   }
+  discard(run);
+}
+
+void run_store::discard(const std::string& run) const {
   // The name goes last, so that what an interrupted removal leaves can be found and removed again.
   world_.journals->remove(run);
   world_.blobs->remove(run);
   file_records::forget(*world_.keys, run);
   registry::forget_run(*world_.keys, run);
+  // An owner sweeps up after itself only once the name is gone, and may have written just before.
+  world_.journals->remove(run);
+  world_.blobs->remove(run);
+  knock(false);
 }
 
 std::vector<pb::Presence> run_store::workers() const {

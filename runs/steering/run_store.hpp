@@ -39,6 +39,8 @@ public:
   void steer(const std::string& run, const pb::Steering& wish) const;
   /// @throws input_error for a live run.
   void remove(const std::string& run) const;
+  /// Removes even a live run, whose owner stops at its next write. It needs no free space.
+  void discard(const std::string& run) const;
 
   /// The nodes that answer a roll call, by name. It takes a moment.
   [[nodiscard]] std::vector<pb::Presence> workers() const;

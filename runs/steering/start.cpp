@@ -64,6 +64,21 @@ pb::Group root_group(const plan& top, std::uint64_t id, content_writer& content)
   return root;
 }
 
+std::optional<pb::Resumed> first_terms(const run_store& store, const std::string& id) {
+  std::optional<pb::Resumed> terms;
+  if (journal& journals = *store.world().journals; journals.last(id) != 0) {
+    journals.read(id, 1, 1, [&](position at, std::string_view entry) {
+      const pb::Batch batch = decode_entry(id, at, entry);
+      for (const pb::Record& record : batch.records()) {
+        if (record.has_resumed()) {
+          terms = record.resumed();
+        }
+      }
+    });
+  }
+  return terms;
+}
+
 bool start_run(const run_store& store, const std::string& id, run_setup setup) {
   pb::Manifest& manifest = *setup.terms.mutable_manifest();
   manifest.set_format(journal_format);
@@ -90,7 +105,16 @@ bool start_run(const run_store& store, const std::string& id, run_setup setup) {
                        .message = fmt::format("run '{}' exists, with another machine, input or flags", id),
                        .remedy = fmt::format("choose another --run-id, or `mkfan rm {}` first", id)}};
   }
-  store.announce(id);
+  try {
+    store.announce(id);
+  } catch (const store_unavailable&) {
+    throw;
+  } catch (const store_error&) {
+    if (is_new) {
+      store.discard(id);  // No node would ever hear of it.
+    }
+    throw;
+  }
   return is_new;
 }
 

@@ -36,6 +36,9 @@ struct run_setup {
 /// The group of the top machine. It stores the plan's content.
 [[nodiscard]] pb::Group root_group(const plan& top, std::uint64_t id, content_writer& content);
 
+/// The terms that the run was started on. Nothing if there is no such run.
+[[nodiscard]] std::optional<pb::Resumed> first_terms(const run_store& store, const std::string& id);
+
 /// Starts the run, and returns true. If the id is taken by a run of the same digest, returns false.
 /// @throws input_error if it is taken by another.
 bool start_run(const run_store& store, const std::string& id, run_setup setup);

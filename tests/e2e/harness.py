@@ -8,8 +8,9 @@
             self.assertEqual(ran.json["result"], harness.ids(100))
             self.assertEqual(provider.stat("requests"), 100)
 
-ctest runs each test_*.py with $MKFAN and $FAKE_PROVIDER naming the binaries. Wait for a condition with
-`wait_for`, never for a time: its deadline only ends a test that has already failed.
+ctest runs each test_*.py with $MKFAN and $FAKE_PROVIDER naming the binaries. $NATS_SERVER names another server
+than the one on the PATH. Wait for a condition with `wait_for`, never for a time: its deadline only ends a test that
+has already failed.
 """
 import contextlib
 import json
@@ -31,6 +32,7 @@ from scripted_provider import ScriptedProvider
 SOURCE_DIR = Path(__file__).resolve().parents[2]
 MKFAN = Path(os.environ.get("MKFAN", SOURCE_DIR / "build/release/mkfan")).resolve()
 FAKE_PROVIDER = Path(os.environ.get("FAKE_PROVIDER", MKFAN.parent / "tests/fake_provider")).resolve()
+NATS_SERVER = os.environ.get("NATS_SERVER", "nats-server")
 KEY = "sk-test-0123456789abcdef"
 CALL_TOKENS = 15  # What both providers bill for a reply: 10 in and 5 out.
 PATIENCE_SECONDS = 120
@@ -161,7 +163,7 @@ class Cluster:
 
     def start_server(self):
         """Also starts it again after `server.kill()`, with the same port and store."""
-        self.server = self._test.spawn("nats-server", "-a", "127.0.0.1", "-p", self.port, "-sd", self._store,
+        self.server = self._test.spawn(NATS_SERVER, "-a", "127.0.0.1", "-p", self.port, "-sd", self._store,
                                        *self._server_flags)
         self.port = int(self.server.wait_for_output(r"(?s)client connections on [\d.]+:(\d+).*Server is ready")[1])
 
@@ -220,7 +222,7 @@ class ReplicatedCluster(Cluster):
         for name, client, route, monitor in zip("abc", clients, routes, monitors):
             self._monitors[name] = f"http://127.0.0.1:{monitor}"
             self.servers[name] = test.spawn(
-                "nats-server", "-js", "-n", name, "-a", "127.0.0.1", "-p", client, "-m", monitor, "--cluster", route,
+                NATS_SERVER, "-js", "-n", name, "-a", "127.0.0.1", "-p", client, "-m", monitor, "--cluster", route,
                 "--cluster_name", "test", "--routes", ",".join(routes), "-sd", test.new_folder("jetstream"))
         for server in self.servers.values():
             server.wait_for_output("(?i)JetStream cluster (new )?metadata leader")

@@ -1,5 +1,7 @@
 """The store is a format: private, versioned, checked, and safe on a full disk."""
 import contextlib
+import json
+import os
 import sqlite3
 
 import harness
@@ -71,10 +73,37 @@ class LocalStore(jobs.Job):
 
 
 class NatsStore(jobs.Job):
-    def test_a_full_store_is_named_and_the_run_goes_on_when_there_is_room(self):
+    def use_account(self, limits, workers=1):
         config = self.write("server.conf", "no_auth_user: a\naccounts { A { users: [{user: a, password: p}], "
-                                           "jetstream { max_file: 4MB, max_mem: 0 } } }")
-        self.use_cluster(1, server_flags=("-js", "-c", config), slots=2)
+                                           f"jetstream {{ {limits}, max_mem: 0 }} }} }}")
+        self.monitor, = harness.free_ports(1)
+        self.use_cluster(workers, server_flags=("-js", "-c", config, "-m", self.monitor), slots=2)
+
+    def streams(self):
+        return json.loads(harness.http_get(f"http://127.0.0.1:{self.monitor}/jsz"))["streams"]
+
+    def test_a_submission_that_does_not_fit_leaves_nothing(self):
+        self.use_account("max_file: 2MB")
+        self.assert_says(self.run_job("map", *self.write_items(35, "x" * 100_000), exits=1), "more space")
+        self.assertEqual(self.streams(), 1)
+        self.run_job("map", *self.write_items(3))
+
+    def test_too_few_streams_are_named_and_leave_no_orphan(self):
+        self.use_account("max_streams: 4")
+        self.assert_says(self.mkfan("doctor"), "room for 1 more run")
+        self.mkfan("run", "map.mkl", "--run-id", "old", *self.write_items(2))
+        self.assert_says(self.run_job("map", *self.write_items(2), exits=1), "mkfan rm", "max_streams")
+        self.assertEqual(self.streams(), 3)
+        self.assert_says(self.mkfan("doctor", exits=1), "3 of the account's 4 streams", "mkfan rm")
+        self.mkfan("rm", "old")
+        self.run_job("map", *self.write_items(2))
+
+    def test_an_account_whose_streams_reserve_their_space_takes_a_large_run(self):
+        self.use_account("max_bytes_required: true, max_file: 200MB")
+        self.assertEqual(self.run_job("map", *self.write_items(100, "x" * 100_000)).json["result"], ids(100))
+
+    def test_a_full_store_is_named_and_the_run_goes_on_when_there_is_room(self):
+        self.use_account("max_file: 4MB")
         self.mkfan("run", "map.mkl", "--run-id", "old", *self.write_items(35, "x" * 100_000), "--trace", "none")
         self.model.faults = {"DO:id": "y" * 10_000}
         before = self.model.requests
@@ -104,6 +133,40 @@ class Removal(jobs.Job):
             self.assertEqual(self.run_job("map", *self.write_items(count)).json["result"], ids(count))
             self.mkfan("rm", "job")
 
+    def test_only_force_removes_a_live_run(self):
+        running = self.start_held("map", *self.write_items(200), after=4)
+        self.assert_says(self.mkfan("rm", "job", exits=2), "is running")
+        self.mkfan("rm", "job", "--force")
+        self.model.release()
+        self.assertRegex(running.wait(None).err, "has been removed|no run 'job'")
+        self.assertEqual(self.mkfan("runs").json, [])
+        harness.wait_for(lambda: not [*self.dir.parent.rglob("*job.db*"), *self.dir.parent.rglob("*~job")], "the sweep")
+        self.assertEqual(self.run_job("map", *self.write_items(3)).json["result"], ids(3))
+
 
 class RemovalOnCluster(jobs.OnCluster, Removal):
+    def test_an_idle_supervisor_gives_up_a_removed_run(self):
+        self.mkfan("submit", "map.mkl", "--run-id", "job", *self.write_items(3), "--provider", "absent")
+        harness.wait_for(lambda: any(worker["runs"] for worker in self.mkfan("workers").json), "a supervisor")
+        self.mkfan("rm", "job", "--force")
+        self.assertEqual(self.run_job("map", *self.write_items(3)).json["result"], ids(3))
+
+
+class Listing(jobs.Job):
+    def listed(self):
+        for path in self.state_dir.rglob("job.db"):  # A file that was written just now is never summarised.
+            os.utime(path, ns=(0, path.stat().st_mtime_ns - 3600 * 10**9))
+        return self.mkfan("runs").json
+
+    def test_it_follows_each_change_to_an_ended_run(self):
+        items = self.write_items(20)
+        for change in (lambda: self.run_job("map", *items, "--max-tokens", 60, exits=1),
+                       lambda: self.mkfan("tune", "job", "--max-tokens", 10**6),
+                       lambda: self.mkfan("resume", "job"),
+                       lambda: (self.mkfan("rm", "job"), self.run_job("count", *items))):
+            change()
+            self.assertEqual([self.listed(), self.mkfan("runs").json], [[self.status()]] * 2)
+
+
+class ListingOnCluster(jobs.OnCluster, Listing):
     pass

@@ -6,6 +6,7 @@
 #include "tests/ports/helpers.hpp"
 #include "tests/support/nats_server.hpp"
 #include "wire/local/local.hpp"
+#include "wire/ports/names.hpp"
 
 namespace mkfan {
 namespace {
@@ -204,12 +205,29 @@ TEST_P(PortContract, ErasingByContentSeesEachEntryUnderThePrefixOnce) {
 }
 
 TEST_P(PortContract, ANameCannotReachOutsideItsStore) {
-  for (const std::string name : {"", "../x", "a b", "*", "a.>", "a..b"}) {
+  for (const std::string name : {"", "../x", "a b", "*", "a.>", ".", ".."}) {
     EXPECT_THAT(failure_of([&] { (void)log.append(name, 1, ""); }), HasSubstr("not a valid name"));
     EXPECT_THAT(failure_of([&] { blobs.remove(name); }), HasSubstr("not a valid name"));
     EXPECT_THAT(failure_of([&] { keys.put(name, ""); }), HasSubstr("not a valid name"));
     EXPECT_THAT(failure_of([&] { mailbox{messages, name}; }), HasSubstr("not a valid name"));
   }
+}
+
+TEST_P(PortContract, EachRunIdHasAPlaceOfItsOwn) {
+  const std::vector<std::string> runs{
+      "a", "a.b", "a..b", "a:b", "a+b", "a.db", ".a", "...", std::string(128, ':')};
+  for (const std::string& run : runs) {
+    ASSERT_TRUE(log.append(run, 1, run));
+    EXPECT_TRUE(is_valid_key("run." + run_token(run)));
+    EXPECT_EQ(run_of_token(run_token(run)), run);
+  }
+  for (const std::string& run : runs) {
+    EXPECT_THAT(entries_of(log, run), ElementsAre(run));
+    log.remove(run);
+  }
+  EXPECT_EQ(run_token("20260131-120000_aZ"), "20260131-120000_aZ");
+  EXPECT_FALSE(is_valid_run_id("a=b"));
+  EXPECT_FALSE(is_valid_run_id(std::string(129, 'a')));
 }
 
 TEST_P(PortContract, EverySubscriberOfASubjectGetsAMessage) {

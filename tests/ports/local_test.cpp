@@ -1,14 +1,18 @@
 #include "wire/local/local.hpp"
 
+#include <fcntl.h>
+#include <sys/file.h>
 #include <sys/resource.h>
 
 #include <csignal>
+#include <future>
 #include <sstream>
 
 #include "runtime/base/diagnostic.hpp"
 #include "runtime/base/hash.hpp"
 #include "tests/ports/helpers.hpp"
 #include "tests/support/scratch_folder.hpp"
+#include "wire/local/host_claim.hpp"
 #include "wire/local/run_lock.hpp"
 
 namespace mkfan {
@@ -98,6 +102,48 @@ TEST_F(LocalStore, AFullDiskLosesNothingAndTheRunGoesOnAfterwards) {
     EXPECT_TRUE(entries_of(*open_local(state).journals, "r") == stored);
   }
   EXPECT_TRUE(node.journals->append("r", stored.size() + 1, "more"));
+}
+
+TEST_F(LocalStore, OnlyTheFirstHostToClaimItMayOpenIt) {
+  EXPECT_FALSE(is_network_folder("/proc/no/such/folder"));
+  claim_store(state, "first.example");
+  claim_store(state, "second.example");
+  require_own_store(state, "first.example");
+  EXPECT_THAT(failure_of([&] { (void)open_local(state); }),
+              AllOf(HasSubstr("'first.example'"), HasSubstr("remove " + state + "/host")));
+  fs::remove(state + "/host");
+  EXPECT_TRUE(open_local(state).journals->append("r", 1, "one"));
+}
+
+TEST_F(LocalStore, AWriteWaitsForAnothersCheckpoint) {
+  const ports node = open_local(state);
+  node.keys->put("a", "1");
+  std::future<void> write;
+  {
+    const file_descriptor log = open_file(state + "/keys.db-wal", O_RDWR);
+    ASSERT_EQ(::flock(log.get(), LOCK_EX | LOCK_NB), 0);
+    write = std::async(std::launch::async, [&] { open_local(state).keys->put("a", "2"); });
+    EXPECT_EQ(write.wait_for(100ms), std::future_status::timeout);
+    EXPECT_EQ(node.keys->get("a"), "1");
+  }
+  write.get();
+  EXPECT_EQ(node.keys->get("a"), "2");
+}
+
+TEST_F(LocalStore, AStampOutlastsReadsAndNoWrite) {
+  const auto stamps = [&] { return open_local(state).journals->stamps(); };
+  ASSERT_TRUE(open_local(state).journals->append("r.1", 1, "one"));
+  fs::last_write_time(state + "/runs/r=1.db", fs::file_time_type::clock::now() - 1h);
+  const auto before = stamps();
+  ASSERT_TRUE(before.contains("r.1"));
+  EXPECT_EQ(open_local(state).journals->last("r.1"), 1);
+  EXPECT_EQ(stamps(), before);
+  {
+    const ports writer = open_local(state);
+    ASSERT_TRUE(writer.journals->append("r.1", 2, "two"));
+    EXPECT_THAT(stamps(), IsEmpty());
+  }
+  EXPECT_NE(stamps(), before);
 }
 
 TEST_F(LocalStore, DamageIsNamedAndSparesTheRest) {

@@ -113,6 +113,13 @@ TEST(NatsAccess, TlsChecksBothSides) {
               HasSubstr("--nats-cert"));
 }
 
+TEST(NatsAccess, AServerThatDoesNotSpeakFirstMayWantTlsFirst) {
+  const nats_server server;
+  server.freeze();
+  EXPECT_THAT(failure_of([&] { (void)connect_nats({.url = server.url()}); }),
+              AllOf(HasSubstr("no greeting"), HasSubstr("handshake_first"), HasSubstr("SNI")));
+}
+
 TEST(NatsAccess, ATlsUrlNeverFallsBackToPlainText) {
   const nats_server server;
   EXPECT_THAT(refusal({.url = fmt::format("tls://127.0.0.1:{}", server.port())}),

@@ -175,10 +175,13 @@ TEST_F(NatsFaults, AWorkerWaitsForItsServerAndACommandDoesNot) {
   settle(*connect_nats(options).messages);
 }
 
+std::string account_with(const std::string& limits) {
+  return "accounts { A { jetstream { max_mem: 0, " + limits +
+         " }, users: [{user: a, password: p}] } }\nno_auth_user: a";
+}
+
 TEST(NatsLimits, AFullStoreLosesNothingAndRemovingARunMakesRoom) {
-  const nats_server server{
-      "accounts { A { jetstream { max_file: 1MB, max_mem: 0 }, users: [{user: a, password: p}] } "
-      "}\nno_auth_user: a"};
+  const nats_server server{account_with("max_file: 1MB")};
   const auto node = connect_nats({.url = server.url()});
   ASSERT_TRUE(node.journals->append("old", 1, noise(400'000)));
   std::vector<std::string> stored;
@@ -202,6 +205,56 @@ TEST(NatsLimits, AFullStoreLosesNothingAndRemovingARunMakesRoom) {
     EXPECT_THAT(entries_of(*node.journals, "r", stored.size(), stored.size()), ElementsAre(entry));
   }
   EXPECT_TRUE(entries_of(*node.journals, "r") == stored);
+}
+
+TEST(NatsLimits, AStreamThatMustReserveItsSpaceGrowsUntilTheAccountIsFull) {
+  const nats_server server{account_with("max_bytes_required: true, max_file: 60MB")};
+  const auto node = connect_nats({.url = server.url()});
+  std::vector<std::string> stored;
+  const auto fill = [&] {
+    for (unsigned at = 1; node.journals->append("r", at, noise(500'000, at)); ++at) {
+      stored.push_back(noise(500'000, at));
+    }
+  };
+  EXPECT_THAT(failure_of(fill), HasSubstr("more space"));
+  EXPECT_GT(stored.size(), 60);
+  EXPECT_TRUE(entries_of(*node.journals, "r") == stored);
+}
+
+TEST(NatsLimits, AStreamGrowsNoFurtherThanTheAccountAllowsOne) {
+  const nats_server server{
+      account_with("max_bytes_required: true, max_file: 1GB, disk_max_stream_bytes: 10MB")};
+  const auto node = connect_nats({.url = server.url()});
+  const std::string bytes = noise(9'000'000);
+  node.blobs->put("r", content_hash(bytes), bytes);
+  EXPECT_THAT(failure_of([&] { node.blobs->put("r", "other", bytes); }), HasSubstr("more space"));
+  EXPECT_TRUE(node.blobs->get("r", content_hash(bytes)) == bytes);
+}
+
+TEST_F(NatsFaults, TheRefusalsOfABusyReplicaAreTriedAgain) {
+  jetstream api{options};
+  const auto verdict_on = [&](int code) {
+    const std::string body = R"({"error": {"description": "no", "err_code": )" + std::to_string(code) + "}}";
+    return api.interpret({nats_reply::outcome::answered, body}, "subject", api.start());
+  };
+  for (const int code : {10158, 10163, 10164, 10167}) {
+    EXPECT_FALSE(verdict_on(code)) << code;
+  }
+  EXPECT_TRUE(verdict_on(JSStreamWrongLastSequenceErr));
+}
+
+TEST_F(NatsFaults, AStampOutlastsReadsAndNoWrite) {
+  ASSERT_TRUE(node.journals->append("r.1", 1, "one"));
+  const auto first = node.journals->stamps();
+  ASSERT_TRUE(first.contains("r.1"));
+  EXPECT_THAT(entries_of(*node.journals, "r.1"), ElementsAre("one"));
+  EXPECT_EQ(node.journals->stamps(), first);
+  node.journals->remove("r.1");
+  ASSERT_TRUE(node.journals->append("r.1", 1, "one"));
+  const auto second = node.journals->stamps();
+  EXPECT_NE(second, first);
+  ASSERT_TRUE(node.journals->append("r.1", 2, "two"));
+  EXPECT_NE(node.journals->stamps(), second);
 }
 
 TEST(NatsLimits, ASmallMaxPayloadIsRespected) {

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include <csignal>
+#include <cstdlib>
 #include <sstream>
 #include <thread>
 #include <utility>
@@ -28,6 +29,11 @@ int reserve_port() {
     throw std::system_error{errno, std::generic_category(), "reserve a port"};
   }
   return ntohs(address.sin_port);
+}
+
+const char* server_program() {
+  const char* chosen = std::getenv("NATS_SERVER");
+  return chosen != nullptr ? chosen : MKFAN_NATS_SERVER;
 }
 
 std::string text_of(const std::string& path) {
@@ -54,16 +60,17 @@ void nats_server::start() {
   const std::string config = folder_ / "server.conf";
   const std::string log = folder_ / "server.log";
   std::filesystem::remove(log);
+  const char* program = server_program();
   process_ = ::fork();
   if (process_ == 0) {
     ::prctl(PR_SET_PDEATHSIG, SIGKILL);
-    ::execl(MKFAN_NATS_SERVER, "nats-server", "-c", config.c_str(), nullptr);
+    ::execl(program, "nats-server", "-c", config.c_str(), nullptr);
     ::_exit(127);
   }
   while (text_of(log).find("Server is ready") == std::string::npos) {
     if (process_ < 0 || ::waitpid(process_, nullptr, WNOHANG) != 0) {
       process_ = 0;
-      throw std::runtime_error{MKFAN_NATS_SERVER " did not start:\n" + text_of(log)};
+      throw std::runtime_error{fmt::format("{} did not start:\n{}", program, text_of(log))};
     }
     std::this_thread::sleep_for(std::chrono::milliseconds{10});
   }

@@ -4,11 +4,14 @@
 #include <fmt/core.h>
 #include <sqlite3.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
+#include <ctime>
 #include <system_error>
+#include <thread>
 
 #include "wire/local/files.hpp"
 #include "wire/ports/store_format.hpp"
@@ -17,6 +20,8 @@ namespace mkfan {
 namespace {
 
 constexpr int busy_timeout_ms = 5000;
+/// Some file systems keep times no finer than this, so two changes within it may look like one.
+constexpr std::time_t coarsest_file_seconds = 2;
 
 /// Only a checkpoint waits for the disk, so the log may grow to 16 MiB (4,096 pages) between two.
 /// Debian turns `secure_delete` on, which would copy every page of a removed run to the log.
@@ -39,6 +44,10 @@ void remove_with_log(const std::string& path) {
   for (const char* suffix : {"", "-wal", "-shm"}) {
     remove_file(path + suffix);
   }
+}
+
+[[noreturn]] void report_busy(const std::string& path) {
+  throw store_unavailable{fmt::format("{} is locked by another process", path)};
 }
 
 int bind(sqlite3_stmt* statement, int index, const database::argument& argument) {
@@ -98,6 +107,17 @@ void database::remove(const std::string& path) {
   remove_with_log(path);
 }
 
+std::optional<std::string> database::stamp(const std::string& path) {
+  // The log first: a change leaves it only once it is in the file.
+  struct stat log {};
+  struct stat file {};
+  if ((::stat((path + "-wal").c_str(), &log) == 0 ? log.st_size > 0 : errno != ENOENT) ||
+      ::stat(path.c_str(), &file) != 0 || std::time(nullptr) - file.st_mtim.tv_sec <= coarsest_file_seconds) {
+    return std::nullopt;
+  }
+  return fmt::format("{} {} {}.{}", file.st_ino, file.st_size, file.st_mtim.tv_sec, file.st_mtim.tv_nsec);
+}
+
 database::database(std::string path, unchecked) : path_{std::move(path)} {
   sqlite3* opened = nullptr;
   const int status =
@@ -130,9 +150,31 @@ bool database::change(const char* sql, std::initializer_list<argument> arguments
     throw_file_error("write", path_);
   }
   const std::lock_guard lock{mutex_};
+  const auto only_writer = lock_for_writing();
   run(sql, arguments, [](row) { return true; });
   unsynced_ = true;
   return sqlite3_changes(connection_.get()) > 0;
+}
+
+/// SQLite before 3.51.3 can lose a commit when one connection writes while another checkpoints: the WAL-reset
+/// bug. A checkpoint is part of a change, or of closing the last connection, so changes take turns.
+std::shared_ptr<void> database::lock_for_writing() {
+  if (!log_) {
+    log_ = open_file(path_ + "-wal", O_RDWR);
+  }
+  if (!log_) {
+    return nullptr;  // The database has been removed.
+  }
+  for (int waited_ms = 0; ::flock(log_.get(), LOCK_EX | LOCK_NB) != 0; ++waited_ms) {
+    if (errno != EWOULDBLOCK) {
+      throw_file_error("lock", path_);
+    }
+    if (waited_ms == busy_timeout_ms) {
+      report_busy(path_);
+    }
+    std::this_thread::sleep_for(std::chrono::milliseconds{1});
+  }
+  return {nullptr, [this](void*) { ::flock(log_.get(), LOCK_UN); }};
 }
 
 void database::sync() noexcept {
@@ -193,7 +235,7 @@ void database::check(int status) const {
       return;
     case SQLITE_BUSY:
     case SQLITE_PROTOCOL:
-      throw store_unavailable{fmt::format("{} is locked by another process", path_)};
+      report_busy(path_);
     case SQLITE_CORRUPT:
     case SQLITE_NOTADB:
       throw store_error{fmt::format("{} is damaged: {}", path_, cause)};

@@ -6,10 +6,13 @@
 #include <initializer_list>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 #include <variant>
+
+#include "wire/local/files.hpp"
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -33,6 +36,8 @@ public:
   static void create(const std::string& path, const char* schema);
   /// Deletes the file and its log, if they exist.
   static void remove(const std::string& path);
+  /// A text that differs after any change, found without opening the file. Nothing while it is being written.
+  [[nodiscard]] static std::optional<std::string> stamp(const std::string& path);
 
   /// Opens a file that `create` made, and refuses a newer format.
   explicit database(std::string path);
@@ -60,6 +65,7 @@ private:
   struct unchecked {};
 
   database(std::string path, unchecked);
+  [[nodiscard]] std::shared_ptr<void> lock_for_writing();
   void execute(const std::string& script);
   sqlite3_stmt* prepared(const char* sql);
   void run(const char* sql, std::initializer_list<argument> arguments, const std::function<bool(row)>& visit);
@@ -67,6 +73,7 @@ private:
 
   std::string path_;
   std::mutex mutex_;
+  file_descriptor log_{-1};  ///< Opened by the first change, to be locked.
   std::unique_ptr<sqlite3, closer> connection_;
   std::unordered_map<const char*, std::unique_ptr<sqlite3_stmt, closer>> statements_;
   std::atomic<bool> unsynced_ = false;

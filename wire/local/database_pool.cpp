@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::chrono::seconds sync_interval{1};
 constexpr std::chrono::seconds idle_limit{10};
-constexpr std::size_t most_open = 32;  // Each takes three descriptors and up to 2 MB of cache.
+constexpr std::size_t most_open = 32;  // Each takes four descriptors and up to 2 MB of cache.
 
 }  // namespace
 

@@ -1,9 +1,12 @@
 #include "wire/local/local.hpp"
 
+#include <sys/utsname.h>
+
 #include <cstdlib>
 #include <filesystem>
 
 #include "runtime/base/diagnostic.hpp"
+#include "wire/local/host_claim.hpp"
 #include "wire/local/local_transport.hpp"
 #include "wire/local/sqlite_stores.hpp"
 
@@ -18,7 +21,14 @@ std::string variable(const char* name) {
 }  // namespace
 
 ports open_local(const std::string& state_dir) {
-  ports opened = open_sqlite_stores(std::filesystem::absolute(state_dir));
+  const std::string folder = std::filesystem::absolute(state_dir);
+  utsname host{};
+  ::uname(&host);
+  if (is_network_folder(folder)) {
+    claim_store(folder, host.nodename);
+  }
+  require_own_store(folder, host.nodename);
+  ports opened = open_sqlite_stores(folder);
   opened.messages = make_local_transport();
   return opened;
 }

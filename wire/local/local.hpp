@@ -7,8 +7,9 @@
 namespace mkfan {
 
 /// The ports of a node that works alone: messages stay in the process, and the stores are SQLite files
-/// under `state_dir`, which any number of processes may share. Nothing is created before the first write.
-/// A write survives the death of the process at once, and a power cut after about a second.
+/// under `state_dir`, which any number of processes on one host may share. Nothing is created before the
+/// first write, but for the claim on a network folder (host_claim.hpp). A write survives the death of the
+/// process at once, and a power cut after about a second.
 [[nodiscard]] ports open_local(const std::string& state_dir);
 
 /// `$MKFAN_STATE_DIR`, or else `$XDG_STATE_HOME/mkfan`, or else `~/.local/state/mkfan`.

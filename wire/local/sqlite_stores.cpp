@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+
 #include "runtime/base/hash.hpp"
 #include "wire/local/database_pool.hpp"
 #include "wire/ports/names.hpp"
@@ -67,10 +69,20 @@ public:
     pool_->remove(path(run));
   }
 
+  [[nodiscard]] std::map<std::string, std::string> stamps() const {
+    std::map<std::string, std::string> found;
+    std::error_code no_folder;
+    for (const auto& file : std::filesystem::directory_iterator{folder_, no_folder}) {
+      if (auto stamp = file.path().extension() == ".db" ? database::stamp(file.path()) : std::nullopt) {
+        found.emplace(run_of_token(file.path().stem().string()), *std::move(stamp));
+      }
+    }
+    return found;
+  }
+
 private:
   [[nodiscard]] std::string path(const std::string& run) const {
-    require_name(run);
-    return folder_ + "/" + run + ".db";
+    return folder_ + "/" + run_token(run) + ".db";
   }
 
   [[nodiscard]] std::shared_ptr<database> holding_rows(const std::string& run, const char* select) const {
@@ -134,6 +146,8 @@ public:
   void remove(const std::string& run) override {
     files_.clear(run, "SELECT 1 FROM blobs", "DELETE FROM journal");
   }
+
+  std::map<std::string, std::string> stamps() override { return files_.stamps(); }
 
 private:
   /// Some entries from `first` on, up to a gap. Copied, so that a slow visitor holds up no writer.

@@ -159,6 +159,12 @@ void set_behaviour(natsOptions* settings, const char* role) {
   natsOptions_SetErrorHandler(settings, on_error, closure);
 }
 
+/// A server that waits for the client to begin with TLS says nothing, and then hangs up.
+constexpr const char* tls_first_advice =
+    "it may expect TLS before its greeting (handshake_first, or a router that goes by SNI), which mkfan "
+    "cannot "
+    "do: set handshake_first to \"auto\", or connect to NATS directly";
+
 /// The library's own words are passed on only where they cannot quote the URL.
 [[noreturn]] void report_failure(natsStatus status, const nats_options& options) {
   const std::string server = "NATS at " + without_secrets(options.url);
@@ -174,18 +180,25 @@ void set_behaviour(natsOptions* settings, const char* role) {
     case NATS_SECURE_CONNECTION_WANTED:
       throw store_error{server + " does not offer TLS, which the URL or the options ask for"};
     case NATS_SSL_ERROR:
-      throw store_error{fmt::format("TLS with {} failed: {}; check --nats-ca, --nats-cert and --nats-key",
-                                    server, last_error(status))};
+      throw store_error{
+          fmt::format("TLS with {} failed: {}; check --nats-ca, --nats-cert and --nats-key. mkfan sends no "
+                      "SNI, so the server's default certificate must name this host",
+                      server, last_error(status))};
     case NATS_ERR:
       throw store_error{fmt::format("cannot log in to {}: {}", server, last_error(status))};
     case NATS_NO_SERVER:
       throw store_unavailable{
           fmt::format("cannot reach {}: check the URL, and that the server is up", server)};
+    case NATS_TIMEOUT:
+      throw store_unavailable{
+          fmt::format("cannot reach {}: no greeting came. If it is up, {}", server, tls_first_advice)};
     default:
       // In TLS 1.3, a server that dislikes the client's certificate looks like one that is shutting down.
       throw store_unavailable{
-          fmt::format("cannot reach {}: {}{}", server, ascii_lower(natsStatus_GetText(status)),
-                      wants_tls(options) ? "; if it wants a client certificate, check --nats-cert" : "")};
+          fmt::format("cannot reach {}: {}. {}Or {}", server, ascii_lower(natsStatus_GetText(status)),
+                      wants_tls(options) ? "If it wants a client certificate, check --nats-cert. "
+                                         : "It may be shutting down. ",
+                      tls_first_advice)};
   }
 }
 

@@ -12,7 +12,15 @@ namespace {
 using namespace std::chrono_literals;
 using outcome = nats_reply::outcome;
 
-/// A leader that is being elected, a server that is down, or one that is shutting down.
+// Refusals for which NATS.c 3.4 has no names.
+constexpr std::int64_t same_id_in_flight = 10158;
+constexpr std::int64_t subject_sequence_not_ready = 10163;
+constexpr std::int64_t same_subject_in_flight = 10164;
+constexpr std::int64_t too_many_requests = 10167;
+constexpr std::int64_t no_tier_for_replicas = 10120;
+
+/// A leader that is being elected, a server that is down, busy or shutting down, or a rival's write that the
+/// replicas have yet to agree on.
 bool will_pass(const api_reply& reply) {
   switch (reply.error()) {
     case JSClusterNoPeersErr:
@@ -22,16 +30,32 @@ bool will_pass(const api_reply& reply) {
     case JSNotEnabledErr:
     case JSNotEnabledForAccountErr:
     case JSStreamOfflineErr:
+    case same_id_in_flight:
+    case subject_sequence_not_ready:
+    case same_subject_in_flight:
+    case too_many_requests:
       return true;
     default:
       return reply.description().ends_with(" closed");
   }
 }
 
-bool is_out_of_space(const api_reply& reply) {
-  const auto error = reply.error();
-  return error == JSAccountResourcesExceededErr || error == JSInsufficientResourcesErr ||
-         error == JSStorageResourcesExceededErr || error == JSStreamStoreFailedErr;
+const char* remedy_for(const api_reply& reply) {
+  switch (reply.error()) {
+    case JSAccountResourcesExceededErr:
+    case JSInsufficientResourcesErr:
+    case JSStorageResourcesExceededErr:
+    case JSStreamStoreFailedErr:
+      return "; remove old runs with `mkfan rm`, or give JetStream more space";
+    case JSMaximumStreamsLimitErr:
+      return "; each stored run keeps 2 or 3 streams, so remove old runs with `mkfan rm`, or raise the "
+             "account's "
+             "max_streams";
+    case no_tier_for_replicas:
+      return "; the account has no allowance for this many replicas, so try --replicas 1";
+    default:
+      return "";
+  }
 }
 
 const char* describe(outcome how) {
@@ -64,6 +88,20 @@ jetstream::jetstream(const nats_options& options)
     throw store_error{connection_.server() +
                       " has JetStream off: start the server with -js, and enable JetStream for the account"};
   }
+}
+
+account_limits jetstream::account(std::int64_t replicas) {
+  const value info = call("INFO", "", start()).body;
+  const value& tier = info["tiers"][fmt::format("R{}", replicas)];
+  const value& usage = tier.is_null() ? info : tier;
+  const auto limit = [&](std::string_view name) {
+    const std::int64_t number = usage["limits"][name].integer_or(0);
+    return number > 0 ? std::optional{number} : std::nullopt;
+  };
+  return {.streams = usage["streams"].integer_or(0),
+          .max_streams = limit("max_streams"),
+          .max_stream_bytes = limit("storage_max_stream_bytes"),
+          .needs_max_bytes = usage["limits"]["max_bytes_required"].truthy()};
 }
 
 api_reply jetstream::call(const std::string& operation, const std::string& request, const patience& time) {
@@ -103,9 +141,8 @@ std::optional<api_reply> jetstream::interpret(const nats_reply& reply, const std
 
 void jetstream::require_success(const api_reply& reply, const std::string& stream) const {
   if (!reply.body["error"].is_null()) {
-    throw store_error{fmt::format(
-        "{} refused a request for the stream {}: {}{}", connection_.server(), stream, reply.description(),
-        is_out_of_space(reply) ? "; remove old runs, or give JetStream more space" : "")};
+    throw store_error{fmt::format("{} refused a request for the stream {}: {}{}", connection_.server(),
+                                  stream, reply.description(), remedy_for(reply))};
   }
 }
 

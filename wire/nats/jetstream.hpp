@@ -38,6 +38,14 @@ struct api_reply {
   [[nodiscard]] const std::string& description() const { return body["error"]["description"].text(); }
 };
 
+/// What the NATS account uses, and may use.
+struct account_limits {
+  std::int64_t streams = 0;
+  std::optional<std::int64_t> max_streams;
+  std::optional<std::int64_t> max_stream_bytes;
+  bool needs_max_bytes = false;  ///< Each stream must reserve its space.
+};
+
 /// The JetStream API of one namespace. Thread-safe.
 ///
 /// It speaks the documented JSON protocol. The calls of NATS.c for it wait for each reply in turn, and its
@@ -47,6 +55,8 @@ public:
   /// Connects, and checks that JetStream is on. Throws as `connect_nats` does.
   explicit jetstream(const nats_options& options);
 
+  /// For streams of that many replicas: an account may have a tier for each number.
+  [[nodiscard]] account_limits account(std::int64_t replicas);
   /// Repeats the request until the reply is a success or a lasting error. The request must be safe to repeat.
   [[nodiscard]] api_reply call(const std::string& operation, const std::string& request,
                                const patience& time);

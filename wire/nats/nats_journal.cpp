@@ -159,6 +159,8 @@ public:
 
   void remove(const std::string& run) override { run_journal{*api_, run}.remove(); }
 
+  std::map<std::string, std::string> stamps() override { return stream::stamps_of_runs(*api_, "journal"); }
+
 private:
   std::shared_ptr<jetstream> api_;
 };

@@ -17,8 +17,20 @@ namespace {
 
 constexpr std::size_t reads_in_flight =
     32;  // At most 22 MB: a third of what a server lets a client fall behind.
-constexpr std::int64_t clustered_replicas = 3;
 constexpr std::string_view format_label = "mkfan store format ";
+
+constexpr std::int64_t first_reservation = 8 << 20;
+constexpr std::int64_t largest_growth = 64 << 20;
+
+/// Depends on nothing but the size before, so that nodes which find a stream full together ask for the same.
+std::int64_t next_reservation(std::int64_t reserved, const account_limits& account) {
+  const std::int64_t wanted = reserved + std::clamp(reserved, first_reservation, largest_growth);
+  return std::min(wanted, account.max_stream_bytes.value_or(wanted));
+}
+
+bool is_full(const api_reply& reply) {
+  return reply.error() == JSStreamStoreFailedErr && reply.description() == "maximum bytes exceeded";
+}
 
 std::string from_base64(const std::string& text) {
   std::string bytes(text.size() / 4 * 3, '\0');
@@ -57,8 +69,27 @@ stream::stream(jetstream& api, keeps retention, const std::string& path)
 }
 
 stream stream::of_run(jetstream& api, keeps retention, const std::string& kind, const std::string& run) {
-  require_name(run);
-  return {api, retention, kind + "." + run};
+  return {api, retention, kind + "." + run_token(run)};
+}
+
+std::map<std::string, std::string> stream::stamps_of_runs(jetstream& api, const std::string& kind) {
+  const std::string subjects = api.connection().subject(kind + ".>");
+  std::map<std::string, std::string> stamps;
+  for (std::size_t offset = 0;;) {
+    const value page =
+        api.call("STREAM.LIST", fmt::format(R"({{"subject": "{}", "offset": {}}})", subjects, offset),
+                 api.start())
+            .body;
+    for (const value& each : page["streams"].items()) {
+      const std::string& name = each["config"]["name"].text();
+      stamps[run_of_token(name.substr(name.rfind('~') + 1))] =
+          fmt::format("{} {}", each["state"]["last_seq"].integer_or(0), each["state"]["last_ts"].text());
+    }
+    offset += page["streams"].items().size();
+    if (page["streams"].items().empty() || std::cmp_greater_equal(offset, page["total"].integer_or(0))) {
+      return stamps;
+    }
+  }
 }
 
 api_reply stream::publish(const std::string& item, std::string_view data, const nats_headers& headers,
@@ -80,7 +111,8 @@ api_reply stream::publish(const std::string& item, std::string_view data, const 
         }
       }
     }
-    if (auto acknowledgement = api_->interpret(reply, subject, time)) {
+    if (auto acknowledgement = api_->interpret(reply, subject, time);
+        acknowledgement && !(is_full(*acknowledgement) && grow(time))) {
       return std::move(*acknowledgement);
     }
   }
@@ -159,6 +191,10 @@ stream_extent stream::extent() const {
           static_cast<std::uint64_t>(state["first_seq"].integer_or(0))};
 }
 
+std::int64_t stream::replicas() const {
+  return info("", api_->start())["config"]["num_replicas"].integer_or(0);
+}
+
 void stream::check_format() const {
   static_cast<void>(info("", api_->start()));
 }
@@ -211,7 +247,7 @@ std::string stream::request_for(const selector& which) const {
 void stream::create(const patience& time) const {
   std::int64_t replicas = api_->replicas();
   if (replicas == 0) {
-    replicas = of_keys(*api_).info("", time)["config"]["num_replicas"].integer_or(0);
+    replicas = of_keys(*api_).replicas();
   }
   auto reply = try_create(replicas == 0 ? clustered_replicas : replicas, time);
   if (replicas == 0 && reply.error() == JSStreamReplicasNotSupportedErr) {
@@ -226,14 +262,46 @@ void stream::create(const patience& time) const {
 }
 
 api_reply stream::try_create(std::int64_t replicas, const patience& time) const {
-  const value_map config{{"name", name_},
-                         {"description", fmt::format("{}{}", format_label, store_format)},
-                         {"subjects", value_list{prefix_ + ">"}},
-                         {"storage", "file"},
-                         {"num_replicas", replicas},
-                         {"max_msgs_per_subject", retention_ == keeps::last_of_each_item ? 1 : -1},
-                         {"discard", "new"}};  // At a limit, refuse a write and never drop an old one.
-  return api_->call("STREAM.CREATE." + name_, to_json(config), time);
+  value_map config{{"name", name_},
+                   {"description", fmt::format("{}{}", format_label, store_format)},
+                   {"subjects", value_list{prefix_ + ">"}},
+                   {"storage", "file"},
+                   {"num_replicas", replicas},
+                   {"max_msgs_per_subject", retention_ == keeps::last_of_each_item ? 1 : -1},
+                   {"discard", "new"}};  // At a limit, refuse a write and never drop an old one.
+  api_reply reply = api_->call("STREAM.CREATE." + name_, to_json(config), time);
+  if (reply.error() == JSStreamMaxBytesRequiredErr) {
+    config.set("max_bytes", next_reservation(0, api_->account(replicas)));
+    reply = api_->call("STREAM.CREATE." + name_, to_json(config), time);
+  }
+  return reply;
+}
+
+bool stream::grow(const patience& time) const {
+  const account_limits account = api_->account(replicas());
+  const value found = info("", time);
+  const std::int64_t reserved = found["config"]["max_bytes"].integer_or(0);
+  const auto room = reserved - found["state"]["bytes"].integer_or(0);
+  if (!account.needs_max_bytes || reserved <= 0) {
+    return false;
+  }
+  if (std::cmp_greater(room, 2 * api_->connection().part_bytes())) {
+    time.pause("a stream is growing", patience::for_leader);  // Another node was quicker.
+    return true;
+  }
+  const std::int64_t wanted = next_reservation(reserved, account);
+  if (wanted <= reserved) {
+    return false;
+  }
+  value_map config = found["config"].entries();
+  config.set("max_bytes", wanted);
+  // Sent once only: repeated after others had grown the stream further, it would shrink it and drop messages.
+  const std::string subject = fmt::format("{}STREAM.UPDATE.{}", api_prefix, name_);
+  const auto reply = api_->connection().request(subject, to_json(config)).wait(patience::for_reply);
+  if (const auto verdict = api_->interpret(reply, subject, time)) {
+    api_->require_success(*verdict, name_);
+  }
+  return true;
 }
 
 }  // namespace mkfan

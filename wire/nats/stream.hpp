@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -38,11 +39,17 @@ public:
   /// Selects a message: by its sequence number, or as the last of an item.
   using selector = std::variant<std::uint64_t, std::string>;
 
+  static constexpr std::int64_t clustered_replicas = 3;
+
   stream(jetstream& api, keeps retention, const std::string& path);
 
-  /// Throws if `run` is not a valid name.
+  /// Throws if `run` is not a valid id.
   [[nodiscard]] static stream of_run(jetstream& api, keeps retention, const std::string& kind,
                                      const std::string& run);
+
+  /// By run, a text that differs once the run's stream of that kind has been written to or replaced.
+  [[nodiscard]] static std::map<std::string, std::string> stamps_of_runs(jetstream& api,
+                                                                         const std::string& kind);
 
   /// The stream of the small keys. It is in use for as long as the namespace is, so it speaks for it.
   [[nodiscard]] static stream of_keys(jetstream& api) { return {api, keeps::last_of_each_item, "keys"}; }
@@ -63,6 +70,8 @@ public:
   /// The items that start with `prefix` and a dot, sorted.
   [[nodiscard]] std::vector<std::string> items_under(const std::string& prefix) const;
   [[nodiscard]] stream_extent extent() const;
+  /// 0 if there is no such stream.
+  [[nodiscard]] std::int64_t replicas() const;
   /// Throws if the stream is from a later release.
   void check_format() const;
 
@@ -81,6 +90,8 @@ private:
   [[nodiscard]] std::string request_for(const selector& which) const;
   void create(const patience& time) const;
   [[nodiscard]] api_reply try_create(std::int64_t replicas, const patience& time) const;
+  /// Where the account has streams reserve their space, reserves more. False if this one can have no more.
+  [[nodiscard]] bool grow(const patience& time) const;
 
   jetstream* api_;
   keeps retention_;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -14,7 +15,7 @@
 /// contract tests. Every method is thread-safe and takes bytes of any size. Those of the three stores
 /// block, for seconds at most, so actors call them from I/O threads.
 ///
-/// A run's id, like each dot-separated part of a key or subject, is 1 to 64 of `A-Za-z0-9_-`.
+/// names.hpp says what a run's id, a key and a subject may be.
 namespace mkfan {
 
 /// The store cannot do this, and trying again will not help: a full disk, a damaged record, a newer format.
@@ -61,6 +62,9 @@ public:
   virtual void read(const std::string& run, position first, position last,
                     const std::function<void(position, std::string_view entry)>& visit) = 0;
   virtual void remove(const std::string& run) = 0;
+  /// By run, a text that differs once its journal has changed or been replaced. It is far quicker than
+  /// reading them, and leaves out any run that it cannot vouch for.
+  [[nodiscard]] virtual std::map<std::string, std::string> stamps() { return {}; }
 };
 
 /// Immutable content of a run, named by its `content_hash`. It may be stored before the journal starts.
