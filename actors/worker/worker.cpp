@@ -39,7 +39,7 @@ void worker::on_offer(const pb::Offer& offer) {
     return;
   }
   const auto snoozed = snoozes_.find(offer.uid());
-  if (draining_ || !offer.has_work() || !is_valid_name(offer.run()) ||
+  if (draining_ || !offer.has_work() || !is_valid_run_id(offer.run()) ||
       (snoozed != snoozes_.end() && snoozed->second.epoch >= offer.epoch() &&
        shop_.now < snoozed->second.until)) {
     return;

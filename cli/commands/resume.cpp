@@ -10,9 +10,9 @@ namespace {
 
 exit_code go_on(const relaunch_request& request, terminal& term) {
   const run_store store = open_store(request.flags.store);
-  const bool is_checkpoint =
-      !request.redo_failures && (!is_valid_name(request.run) ||
-                                 (std::filesystem::is_regular_file(request.run) && !store.find(request.run)));
+  const bool is_checkpoint = !request.redo_failures &&
+                             (!is_valid_name(request.run) || std::filesystem::is_regular_file(request.run)) &&
+                             !store.find(request.run);
   launched_run run = is_checkpoint ? resume_checkpoint(request, store, warnings_on(term))
                                    : relaunch(request, store, warnings_on(term));
   return attend(store, std::move(run), request.flags.files, earlier_paths::keep, term);

@@ -192,7 +192,7 @@ launched_run run_tools::start(const value& arguments) {
 
 launched_run run_tools::resume(const value& arguments) {
   relaunch_request request{arguments["checkpoint"].text(), flags_for(arguments), context_values(arguments)};
-  if (!is_valid_name(request.run)) {
+  if (!is_valid_name(request.run) && !store().find(request.run)) {
     request.run = file_in(open_workspace(flags_), request.run);
     return resume_checkpoint(request, store(), warn_);
   }

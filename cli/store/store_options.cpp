@@ -81,10 +81,11 @@ ports open_ports(const store_options& options) {
 }
 
 void require_run_id(const std::string& run) {
-  if (!is_valid_name(run)) {
-    throw input_error{diagnostic{.code = "bad-run-id",
-                                 .message = "'" + run + "' is not a valid run id",
-                                 .remedy = "use 1 to 64 letters, digits, '_' or '-'"}};
+  if (!is_valid_run_id(run)) {
+    throw input_error{
+        diagnostic{.code = "bad-run-id",
+                   .message = "'" + run + "' is not a valid run id",
+                   .remedy = "use 1 to 128 letters, digits or any of _.:+- but not just . or .."}};
   }
 }
 

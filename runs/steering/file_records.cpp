@@ -7,6 +7,7 @@
 #include "runs/steering/driver.hpp"
 #include "runtime/base/hash.hpp"
 #include "runtime/base/text.hpp"
+#include "wire/ports/names.hpp"
 
 namespace mkfan {
 namespace {
@@ -16,7 +17,8 @@ constexpr char path_separator = '\0';  // The one byte that no path holds.
 }  // namespace
 
 file_records::file_records(std::shared_ptr<key_value> keys, const std::string& run)
-    : keys_{std::move(keys)}, prefix_{fmt::format("files.{}.{}.", run, content_hash(host_name()))} {}
+    : keys_{std::move(keys)},
+      prefix_{fmt::format("files.{}.{}.", run_token(run), content_hash(host_name()))} {}
 
 std::vector<std::string> file_records::sources() const {
   const std::optional<std::string> joined = keys_->get(prefix_ + "sources");
@@ -41,7 +43,7 @@ void file_records::set_replaceable(const std::string& path, const std::string& f
 }
 
 void file_records::forget(key_value& keys, const std::string& run) {
-  keys.erase_under("files." + run);
+  keys.erase_under("files." + run_token(run));
 }
 
 }  // namespace mkfan

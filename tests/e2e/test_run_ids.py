@@ -43,6 +43,18 @@ class SameCommand(jobs.Job):
         self.model.release()
         second.wait(1)
 
+    def test_an_id_may_be_spelled_as_schedulers_do(self):
+        items = self.write_items(8)
+        names = ["daily", "daily.1", "..daily", "manual__2026-03-04T00:00:00.5+00:00".ljust(128, ".")]
+        for name in names:
+            self.mkfan("run", "map.mkl", "--run-id", name, *items, "--max-tokens", 60, exits=1)
+        self.mkfan("rm", names.pop(0))
+        self.assertCountEqual([run["run"] for run in self.mkfan("runs").json], names)
+        for name in names:
+            self.assertEqual(self.mkfan("resume", name, "--max-tokens", 10**6).json["result"], ids(8))
+        for name in (".", "..", "a/b", "a=b", "a" * 129):
+            self.assert_says(self.mkfan("run", "map.mkl", "--run-id", name, *items, exits=2), "not a valid run id")
+
 
 class SameCommandOnCluster(jobs.OnCluster, SameCommand):
     pass

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "runtime/base/hash.hpp"
 #include "runtime/base/text.hpp"
 #include "runtime/value/json.hpp"
 
@@ -38,7 +39,7 @@ std::string subjects::supervisor(std::uint64_t uid, std::uint64_t epoch) {
 }
 
 std::string subjects::followers(const std::string& run) {
-  return "followers." + run;
+  return "followers." + content_hash(run);  // An id may have dots, even two in a row.
 }
 
 }  // namespace mkfan
