@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <system_error>
+
+#include "workers/config/key_rereader.hpp"
 #include "workers/providers/providers.hpp"
 
 namespace mkfan {
@@ -21,6 +24,8 @@ tl::expected<service_terms, std::string> configured_equipment::accept(const pb::
     return terms_for(needs);
   } catch (const input_error& refusal) {
     return tl::unexpected{refusal.findings().front().message};
+  } catch (const std::system_error& lack) {
+    return tl::unexpected{std::string{lack.what()}};
   }
 }
 
@@ -36,7 +41,8 @@ service_terms configured_equipment::terms_for(const pb::Needs& needs) {
     const std::lock_guard lock{mutex_};
     std::shared_ptr<model_backend>& backend = backends_[terms.provider.name];
     if (!backend) {
-      backend = make_model_backend(terms.provider, provider_key(config_, terms.provider));
+      backend = make_model_backend(terms.provider, provider_key(config_, terms.provider),
+                                   key_rereader(config_, terms.provider));
     }
     terms.model = backend;
   }

@@ -12,6 +12,10 @@ constexpr std::chrono::milliseconds retry_wait{200};
 
 }  // namespace
 
+io_pool::io_pool(std::size_t most_threads) : most_threads_{most_threads} {
+  threads_.push_back(start_thread("mkfan-store", [this] { serve(); }));
+}
+
 void io_pool::post(std::function<void()> work, failure_handler failed) {
   {
     const std::lock_guard lock{mutex_};
@@ -20,7 +24,9 @@ void io_pool::post(std::function<void()> work, failure_handler failed) {
     }
     queue_.push_back({std::move(work), std::move(failed)});
     if (idle_ < queue_.size() && threads_.size() < most_threads_) {
-      threads_.push_back(start_thread("mkfan-store", [this] { serve(); }));
+      if (std::thread added = try_start_thread("mkfan-store", [this] { serve(); }); added.joinable()) {
+        threads_.push_back(std::move(added));
+      }
     }
   }
   posted_.notify_one();

@@ -10,12 +10,14 @@
 
 namespace mkfan {
 
-/// Threads for calls to the stores, which block. They start as they are needed.
+/// Threads for calls to the stores, which block. One is there from the start, so that a paid reply can
+/// always be stored. More start as they are needed, if the system has them.
 class io_pool {
 public:
   using failure_handler = std::function<void(const std::string& what)>;
 
-  explicit io_pool(std::size_t most_threads) : most_threads_{most_threads} {}
+  /// @throws std::system_error when not even one thread can be started.
+  explicit io_pool(std::size_t most_threads);
   ~io_pool() { finish(); }
 
   /// `work` is repeated for as long as the store is unavailable. Any other error goes to `failed`, or

@@ -159,7 +159,12 @@ void server::start_call(const value& id, const value& params) {
   } else {
     call& added = calls_.emplace_back();
     added.id = id;
-    added.work.emplace("mcp-call", [this, &added, params] { perform(added, params); });
+    try {
+      added.work.emplace("mcp-call", [this, &added, params] { perform(added, params); });
+    } catch (const std::system_error&) {
+      calls_.pop_back();
+      send_reply(id, params, {{{"error", out_of_threads}}, true});
+    }
   }
 }
 

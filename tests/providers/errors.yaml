@@ -42,7 +42,7 @@ transient:
   - {status: 408, body: ""}
   - {status: 409, body: ""}
   - {status: 500, body: {error: {message: "'temperature' is unknown"}}}
-  - {status: 502, body: "<html>\nBad Gateway\n</html>", says: "HTTP 502: <html> Bad Gateway </html>"}
+  - {status: 502, body: "<html>\nBad Gateway\n</html>", says: "a gateway or a wrong base_url: Bad Gateway"}
   - {status: 503, headers: "retry-after: 2", body: {error: {code: server_is_overloaded}}, wait_ms: 2000}
   - {status: 529, body: {type: error, error: {type: overloaded_error, message: Overloaded}}}
   - {status: 200, body: "\n\n", says: an empty reply}

@@ -6,6 +6,7 @@
 #include "runtime/base/embedded.hpp"
 #include "runtime/check/findings.hpp"
 #include "workers/config/config_check.hpp"
+#include "workers/config/key_rereader.hpp"
 #include "workers/files/files.hpp"
 #include "workers/os/variable.hpp"
 
@@ -73,7 +74,7 @@ yaml_document read_checked(const config_source& source) {
 
 layered_environment read_environment(const std::string& project_folder) {
   layered_environment environment;
-  for (const std::string& path : {project_folder + "/.env", user_config_folder() + "/.env"}) {
+  for (const std::string& path : env_file_paths(project_folder)) {
     if (is_present(path) && !is_folder(path)) {  // Python's virtual environments are often named .env.
       environment.files.push_back(parse_env_file(read_document(path), path));
     }

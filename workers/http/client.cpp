@@ -6,7 +6,6 @@
 
 #include "runtime/base/assert.hpp"
 #include "workers/http/shard.hpp"
-#include "workers/os/thread.hpp"
 
 namespace mkfan {
 namespace {
@@ -136,17 +135,21 @@ private:
   std::deque<http_shard> shards_;
 };
 
-http_client::http_client(http_endpoint endpoint) : loop_{std::make_shared<event_loop>(std::move(endpoint))} {
+http_client::http_client(http_endpoint endpoint)
+    : loop_{std::make_shared<event_loop>(std::move(endpoint))}, thread_{"http", [loop = loop_] {
+                                                                          loop->run();
+                                                                        }} {
   static_cast<void>(connection_capacity());
 }
 
 http_client::~http_client() {
   loop_->stop();
-  finish_thread(thread_);
 }
 
 void http_client::post(http_request request) {
-  std::call_once(started_, [this] { thread_ = start_thread("http", [loop = loop_] { loop->run(); }); });
+  if (!thread_.ensure_started()) {
+    return request.done({.failure = http_failure::unreachable, .cause = out_of_threads});
+  }
   loop_->post(std::move(request));
 }
 

@@ -2,10 +2,9 @@
 
 #include <cstddef>
 #include <memory>
-#include <mutex>
-#include <thread>
 
 #include "workers/http/message.hpp"
+#include "workers/os/lazy_thread.hpp"
 
 namespace mkfan {
 
@@ -13,23 +12,23 @@ namespace mkfan {
 /// the soft limit on open files to the hard one (`ulimit -Hn`); a few are set aside for other uses.
 [[nodiscard]] std::size_t connection_capacity();
 
-/// Posts JSON to one endpoint, any number of requests at once, from one thread that starts on first use.
+/// Posts to one endpoint, any number of requests at once, from one thread that starts on first use.
 /// A request starts at once and is sent at most once: bounding and retrying are the caller's.
 /// Certificates are verified and redirects are not followed. Destruction abandons the requests in flight.
 class http_client {
 public:
+  /// @throws std::system_error when there is no descriptor left.
   explicit http_client(http_endpoint endpoint);
   ~http_client();
 
-  /// Thread-safe, and returns at once.
+  /// Thread-safe, and returns at once. When its thread cannot start, the request fails before this returns.
   void post(http_request request);
 
 private:
   class event_loop;
 
   std::shared_ptr<event_loop> loop_;
-  std::once_flag started_;
-  std::thread thread_;
+  lazy_thread thread_;
 };
 
 }  // namespace mkfan

@@ -21,9 +21,9 @@ url_parts parse_url(const std::string& url) {
   return parts;
 }
 
-std::string part_of(const url_parts& url, CURLUPart which) {
+std::string part_of(const url_parts& url, CURLUPart which, unsigned flags = 0) {
   char* text = nullptr;
-  if (curl_url_get(url.get(), which, &text, 0) != CURLUE_OK) {
+  if (curl_url_get(url.get(), which, &text, flags) != CURLUE_OK) {
     return {};
   }
   const std::unique_ptr<char, decltype(&curl_free)> owner{text, curl_free};
@@ -47,6 +47,11 @@ std::string host_of(const std::string& url) {
   const url_parts parts = parse_url(url);
   const std::string scheme = ascii_lower(part_of(parts, CURLUPART_SCHEME));
   return scheme == "http" || scheme == "https" ? ascii_lower(part_of(parts, CURLUPART_HOST)) : std::string{};
+}
+
+int port_of(const std::string& url) {
+  const std::string port = part_of(parse_url(url), CURLUPART_PORT, CURLU_DEFAULT_PORT);
+  return port.empty() ? 0 : std::stoi(port);
 }
 
 std::string public_url(const std::string& url) {

@@ -14,9 +14,10 @@ namespace mkfan {
 /// What all the requests of one client have in common.
 struct http_endpoint {
   std::string url;
-  std::vector<std::string> headers;  ///< As `Name: value`. `Content-Type: application/json` is always sent.
+  std::vector<std::string> headers;  ///< As `Name: value`.
   std::size_t max_reply_bytes = limits::reply_bytes;
   std::string ca_file;  ///< The authorities to trust. Empty for the system's.
+  std::string content_type = "application/json";
 };
 
 enum class http_failure {
@@ -25,7 +26,7 @@ enum class http_failure {
   lost,         ///< The request may have been served, but no whole reply came.
   deadline,
   too_large,
-  misconfigured,  ///< No request can succeed: a malformed URL, a certificate that is not trusted.
+  misconfigured,  ///< No request can succeed: a malformed URL, an untrusted certificate, a proxy's 407.
 };
 
 struct http_reply {
@@ -34,6 +35,7 @@ struct http_reply {
   int status = 0;
   std::string headers;  ///< Lines of `name: value`, with the names in lower case.
   std::string body;
+  std::string proxy;  ///< As in "the proxy in http_proxy", if it may be one that answered or failed.
 
   /// The value of a header, or nothing. @pre `name` is in lower case.
   [[nodiscard]] std::string_view header(std::string_view name) const;
@@ -49,6 +51,9 @@ struct http_request {
 
 /// The host of `url` in lower case, or nothing when it is not an http or https URL.
 [[nodiscard]] std::string host_of(const std::string& url);
+
+/// The port of `url`, which may be its scheme's; 0 when it is not a URL.
+[[nodiscard]] int port_of(const std::string& url);
 
 /// `url` without its user, password and query, any of which may be a secret: the only form to print.
 [[nodiscard]] std::string public_url(const std::string& url);

@@ -1,6 +1,7 @@
 #include "workers/http/transfer.hpp"
 
 #include <fmt/format.h>
+#include <netinet/in.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -8,6 +9,9 @@
 #include <utility>
 
 #include "runtime/base/assert.hpp"
+#include "workers/http/proxy.hpp"
+#include "workers/http/redaction.hpp"
+#include "workers/os/variable.hpp"
 
 namespace mkfan {
 namespace {
@@ -37,7 +41,7 @@ void recycle(std::string& buffer) {
 }  // namespace
 
 http_transfer::http_transfer(const http_endpoint& endpoint, socket_poller& poller, CURLSH* caches)
-    : endpoint_{endpoint}, poller_{poller} {
+    : endpoint_{endpoint}, poller_{poller}, proxy_variable_{proxy_variable(endpoint.url)} {
   MKFAN_ASSERT(handle_ != nullptr);
   configure_connection(caches);
   configure_exchange();
@@ -82,9 +86,9 @@ void http_transfer::configure_exchange() {
 }
 
 void http_transfer::set_headers(const std::vector<std::string>& extra) {
-  // An empty `Expect` stops libcurl from waiting for leave to send a large body.
-  static const std::vector<std::string> always{"Content-Type: application/json", "User-Agent: mkfan",
-                                               "Expect:"};
+  // An empty `Expect` stops libcurl from waiting for permission to send a large body.
+  const std::vector<std::string> always{"Content-Type: " + endpoint_.content_type, "User-Agent: mkfan",
+                                        "Expect:"};
   curl_slist* list = nullptr;
   for (const std::vector<std::string>* lines : {&always, &endpoint_.headers, &extra}) {
     for (const std::string& line : *lines) {
@@ -106,6 +110,8 @@ void http_transfer::begin(http_request request) {
     set_headers(request.headers);
   }
   request_ = std::move(request);
+  peer_port_ = 0;
+  error_.front() = '\0';
   sent_ = false;
   out_of_descriptors_ = false;
   curl_easy_setopt(handle(), CURLOPT_TIMEOUT_MS, std::clamp<long>(request_.deadline.count(), 1, INT_MAX));
@@ -117,6 +123,7 @@ void http_transfer::finish(CURLcode outcome) {
   long status = 0;
   curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &status);
   reply_.status = static_cast<int>(status);
+  reply_.proxy = met_proxy(outcome) ? "the proxy in " + proxy_variable_ : "";
   if (outcome != CURLE_OK) {
     explain(outcome);
   }
@@ -140,6 +147,8 @@ void http_transfer::explain(CURLcode outcome) {
     if (out_of_descriptors_) {
       reply_.cause =
           "no file descriptor is left for a connection; raise `ulimit -n`, or lower the concurrency";
+    } else if (!reply_.proxy.empty()) {
+      blame_proxy();
     }
   } else if (outcome == CURLE_OPERATION_TIMEDOUT) {
     reply_.failure = http_failure::deadline;
@@ -155,8 +164,40 @@ void http_transfer::explain(CURLcode outcome) {
   }
 }
 
+/// A proxy's answer to CONNECT, or 0.
+long http_transfer::tunnel_status() const {
+  long status = 0;
+  curl_easy_getinfo(handle(), CURLINFO_HTTP_CONNECTCODE, &status);
+  return status;
+}
+
+/// libcurl tells whether it used a proxy only from 8.7 on, so this goes by the signs of one.
+bool http_transfer::met_proxy(CURLcode outcome) const {
+  return !proxy_variable_.empty() &&
+         (outcome == CURLE_COULDNT_RESOLVE_PROXY || outcome == CURLE_PROXY || tunnel_status() != 0 ||
+          std::string_view{error_.data()}.starts_with("Unsupported proxy") ||
+          (peer_port_ != 0 && peer_port_ != port_of(endpoint_.url)));
+}
+
+void http_transfer::blame_proxy() {
+  const long status = tunnel_status();
+  if (status == 407) {
+    reply_.failure = http_failure::misconfigured;
+    reply_.cause = "HTTP 407: " + proxy_wants_password(reply_.proxy);
+    return;
+  }
+  scrub_key(reply_.cause, process_variable(proxy_variable_));  // libcurl quotes a bad one, password and all.
+  reply_.cause =
+      fmt::format("cannot reach {} through {}: {}; check that proxy, or list the host in no_proxy",
+                  host_of(endpoint_.url), reply_.proxy,
+                  status >= 300 ? fmt::format("it refused CONNECT with HTTP {}", status) : reply_.cause);
+}
+
 curl_socket_t http_transfer::open_socket(void* self, curlsocktype, curl_sockaddr* address) {
   auto& transfer = *static_cast<http_transfer*>(self);
+  if (address->family == AF_INET || address->family == AF_INET6) {  // Both have the port in one place.
+    transfer.peer_port_ = ntohs(reinterpret_cast<const sockaddr_in*>(&address->addr)->sin_port);
+  }
   const int fd = transfer.poller_.open(address->family, address->socktype, address->protocol);
   transfer.out_of_descriptors_ = fd < 0 && (errno == EMFILE || errno == ENFILE);
   return fd;
@@ -164,8 +205,10 @@ curl_socket_t http_transfer::open_socket(void* self, curlsocktype, curl_sockaddr
 
 // When a reused connection dies in silence, libcurl sends the request again by itself. The first may
 // have been served, and billed, so that choice is left to the caller.
-int http_transfer::on_ready_to_send(void* self, char*, char*, int, int) {
-  const bool repeat = std::exchange(static_cast<http_transfer*>(self)->sent_, true);
+int http_transfer::on_ready_to_send(void* self, char*, char*, int port, int) {
+  auto& transfer = *static_cast<http_transfer*>(self);
+  transfer.peer_port_ = port;
+  const bool repeat = std::exchange(transfer.sent_, true);
   return repeat ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
 }
 

@@ -30,16 +30,21 @@ private:
   void configure_exchange();
   void set_headers(const std::vector<std::string>& extra);
   void explain(CURLcode outcome);
+  [[nodiscard]] long tunnel_status() const;
+  [[nodiscard]] bool met_proxy(CURLcode outcome) const;
+  void blame_proxy();
 
   static curl_socket_t open_socket(void* self, curlsocktype, curl_sockaddr* address);
-  static int on_ready_to_send(void* self, char*, char*, int, int);
+  static int on_ready_to_send(void* self, char*, char*, int port, int);
   static std::size_t on_header(char* data, std::size_t, std::size_t size, void* self);
   static std::size_t on_body(char* data, std::size_t, std::size_t size, void* self);
 
   const http_endpoint& endpoint_;
   socket_poller& poller_;
+  const std::string proxy_variable_;
   http_request request_;
   http_reply reply_;
+  int peer_port_ = 0;  ///< That of the connection, which may be to a proxy.
   bool sent_ = false;
   bool out_of_descriptors_ = false;
   std::array<char, CURL_ERROR_SIZE> error_{};

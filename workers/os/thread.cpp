@@ -3,6 +3,7 @@
 #include <pthread.h>
 
 #include <csignal>
+#include <system_error>
 
 namespace mkfan {
 
@@ -14,6 +15,14 @@ std::thread start_thread(const char* name, std::function<void()> work) {
     pthread_setname_np(pthread_self(), name);
     work();
   }};
+}
+
+std::thread try_start_thread(const char* name, std::function<void()> work) {
+  try {
+    return start_thread(name, std::move(work));
+  } catch (const std::system_error&) {
+    return {};
+  }
 }
 
 void finish_thread(std::thread& thread) {

@@ -94,6 +94,36 @@ public:
                 token_count(usage["cache_read_input_tokens"]),
             token_count(usage["output_tokens"])};
   }
+
+  /// The counts in `message_delta` are totals, and replace those of `message_start`.
+  [[nodiscard]] std::optional<value> join(const reply_stream& stream) const override {
+    std::string text;
+    std::string thinking;
+    value stop_reason;
+    value_map usage;
+    for (const value& event : stream.events) {
+      for (const value* piece : {&event["content_block"], &event["delta"]}) {
+        text += (*piece)["text"].text();
+        thinking += (*piece)["thinking"].text();
+      }
+      if (event["delta"]["stop_reason"].truthy()) {
+        stop_reason = event["delta"]["stop_reason"];
+      }
+      const value& counts =
+          event["type"].text() == "message_start" ? event["message"]["usage"] : event["usage"];
+      for (const auto& [name, count] : counts.entries()) {
+        if (count.truthy()) {
+          usage.set(name, count);
+        }
+      }
+    }
+    if (stop_reason.is_null()) {
+      return std::nullopt;
+    }
+    const value_list content{value_map{{"type", "thinking"}, {"thinking", thinking}},
+                             value_map{{"type", "text"}, {"text", text}}};
+    return value_map{{"content", content}, {"stop_reason", stop_reason}, {"usage", usage}};
+  }
 };
 
 }  // namespace

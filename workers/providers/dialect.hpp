@@ -8,6 +8,7 @@
 #include "workers/config/provider_config.hpp"
 #include "workers/http/message.hpp"
 #include "workers/providers/refused_fields.hpp"
+#include "workers/providers/reply_stream.hpp"
 
 namespace mkfan {
 
@@ -15,6 +16,7 @@ namespace mkfan {
 struct model_history {
   refused_fields refused;
   std::int64_t window = 0;  ///< The largest that it has answered in, where a request names one.
+  bool refuses_system = false;
 };
 
 /// How one API spells a request and its answer. Pure and immutable.
@@ -34,6 +36,8 @@ public:
   /// mean. The status is `refused` only where the API has a field for that. Nothing when there is no answer.
   [[nodiscard]] virtual std::optional<call_result> read_answer(const value& reply) const = 0;
   [[nodiscard]] virtual token_usage read_usage(const value& reply) const = 0;
+  /// The reply that a stream adds up to. Nothing when the stream stops before its end.
+  [[nodiscard]] virtual std::optional<value> join(const reply_stream& stream) const = 0;
 
 private:
   provider_config provider_;

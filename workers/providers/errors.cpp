@@ -28,10 +28,11 @@ constexpr std::string_view no_money[] = {"insufficient_quota",
                                          "prepayment credits are depleted"};
 constexpr std::string_view no_allowance_today[] = {"perday",     "per-day",     "limit: 0,",
                                                    "limit: 0\"", "limit: 0\\n", "limit: 0 "};
-constexpr std::string_view bad_key_or_model[] = {
-    "invalid_api_key",   "api key not valid",        "api_key_invalid", "incorrect api key",
-    "model_not_found",   "model not found",          "model not exist", "invalid_model",
-    "not a valid model", "supported api model names"};
+constexpr std::string_view bad_key[] = {"invalid_api_key", "api key not valid", "api_key_invalid",
+                                        "incorrect api key"};
+constexpr std::string_view bad_model[] = {"model_not_found",   "model not found",
+                                          "model not exist",   "invalid_model",
+                                          "not a valid model", "supported api model names"};
 constexpr std::string_view against_policy[] = {"responsibleaipolicyviolation",       // Azure
                                                "\"content_filter\"",                 // Azure, Moonshot
                                                "content_policy_violation",           // OpenAI
@@ -53,31 +54,43 @@ constexpr std::string_view prompt_too_long[] = {
     "request too large",                         // OpenAI and Groq: more than a whole minute's tokens
     "prompt is too long",                        // Anthropic
     "prompt too long",
-    "exceed context limit",                          // Anthropic
-    "request_too_large",                             // Anthropic
-    "input is too long",                             // Bedrock
-    "exceeds the maximum number of tokens allowed",  // Gemini
-    "request payload size exceeds",                  // Gemini
-    "maximum prompt length",                         // xAI
-    "reduce the length of the messages",             // Groq
-    "too many tokens:",                              // Cohere
-    "exceeded model token limit",                    // Moonshot
-    "context window exceeds limit",                  // MiniMax
-    "prompt exceeds max length",                     // Z.ai
-    "range of input length should be",               // Alibaba
-    "model_max_prompt_tokens_exceeded",              // GitHub
-    "longer than the maximum model length",          // vLLM
-    "context length is only",                        // vLLM
-    "longer than the model's context length",        // SGLang, Together
-    "exceeds the maximum allowed length",            // SGLang
-    "`inputs` tokens + `max_new_tokens`",            // TGI
-    "`inputs` must have less than",                  // TGI
-    "exceed_context_size_error",                     // llama.cpp
-    "exceeds the available context size",            // llama.cpp
-    "greater than the context length",               // LM Studio
-    "context length of only",                        // LM Studio
-    "exceeds the context length",                    // Ollama
-    "longer than the context length"};               // Ollama
+    "exceed context limit",                                                             // Anthropic
+    "request_too_large",                                                                // Anthropic
+    "input is too long",                                                                // Bedrock
+    "exceeds the maximum number of tokens allowed",                                     // Gemini
+    "request payload size exceeds",                                                     // Gemini
+    "maximum prompt length",                                                            // xAI
+    "reduce the length of the messages",                                                // Groq
+    "too many tokens:",                                                                 // Cohere
+    "exceeded model token limit",                                                       // Moonshot
+    "context window exceeds limit",                                                     // MiniMax
+    "prompt exceeds max length",                                                        // Z.ai
+    "range of input length should be",                                                  // Alibaba
+    "model_max_prompt_tokens_exceeded",                                                 // GitHub
+    "longer than the maximum model length",                                             // vLLM
+    "context length is only",                                                           // vLLM
+    "longer than the model's context length",                                           // SGLang, Together
+    "exceeds the maximum allowed length",                                               // SGLang
+    "`inputs` tokens + `max_new_tokens`",                                               // TGI
+    "`inputs` must have less than",                                                     // TGI
+    "exceed_context_size_error",                                                        // llama.cpp
+    "exceeds the available context size",                                               // llama.cpp
+    "greater than the context length",                                                  // LM Studio
+    "context length of only",                                                           // LM Studio
+    "exceeds the context length",                                                       // Ollama
+    "longer than the context length"};                                                  // Ollama
+constexpr std::string_view no_system_role[] = {"does not support 'system'",             // OpenAI
+                                               "developer instruction is not enabled",  // Gemma at Google
+                                               "system role not supported",  // Gemma's chat template
+                                               "roles must alternate",       // Mistral's
+                                               "roles are supported, got system",
+                                               "only user and assistant roles",
+                                               "role 'system' is not supported",
+                                               "system role is not supported",
+                                               "system messages are not",
+                                               "system message is not",
+                                               "support system message",
+                                               "support system prompt"};
 constexpr std::string_view output_cap_names[] = {
     "max_tokens",    "max_completion_tokens", "max_new_tokens",     "maxoutputtokens",
     "output tokens", "in the completion",     "for the completion", "in the output"};
@@ -181,9 +194,18 @@ bool blames_output_cap(const provider_error& error) {
   return shows(error.evidence, output_cap_names);
 }
 
+bool rejects_key(const provider_error& error) {
+  return error.status == 401 || shows(error.evidence, bad_key);
+}
+
+bool refuses_system_message(const provider_error& error) {
+  return shows(error.evidence, no_system_role);
+}
+
 bool may_pass(const provider_error& error) {
   return (error.status == 403 || error.status == 404 || error.status == 405) &&
-         !shows(error.evidence, no_money) && !shows(error.evidence, bad_key_or_model);
+         !shows(error.evidence, no_money) && !shows(error.evidence, bad_key) &&
+         !shows(error.evidence, bad_model);
 }
 
 call_status classify(const provider_error& error) {
@@ -193,7 +215,7 @@ call_status classify(const provider_error& error) {
   if (shows(error.evidence, against_policy)) {
     return call_status::refused;
   }
-  if (shows(error.evidence, no_money) || shows(error.evidence, bad_key_or_model)) {
+  if (shows(error.evidence, no_money) || shows(error.evidence, bad_key) || shows(error.evidence, bad_model)) {
     return call_status::fatal;
   }
   switch (error.status) {

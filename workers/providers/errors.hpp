@@ -29,6 +29,12 @@ struct provider_error {
 /// Whether the complaint is about the output cap, alone or together with the prompt.
 [[nodiscard]] bool blames_output_cap(const provider_error& error);
 
+/// Whether another key may be accepted.
+[[nodiscard]] bool rejects_key(const provider_error& error);
+
+/// Whether the model takes no system message. A chat template says so under any status, even 500.
+[[nodiscard]] bool refuses_system_message(const provider_error& error);
+
 /// The field among `sent` that the provider does not take, if that is what `error` says.
 [[nodiscard]] std::optional<std::string> find_refused_field(const provider_error& error,
                                                             const value_map& sent);

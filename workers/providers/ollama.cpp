@@ -109,6 +109,21 @@ public:
     return {token_count(reply["prompt_eval_count"]), token_count(reply["eval_count"])};
   }
 
+  /// The last line has all but the text.
+  [[nodiscard]] std::optional<value> join(const reply_stream& stream) const override {
+    if (stream.events.empty() || !stream.events.back()["done"].truthy()) {
+      return std::nullopt;
+    }
+    std::string content;
+    std::string thinking;
+    for (const value& event : stream.events) {
+      content += event["message"]["content"].text();
+      thinking += event["message"]["thinking"].text();
+    }
+    return with_path(stream.events.back().entries(), "message",
+                     value_map{{"content", content}, {"thinking", thinking}});
+  }
+
 private:
   void add_judge_fields(value_map& fields, const model_call& call) const {
     value_map of_tier;

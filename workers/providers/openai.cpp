@@ -28,6 +28,14 @@ std::string reasoning_of(const value& message) {
   return reasoning;
 }
 
+void keep_latest(value_map& kept, const value& event, std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    if (event[name].truthy()) {
+      kept.set(name, event[name]);
+    }
+  }
+}
+
 class openai_dialect final : public dialect {
 public:
   explicit openai_dialect(provider_config config)
@@ -65,8 +73,10 @@ public:
     if (choices.empty() || choices.front()["error"].truthy()) {
       return std::nullopt;
     }
-    const value& message = choices.front()["message"];
     std::string finish = choices.front()["finish_reason"].text();
+    // JSON lines that are a single line read as one document.
+    const bool is_one_piece = !finish.empty() && choices.front()["message"].is_null();
+    const value& message = choices.front()[is_one_piece ? "delta" : "message"];
     if (finish.empty() && reply["system_fingerprint"].text() == "fp_ollama") {
       finish = unfinished;
     }
@@ -87,6 +97,34 @@ public:
     // xAI counts reasoning in the total only.
     return {input,
             std::max(token_count(usage["completion_tokens"]), token_count(usage["total_tokens"]) - input)};
+  }
+
+  [[nodiscard]] std::optional<value> join(const reply_stream& stream) const override {
+    std::string content;
+    std::string reasoning;
+    std::string refusal;
+    value_map choice;
+    value_map reply;
+    for (const value& event : stream.events) {
+      if (const value_list& choices = event["choices"].items(); !choices.empty()) {
+        const value& delta = choices.front()["delta"];
+        content += text_of(delta["content"]);
+        reasoning += reasoning_of(delta);
+        refusal += delta["refusal"].text();
+        keep_latest(choice, choices.front(), {"finish_reason", "message"});
+      }
+      if (stream.says_done || choice.contains("finish_reason")) {  // A count from midway is not the bill.
+        keep_latest(reply, event, {"usage", "system_fingerprint"});
+      }
+    }
+    if (!stream.says_done && !choice.contains("finish_reason")) {
+      return std::nullopt;
+    }
+    if (!content.empty() || !choice.contains("message")) {  // A gateway may wrap a whole reply in one event.
+      choice.set("message", value_map{{"content", content}, {"reasoning", reasoning}, {"refusal", refusal}});
+    }
+    reply.set("choices", value_list{value{std::move(choice)}});
+    return reply;
   }
 
 private:

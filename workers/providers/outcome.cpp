@@ -4,11 +4,14 @@
 
 #include "runtime/base/text.hpp"
 #include "runtime/value/json.hpp"
+#include "workers/http/proxy.hpp"
 #include "workers/http/redaction.hpp"
 #include "workers/providers/ending.hpp"
 #include "workers/providers/errors.hpp"
 #include "workers/providers/providers.hpp"
 #include "workers/providers/reply_json.hpp"
+#include "workers/providers/reply_stream.hpp"
+#include "workers/providers/web_page.hpp"
 
 namespace mkfan {
 namespace {
@@ -26,13 +29,15 @@ call_result without_reply(const http_reply& reply) {
 
 /// A gateway's 502 or 504, like its 520 and 524, says that it lost the model's server, which may have gone
 /// on.
-delivery delivery_of(const http_reply& reply, const call_result& result) {
+delivery delivery_of(const http_reply& reply, const attempt_outcome& outcome) {
+  const call_result& result = outcome.result;
   if (reply.failure == http_failure::unreachable || reply.failure == http_failure::misconfigured) {
     return delivery::not_sent;
   }
   const bool lost_behind =
       reply.status == 502 || reply.status == 504 || reply.status == 520 || reply.status == 524;
-  const bool lost_inside = reply.status / 100 == 2 && result.status == call_status::transient;
+  const bool lost_inside =
+      outcome.stream_broke_off || (reply.status / 100 == 2 && result.status == call_status::transient);
   const bool is_lost = reply.failure != http_failure::none || lost_behind || lost_inside;
   return is_lost && result.usage.total() == 0 ? delivery::unknown : delivery::answered;
 }
@@ -63,6 +68,13 @@ std::string describe(const provider_error& error, const http_reply& reply) {
     return fmt::format("HTTP {}: redirected to {}; set base_url to the final address", reply.status,
                        reply.header("location"));
   }
+  if (reply.status == 407) {
+    return fmt::format("HTTP 407: {}", proxy_wants_password(reply.proxy));
+  }
+  if (is_web_page(reply.body)) {
+    return fmt::format("HTTP {} with a web page, as from {}, a gateway or a wrong base_url: {}", reply.status,
+                       reply.proxy.empty() ? "a proxy" : reply.proxy, visible_text(reply.body));
+  }
   if (trim(error.message).empty()) {
     return fmt::format("HTTP {} with an empty reply", reply.status);
   }
@@ -92,6 +104,11 @@ attempt_outcome from_error(const sent_request& request, const http_reply& reply,
   }
   call_result result{
       .status = classify(error), .text = describe(error, reply), .retry_after = error.retry_after};
+  if (!request.call.system.empty() && refuses_system_message(error)) {
+    result.status = call_status::adjusted;
+    result.text = "the model takes no system message, so that text now leads the user's: " + result.text;
+    return {.result = std::move(result), .system_was_refused = true};
+  }
   const auto field =
       result.status == call_status::failed ? find_refused_field(error, request.fields) : std::nullopt;
   if (!field) {
@@ -99,7 +116,10 @@ attempt_outcome from_error(const sent_request& request, const http_reply& reply,
     result.may_pass = may_pass(error);
     const bool failed = result.status == call_status::failed;
     result.too_long = failed && is_too_long(error);
-    return {.result = std::move(result), .cap_is_at_fault = failed && blames_output_cap(error)};
+    const bool is_fatal = result.status == call_status::fatal;
+    return {.result = std::move(result),
+            .cap_is_at_fault = failed && blames_output_cap(error),
+            .key_was_rejected = is_fatal && rejects_key(error)};
   }
   if (is_cap_field(*field) && request.cap_was_refused) {
     result.status = call_status::fatal;
@@ -111,9 +131,8 @@ attempt_outcome from_error(const sent_request& request, const http_reply& reply,
   return {std::move(result), *field};
 }
 
-attempt_outcome from_reply(const dialect& api, const sent_request& request, const http_reply& reply,
-                           wall_time now) {
-  const value document = parse_reply_json(reply.body);
+attempt_outcome from_document(const dialect& api, const sent_request& request, const http_reply& reply,
+                              const value& document, wall_time now) {
   const token_usage billed = api.read_usage(document);
   if (reply.status / 100 == 2 && !document["error"].truthy()) {
     if (std::optional<call_result> answer = api.read_answer(document)) {
@@ -128,26 +147,55 @@ attempt_outcome from_reply(const dialect& api, const sent_request& request, cons
   return outcome;
 }
 
+attempt_outcome from_stream(const dialect& api, const sent_request& request, const http_reply& reply,
+                            const reply_stream& stream, wall_time now) {
+  if (!stream.error.is_null()) {
+    attempt_outcome outcome = from_document(api, request, reply, stream.error, now);
+    outcome.stream_broke_off = !stream.events.empty();
+    return outcome;
+  }
+  if (const std::optional<value> whole = stream.is_damaged ? std::nullopt : api.join(stream)) {
+    return from_document(api, request, reply, *whole, now);
+  }
+  // What it has said of usage so far is not the bill, so none is reported.
+  return {.result = {.status = call_status::transient,
+                     .text = "the server streamed its reply, and the stream broke off before the end"},
+          .stream_broke_off = true};
+}
+
+attempt_outcome from_reply(const dialect& api, const sent_request& request, const http_reply& reply,
+                           wall_time now) {
+  const value document = parse_reply_json(reply.body);
+  if (const auto stream = document.is_null() ? read_stream(reply.body) : std::nullopt;
+      stream && (reply.status / 100 == 2 || !stream->error.is_null())) {
+    return from_stream(api, request, reply, *stream, now);
+  }
+  return from_document(api, request, reply, document, now);
+}
+
 }  // namespace
 
 attempt_outcome read_outcome(const dialect& api, const sent_request& request, const http_reply& reply,
-                             std::string_view key, wall_time now) {
+                             std::string_view key, wall_time now, std::span<const std::string> former_keys) {
   attempt_outcome outcome = reply.failure == http_failure::none ? from_reply(api, request, reply, now)
                                                                 : attempt_outcome{without_reply(reply)};
   call_result& result = outcome.result;
   result.http_status = reply.status;
   result.timed_out = reply.failure == http_failure::deadline;
-  result.delivered = delivery_of(reply, result);
+  result.delivered = delivery_of(reply, outcome);
   result.requests = read_rate_window(reply, "requests", now);
   result.tokens = read_rate_window(reply, "tokens", now);
+  for (std::string* text : {&result.text, &result.reasoning, &result.finish_reason}) {
+    scrub_key(*text, key);
+    for (const std::string& former : former_keys) {
+      scrub_key(*text, former);
+    }
+  }
   if (result.status != call_status::ok) {
     result.text = one_line_cause(result.text, key);
   }
   if (outcome.cap_is_at_fault) {
     result.text += cap_remedy(api.provider(), request.call);
-  }
-  for (std::string* text : {&result.text, &result.reasoning, &result.finish_reason}) {
-    scrub_key(*text, key);
   }
   read_ending(result, request.call, api.provider());
   return outcome;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <span>
 #include <string>
 
 #include "workers/providers/dialect.hpp"
@@ -16,12 +17,17 @@ struct sent_request {
 
 struct attempt_outcome {
   call_result result;
-  std::string refused_field;     ///< One of the request's, when the status is `adjusted`.
+  std::string refused_field;     ///< One of the request's, when that is why the status is `adjusted`.
   bool cap_is_at_fault = false;  ///< The model has no room for so many output tokens.
+  bool system_was_refused = false;
+  bool key_was_rejected = false;
+  bool stream_broke_off = false;
 };
 
-/// What one HTTP exchange means for the call. Pure. No text of the result holds `key`.
+/// What one HTTP exchange means for the call. Pure. No text of the result holds `key`, or one of
+/// `former_keys`.
 [[nodiscard]] attempt_outcome read_outcome(const dialect& api, const sent_request& request,
-                                           const http_reply& reply, std::string_view key, wall_time now);
+                                           const http_reply& reply, std::string_view key, wall_time now,
+                                           std::span<const std::string> former_keys = {});
 
 }  // namespace mkfan

@@ -19,14 +19,15 @@ std::int64_t cap_in(const value_map& params, provider_protocol protocol) {
 
 }  // namespace
 
-std::shared_ptr<model_backend> make_model_backend(const provider_config& provider, std::string key) {
+std::shared_ptr<model_backend> make_model_backend(const provider_config& provider, const std::string& key,
+                                                  key_reader reread) {
   switch (provider.protocol) {
     case provider_protocol::openai:
-      return make_remote_backend(make_openai_dialect(provider), std::move(key));
+      return make_remote_backend(make_openai_dialect(provider), key, std::move(reread));
     case provider_protocol::anthropic:
-      return make_remote_backend(make_anthropic_dialect(provider), std::move(key));
+      return make_remote_backend(make_anthropic_dialect(provider), key, std::move(reread));
     case provider_protocol::ollama:
-      return make_remote_backend(make_ollama_dialect(provider), std::move(key));
+      return make_remote_backend(make_ollama_dialect(provider), key, std::move(reread));
     case provider_protocol::sim:
       break;
   }

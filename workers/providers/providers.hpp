@@ -5,14 +5,17 @@
 #include <string>
 
 #include "workers/backend.hpp"
+#include "workers/config/api_key.hpp"
 #include "workers/config/provider_config.hpp"
 
 namespace mkfan {
 
 /// Opens no connection and starts no thread before the first call. `key` may be empty.
 /// The backend remembers the fields that each model has refused, so keep it for as long as the process.
+/// When the key is rejected, it asks `reread` for a new one.
 [[nodiscard]] std::shared_ptr<model_backend> make_model_backend(const provider_config& provider,
-                                                                std::string key);
+                                                                const std::string& key,
+                                                                key_reader reread = {});
 
 /// The model that `call` goes to.
 [[nodiscard]] const std::string& model_for(const provider_config& provider, const model_call& call);

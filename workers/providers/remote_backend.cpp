@@ -13,18 +13,41 @@
 namespace mkfan {
 namespace {
 
+/// What authorises a request. A renewed key makes a new one.
+struct credentials {
+  std::string key;
+  std::vector<std::string> headers;
+  std::vector<std::string> former_keys;
+};
+
+http_endpoint without_headers(http_endpoint endpoint) {
+  endpoint.headers.clear();
+  return endpoint;
+}
+
+model_call with_system_in_user(model_call call) {
+  if (!call.system.empty()) {
+    call.user = std::exchange(call.system, {}) + "\n\n" + call.user;
+  }
+  return call;
+}
+
 class remote_backend final : public model_backend {
 public:
-  remote_backend(std::unique_ptr<dialect> api, std::string key)
-      : api_{std::move(api)}, key_{std::move(key)}, client_{api_->endpoint(key_)} {}
+  remote_backend(std::unique_ptr<dialect> api, const std::string& key, key_reader reread)
+      : api_{std::move(api)},
+        reread_{std::move(reread)},
+        credentials_{std::make_shared<credentials>(credentials{key, api_->endpoint(key).headers})},
+        client_{without_headers(api_->endpoint({}))} {}
 
   void start(const model_call& call, std::chrono::milliseconds deadline, call_handler done) override {
     const std::string& model = model_for(api_->provider(), call);
     sent_request sent = prepare(model, call);
-    http_request request{.body = api_->body(call, sent.fields), .deadline = deadline};
-    request.done = [this, &model, sent = std::move(sent), done = std::move(done)](const http_reply& reply) {
-      done(conclude(model, sent, reply));
-    };
+    std::shared_ptr<const credentials> used = current_credentials();
+    http_request request{
+        .body = api_->body(sent.call, sent.fields), .deadline = deadline, .headers = used->headers};
+    request.done = [this, &model, sent = std::move(sent), used = std::move(used), done = std::move(done)](
+                       const http_reply& reply) { done(conclude(model, sent, *used, reply)); };
     client_.post(std::move(request));
   }
 
@@ -34,15 +57,20 @@ private:
     const model_history& history = histories_[model];
     const refused_fields& refused = history.refused;
     return {.fields = api_->fields(call, history),
-            .call = call,
+            .call = history.refuses_system ? with_system_in_user(call) : call,
             .cap_was_refused =
                 refused.contains("max_tokens", {}) || refused.contains("max_completion_tokens", {})};
   }
 
-  call_result conclude(const std::string& model, const sent_request& sent, const http_reply& reply) {
-    attempt_outcome outcome = read_outcome(*api_, sent, reply, key_, std::chrono::system_clock::now());
+  call_result conclude(const std::string& model, const sent_request& sent, const credentials& used,
+                       const http_reply& reply) {
+    const std::shared_ptr<const credentials> latest = current_credentials();
+    attempt_outcome outcome =
+        read_outcome(*api_, sent, reply, latest->key, std::chrono::system_clock::now(), latest->former_keys);
     remember(model, sent, outcome);
-    if (outcome.result.status == call_status::fatal) {
+    if (outcome.key_was_rejected) {
+      renew_key(used, outcome.result);
+    } else if (outcome.result.status == call_status::fatal) {
       outcome.result.text += remedy(reply.status, model);
     }
     outcome.result.model = model;
@@ -52,19 +80,52 @@ private:
   void remember(const std::string& model, const sent_request& sent, const attempt_outcome& outcome) {
     const std::lock_guard lock{mutex_};
     model_history& history = histories_[model];
-    if (outcome.result.status == call_status::adjusted) {
+    if (outcome.system_was_refused) {
+      history.refuses_system = true;
+    } else if (outcome.result.status == call_status::adjusted) {
       history.refused.add(outcome.refused_field, sent.fields[outcome.refused_field]);
     } else if (outcome.result.status == call_status::ok) {  // A window that failed may not fit in memory.
       history.window = std::max(history.window, sent.fields["num_ctx"].integer_or(0));
     }
   }
 
+  std::shared_ptr<const credentials> current_credentials() {
+    const std::lock_guard lock{mutex_};
+    return credentials_;
+  }
+
+  /// Has the call sent again if there is another key than the rejected one. Each repeat so takes a change
+  /// to a file, and they come to an end.
+  void renew_key(const credentials& rejected, call_result& result) {
+    const std::optional<api_key> found = reread_ ? reread_() : std::nullopt;
+    const std::lock_guard lock{mutex_};
+    if (found && found->text != credentials_->key) {
+      std::vector<std::string> former = credentials_->former_keys;
+      former.push_back(credentials_->key);
+      credentials_ = std::make_shared<credentials>(
+          credentials{found->text, api_->endpoint(found->text).headers, std::move(former)});
+    }
+    if (credentials_->key == rejected.key) {
+      result.text += key_remedy(found);
+    } else {
+      result.status = call_status::adjusted;
+      result.text =
+          "the key was rejected; going on with the new one" + (found ? " from " + found->origin : "");
+    }
+  }
+
+  [[nodiscard]] std::string key_remedy(const std::optional<api_key>& found) const {
+    const provider_config& provider = api_->provider();
+    if (found) {
+      return "; the key came from " + found->origin;
+    }
+    const std::string& place = provider.api_key_file.empty() ? provider.api_key_env : provider.api_key_file;
+    return place.empty() ? "; name the variable that holds the key in 'api_key_env'"
+                         : "; check the key in " + place;
+  }
+
   /// Names the part of the config that the provider's own message cannot know of.
   [[nodiscard]] std::string remedy(int http_status, const std::string& model) const {
-    if (http_status == 401) {
-      return api_->provider().api_key_env.empty() ? "; name the variable that holds the key in 'api_key_env'"
-                                                  : "; check the key in " + api_->provider().api_key_env;
-    }
     if (http_status == 404 || http_status == 405) {
       const bool is_ollama = api_->provider().protocol == provider_protocol::ollama;
       return fmt::format(
@@ -76,16 +137,18 @@ private:
   }
 
   const std::unique_ptr<dialect> api_;
-  const std::string key_;
+  const key_reader reread_;
   std::mutex mutex_;
+  std::shared_ptr<const credentials> credentials_;
   std::map<std::string, model_history> histories_;  ///< By model.
   http_client client_;                              ///< Last, so that its thread stops first.
 };
 
 }  // namespace
 
-std::shared_ptr<model_backend> make_remote_backend(std::unique_ptr<dialect> api, std::string key) {
-  return std::make_shared<remote_backend>(std::move(api), std::move(key));
+std::shared_ptr<model_backend> make_remote_backend(std::unique_ptr<dialect> api, const std::string& key,
+                                                   key_reader reread) {
+  return std::make_shared<remote_backend>(std::move(api), key, std::move(reread));
 }
 
 }  // namespace mkfan

@@ -2,7 +2,7 @@
 #include <map>
 #include <mutex>
 
-#include "workers/os/thread.hpp"
+#include "workers/os/lazy_thread.hpp"
 #include "workers/providers/sim.hpp"
 
 namespace mkfan {
@@ -64,10 +64,7 @@ private:
 class sim_backend final : public model_backend {
 public:
   explicit sim_backend(provider_config provider) : provider_{std::move(provider)} {}
-  ~sim_backend() override {
-    replies_->stop();
-    finish_thread(thread_);
-  }
+  ~sim_backend() override { replies_->stop(); }
 
   void start(const model_call& call, std::chrono::milliseconds deadline, call_handler done) override {
     call_result result = simulate_reply(provider_, call);
@@ -78,16 +75,19 @@ public:
       result = {
           .status = call_status::transient, .text = "no reply within the deadline", .model = result.model};
     }
-    std::call_once(started_,
-                   [this] { thread_ = start_thread("sim", [replies = replies_] { replies->run(); }); });
+    if (!thread_.ensure_started()) {
+      return done({.status = call_status::transient,
+                   .text = out_of_threads,
+                   .model = result.model,
+                   .delivered = delivery::not_sent});
+    }
     replies_->add(std::min(deadline, provider_.latency), std::move(result), std::move(done));
   }
 
 private:
   const provider_config provider_;
   const std::shared_ptr<delay_line> replies_ = std::make_shared<delay_line>();
-  std::once_flag started_;
-  std::thread thread_;
+  lazy_thread thread_{"sim", [replies = replies_] { replies->run(); }};
 };
 
 }  // namespace

@@ -56,11 +56,18 @@ lane::~lane() {
 }
 
 void lane::push(work perform, call_handler done) {
-  const std::lock_guard lock{queue_->mutex};
-  queue_->jobs.push_back({std::move(perform), std::move(done)});
-  if (++queue_->unfinished > threads_.size() && threads_.size() < width_) {
-    threads_.push_back(start_thread("tool", [jobs = queue_] { jobs->serve(); }));
+  std::unique_lock lock{queue_->mutex};
+  if (queue_->unfinished >= threads_.size() && threads_.size() < width_) {
+    if (std::thread added = try_start_thread("tool", [jobs = queue_] { jobs->serve(); }); added.joinable()) {
+      threads_.push_back(std::move(added));
+    }
   }
+  if (threads_.empty()) {
+    lock.unlock();
+    return done({.status = call_status::transient, .text = out_of_threads, .delivered = delivery::not_sent});
+  }
+  queue_->jobs.push_back({std::move(perform), std::move(done)});
+  ++queue_->unfinished;
   queue_->filled.notify_one();
 }
 

@@ -12,6 +12,7 @@
 namespace mkfan {
 
 /// Runs blocking work in order of arrival, `width` at a time, on threads started as they are needed.
+/// When the system has no more, it goes on with those it has; with none, the work fails unstarted.
 /// The queue is as long as the caller's window of calls in flight.
 class lane {
 public:
