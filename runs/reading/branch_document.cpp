@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "runs/reading/call_replay.hpp"
+#include "runs/reading/context_changes.hpp"
 #include "runs/reading/task_fields.hpp"
 #include "runtime/base/hash.hpp"
 #include "runtime/base/overloaded.hpp"
@@ -73,7 +74,8 @@ void add_ending(value_map& document, const std::optional<pb::Row>& row, chunk_so
   document.set("error", unless_empty(ended.error()));
 }
 
-value_map request_document(const call_request& asked, const pb::Call& answer, chunk_source& chunks) {
+value_map request_document(const call_request& asked, const pb::Call& answer, context_changes& contexts,
+                           chunk_source& chunks) {
   const auto to_model = [&](const model_request& model) {
     return value_map{{"kind", model.probes            ? "probe"
                               : model.call.is_judge() ? "judge"
@@ -87,7 +89,7 @@ value_map request_document(const call_request& asked, const pb::Call& answer, ch
         {"kind", "tool"}, {"name", tool.call.name}, {"input", abridged(tool.call.input, chunks)}};
   };
   const auto to_hook = [&](const hook_call& hook) {
-    const value input = value_map{{"context", hook.context}, {"output", hook.output}};
+    const value input = value_map{{"context", contexts.next(hook.context)}, {"output", hook.output}};
     return value_map{{"kind", "hook"}, {"name", hook.name}, {"input", abridged(input, chunks)}};
   };
   value_map document = std::visit(overloaded{to_model, to_tool, to_hook}, asked.what);
@@ -95,10 +97,10 @@ value_map request_document(const call_request& asked, const pb::Call& answer, ch
   return document;
 }
 
-value_map call_document(const replayed_call& call, chunk_source& chunks) {
-  const pb::Call& answer = *call.answer;
+value_map call_document(const call_request& asked, const pb::Call& answer, context_changes& contexts,
+                        chunk_source& chunks) {
   const bool replied = answer.status() == pb::Call::OK;
-  value_map document = request_document(call.asked, answer, chunks);
+  value_map document = request_document(asked, answer, contexts, chunks);
   document.set("status", status_of_call(answer));
   document.set("reply", replied ? value{answer.text()} : value{});
   document.set("error", replied ? value{} : value{answer.text()});
@@ -215,17 +217,17 @@ value_map rows_covered(run_reader& reader, const task_record& record) {
 }
 
 void add_work(value_map& document, run_reader& reader, const task_record& record) {
-  const replayed_calls replayed = replay_calls(reader, record);
   token_usage usage;
   value_list calls;
-  for (const replayed_call& call : replayed.calls) {
-    usage += tokens_of(*call.answer);
-    // A probe is not sent when an earlier one has settled the doubt.
-    if (call.answer->cached() || !call.answer->attempt_ms().empty() ||
-        call.answer->status() != pb::Call::OK) {
-      calls.emplace_back(call_document(call, reader.content()));
-    }
-  }
+  context_changes contexts;
+  const replayed_calls replayed =
+      replay_calls(reader, record, [&](const call_request& asked, const pb::Call& answer) {
+        usage += tokens_of(answer);
+        // A probe is not sent when an earlier one has settled the doubt.
+        if (answer.cached() || !answer.attempt_ms().empty() || answer.status() != pb::Call::OK) {
+          calls.emplace_back(call_document(asked, answer, contexts, reader.content()));
+        }
+      });
   value_list groups;
   for (group_view& group : reader.children(record)) {
     usage += tokens_of(group.header());
@@ -238,7 +240,8 @@ void add_work(value_map& document, run_reader& reader, const task_record& record
   add_usage(document, record.name.empty() ? tokens_of(reader.state().money().billed()) : usage);
   add_effort(document, replayed.calls);
   document.set("calls", std::move(calls));
-  document.set("next", replayed.next ? request_document(*replayed.next, {}, reader.content()) : value{});
+  document.set("next",
+               replayed.next ? request_document(*replayed.next, {}, contexts, reader.content()) : value{});
   document.set("groups", std::move(groups));
   document.set("trace", steps.is_list() ? abridged(steps, reader.content()) : value_list{});
 }

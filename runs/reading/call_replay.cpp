@@ -4,7 +4,8 @@
 
 namespace mkfan {
 
-replayed_calls replay_calls(run_reader& reader, const task_record& record) {
+replayed_calls replay_calls(run_reader& reader, const task_record& record,
+                            const std::function<void(const call_request&, const pb::Call&)>& see) {
   pb::History history = record.past.history();
   if (const open_group* awaited = reader.state().find(record.past.child());
       awaited != nullptr && awaited->header().kind() == pb::FOLD) {
@@ -13,7 +14,12 @@ replayed_calls replay_calls(run_reader& reader, const task_record& record) {
     level.set_edition(awaited->header().edition());
     level.mutable_first_failure();
   }
-  const task_replay replayed{record, record.shared, history, reader.content()};
+  const auto show = [&](const call_request& asked, int position) {
+    if (see) {
+      see(asked, record.past.history().answers(position).call());
+    }
+  };
+  const task_replay replayed{record, record.shared, history, reader.content(), show};
   replayed_calls found;
   for (const auto& [asked, position] : replayed.calls()) {
     found.calls.push_back({asked, &record.past.history().answers(position).call()});

@@ -5,7 +5,7 @@
 
 namespace mkfan {
 
-/// A stored call, with the request that it answered. The pointer is into the task's record.
+/// A stored call, with the outline of the request that it answered. The pointer is into the task's record.
 struct replayed_call {
   call_request asked;
   const pb::Call* answer = nullptr;
@@ -19,7 +19,10 @@ struct replayed_calls {
 };
 
 /// Renders a task's calls again. It does not ask for a fold's open level, which would read the whole list.
-[[nodiscard]] replayed_calls replay_calls(run_reader& reader, const task_record& record);
+/// `see` is shown each call with its whole request.
+[[nodiscard]] replayed_calls replay_calls(
+    run_reader& reader, const task_record& record,
+    const std::function<void(const call_request&, const pb::Call&)>& see = {});
 
 /// The hash of the program that the task ran under last.
 [[nodiscard]] const std::string& program_of(const task_record& record);

@@ -1,9 +1,34 @@
 #include "runs/reading/task_replay.hpp"
 
+#include "runtime/base/overloaded.hpp"
 #include "wire/codec/tasks.hpp"
 
 namespace mkfan {
 namespace {
+
+model_request without_prompts(const model_request& whole) {
+  const model_call& call = whole.call;
+  return {.call = {.tier = call.tier,
+                   .temperature = call.temperature,
+                   .reason = call.reason,
+                   .conditions = call.conditions},
+          .variant = whole.variant,
+          .form = whole.form,
+          .original =
+              whole.original ? std::make_shared<model_request>(without_prompts(*whole.original)) : nullptr,
+          .probes = whole.probes};
+}
+
+call_request outline_of(const call_request& whole) {
+  call_request outline{.state = whole.state, .id = whole.id};
+  std::visit(overloaded{[&](const model_request& model) { outline.what = without_prompts(model); },
+                        [&](const tool_request& tool) {
+                          outline.what = tool_request{{tool.call.name}, tool.effectful};
+                        },
+                        [&](const hook_call& hook) { outline.what = hook_call{hook.name}; }},
+             whole.what);
+  return outline;
+}
 
 /// The plain call that the task is waiting for, or that has suspended it.
 std::optional<group_view> unfinished_call(run_reader& reader, const task_record& caller) {
@@ -18,14 +43,18 @@ std::optional<group_view> unfinished_call(run_reader& reader, const task_record&
 }  // namespace
 
 task_replay::task_replay(const task_record& record, std::shared_ptr<const plan> shared,
-                         const pb::History& history, content_reader& content)
+                         const pb::History& history, content_reader& content,
+                         const std::function<void(const call_request&, int)>& see)
     : task_{std::move(shared), record.index, record.item, decode_amendments(history)} {
   for (const pb::Answer& answer : history.answers()) {
     task_.give(decode_answer(answer));
   }
   try {
-    next_ = task_.advance(content, [this](call_request asked, std::size_t position) {
-      calls_.push_back({std::move(asked), static_cast<int>(position)});
+    next_ = task_.advance(content, [&](const call_request& asked, std::size_t position) {
+      if (see) {
+        see(asked, static_cast<int>(position));
+      }
+      calls_.push_back({outline_of(asked), static_cast<int>(position)});
     });
   } catch (const history_mismatch& mismatch) {
     next_ = failure("history-mismatch", mismatch.what());

@@ -5,7 +5,8 @@
 
 namespace mkfan {
 
-/// The request that a stored call answered.
+/// The request that a stored call answered, without its prompts, its input or its context. Those of a loop
+/// can each hold all that came before.
 struct asked_call {
   call_request request;
   int position = 0;  ///< Among the task's answers.
@@ -15,9 +16,10 @@ struct asked_call {
 /// can show both.
 class task_replay {
 public:
-  /// `history` need not be the record's own, nor `shared` its plan.
+  /// `history` need not be the record's own, nor `shared` its plan. `see` is shown each request whole.
   task_replay(const task_record& record, std::shared_ptr<const plan> shared, const pb::History& history,
-              content_reader& content);
+              content_reader& content,
+              const std::function<void(const call_request&, int position)>& see = {});
   task_replay(const task_record& record, content_reader& content)
       : task_replay{record, record.shared, record.past.history(), content} {}
 
