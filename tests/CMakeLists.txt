@@ -37,6 +37,7 @@ mkfan_tests(ports mkfan_local mkfan_nats test_nats_server OpenSSL::Crypto PkgCon
 mkfan_tests(tables mkfan_files mkfan_tables mkfan_yaml)
 mkfan_tests(schema mkfan_files mkfan_tables mkfan_yaml)
 mkfan_tests(tools mkfan_config mkfan_files mkfan_tools PkgConfig::httplib)
+mkfan_tests(node mkfan_node)
 
 file(GLOB sources CONFIGURE_DEPENDS simulation/*.cpp)
 add_executable(simulation ${sources})
