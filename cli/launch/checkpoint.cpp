@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <filesystem>
+#include <fstream>
 
 #include "cli/launch/inputs.hpp"
 #include "cli/launch/launch.hpp"
@@ -55,6 +56,27 @@ value read_checkpoint(const std::string& path) {
     }
   }
   return *document;
+}
+
+/// The fields before `frames`, of a checkpoint as `write_checkpoint` lays it out; null for any other file.
+/// They are enough to find its run, and spare reading a million rows that the store has already.
+value read_heading(const std::string& path) {
+  if (std::error_code unknown; !std::filesystem::is_regular_file(path, unknown)) {
+    return {};
+  }
+  std::string start(64 << 10, '\0');
+  std::ifstream{path, std::ios::binary}.read(start.data(), std::ssize(start));
+  const std::size_t frames = start.find(",\n  \"frames\": [");
+  const value heading = frames == std::string::npos
+                            ? value{}
+                            : parse_input_json(start.substr(0, frames) + "}").value_or(value{});
+  return heading["format"].integer_or(0) == checkpoint_format && heading["mkfan"].truthy() ? heading
+                                                                                           : value{};
+}
+
+value heading_or_whole(const std::string& path) {
+  const value heading = read_heading(path);
+  return heading.is_null() ? read_checkpoint(path) : heading;
 }
 
 /// The run that the checkpoint names, unless it has since gone on to another end.
@@ -144,13 +166,13 @@ void write_checkpoint(const std::string& path, run_reader& reader, const std::st
 }
 
 bool is_checkpoint_of(run_reader& reader, const std::string& path) try {
-  return read_checkpoint(path)["mkfan"]["uid"].text() == std::to_string(reader.head().manifest().uid());
+  return heading_or_whole(path)["mkfan"]["uid"].text() == std::to_string(reader.head().manifest().uid());
 } catch (const input_error&) {
   return false;
 }
 
 launched_run resume_checkpoint(relaunch_request request, const run_store& store, const warning_sink& warn) {
-  const value saved = read_checkpoint(request.run);
+  value saved = heading_or_whole(request.run);
   run_flags& flags = request.flags;
   if (flags.files.checkpoint.empty()) {
     flags.files.checkpoint = request.run;
@@ -164,6 +186,9 @@ launched_run resume_checkpoint(relaunch_request request, const run_store& store,
     }
     request.run = run->run().id;
     return relaunch(request, store, warn);
+  }
+  if (saved["frames"].is_null()) {
+    saved = read_checkpoint(request.run);
   }
   if (const std::int64_t lost = saved["mkfan"]["finished_branches"].integer_or(0); lost > 0) {
     warn({.level = severity::warning,
