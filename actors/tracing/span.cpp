@@ -5,10 +5,6 @@
 namespace mkfan {
 namespace {
 
-constexpr int internal_kind = 1;
-constexpr int client_kind = 3;
-constexpr int error_status = 2;
-
 /// OTLP's JSON has every 64-bit integer as text.
 value any_value(const value& content) {
   if (const std::int64_t* number = content.if_integer()) {
@@ -59,7 +55,7 @@ value span_message(const span& done) {
 
 }  // namespace
 
-std::string otlp_body(const value_map& resource, const std::vector<span>& spans) {
+std::string otlp_json(const value_map& resource, const std::vector<span>& spans) {
   value_list messages;
   messages.reserve(spans.size());
   for (const span& each : spans) {

@@ -19,7 +19,13 @@ struct span {
   std::optional<std::string> error;  ///< Its message, which may be empty.
 };
 
-/// The body of an OTLP/HTTP request, in JSON.
-[[nodiscard]] std::string otlp_body(const value_map& resource, const std::vector<span>& spans);
+// OTLP's numbers for the kind and the status of a span.
+inline constexpr int internal_kind = 1;
+inline constexpr int client_kind = 3;
+inline constexpr int error_status = 2;
+
+/// The body of an OTLP/HTTP request, in each of its two encodings.
+[[nodiscard]] std::string otlp_json(const value_map& resource, const std::vector<span>& spans);
+[[nodiscard]] std::string otlp_protobuf(const value_map& resource, const std::vector<span>& spans);
 
 }  // namespace mkfan

@@ -34,6 +34,15 @@ duration pause_after(const http_reply& reply, int tries) {
                               from_seconds(to_seconds(first_pause) * tries * jitter), longest_pause);
 }
 
+std::string cause_of_loss(const http_reply& reply, const trace_settings& settings) {
+  if (reply.status == 415) {
+    return fmt::format("HTTP 415: the collector does not take {}; set OTEL_EXPORTER_OTLP_PROTOCOL={}",
+                       settings.collector.content_type,
+                       settings.sends_protobuf() ? "http/json" : "http/protobuf");
+  }
+  return reply.failure == http_failure::none ? "HTTP " + std::to_string(reply.status) : reply.cause;
+}
+
 }  // namespace
 
 span_exporter::span_exporter(trace_settings settings)
@@ -73,9 +82,10 @@ void span_exporter::close() {
 }
 
 void span_exporter::work() {
+  const auto encode = settings_.sends_protobuf() ? otlp_protobuf : otlp_json;
   bool was_failing = false;
   for (std::vector<span> spans = next_batch(); !spans.empty(); spans = next_batch()) {
-    const std::optional<std::string> trouble = send(otlp_body(settings_.resource, spans));
+    const std::optional<std::string> trouble = send(encode(settings_.resource, spans));
     if (!std::exchange(was_failing, trouble.has_value()) && trouble) {
       spdlog::warn("cannot send spans to {}: {}", public_url(settings_.collector.url), *trouble);
     }
@@ -110,7 +120,7 @@ std::optional<std::string> span_exporter::send(const std::string& body) {
     std::unique_lock lock{mutex_};
     if (tries == most_tries || !is_worth_another_try(reply) ||
         changed_.wait_for(lock, pause_after(reply, tries), [&] { return phase_ == phase::closed; })) {
-      return reply.failure == http_failure::none ? "HTTP " + std::to_string(reply.status) : reply.cause;
+      return cause_of_loss(reply, settings_);
     }
   }
 }

@@ -82,14 +82,23 @@ bool is_asked_for(const otel_variables& variables) {
                             : exporters.find("otlp") != std::string::npos);
 }
 
-http_endpoint collector_of(const otel_variables& variables) {
-  if (const std::string name = variables.exporter_name("PROTOCOL"); variables.word(name) == "grpc") {
-    throw bad_variable{name, "http/json: mkfan does not speak gRPC, so name the collector's HTTP port, 4318"};
+std::string content_type_of(const otel_variables& variables) {
+  const std::string name = variables.exporter_name("PROTOCOL");
+  const std::string protocol = variables.word(name);
+  if (!protocol.empty() && protocol != "http/json" && protocol != "http/protobuf") {
+    throw bad_variable{
+        name,
+        "http/json or http/protobuf: mkfan does not speak gRPC, so name the collector's HTTP port, 4318"};
   }
+  return protocol == "http/protobuf" ? protobuf_type : "application/json";
+}
+
+http_endpoint collector_of(const otel_variables& variables) {
   const std::string name = variables.exporter_name("ENDPOINT");
   http_endpoint collector{
       .url = variables.text(name).empty() ? "http://localhost:4318" : variables.text(name),
       .ca_file = variables.text(variables.exporter_name("CERTIFICATE"))};
+  collector.content_type = content_type_of(variables);
   if (name == "OTEL_EXPORTER_OTLP_ENDPOINT") {
     collector.url += collector.url.ends_with('/') ? "v1/traces" : "/v1/traces";
   }

@@ -10,6 +10,8 @@
 
 namespace mkfan {
 
+inline constexpr const char* protobuf_type = "application/x-protobuf";
+
 /// What OpenTelemetry's standard variables ask for.
 struct trace_settings {
   http_endpoint collector;
@@ -20,6 +22,8 @@ struct trace_settings {
   std::size_t queue_spans = 8192;
   std::size_t batch_spans = 512;
   duration batch_delay = std::chrono::seconds{5};
+
+  [[nodiscard]] bool sends_protobuf() const { return collector.content_type == protobuf_type; }
 };
 
 /// Gives a variable of the environment; empty when it is not set.

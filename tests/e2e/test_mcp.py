@@ -126,7 +126,8 @@ class Protocol(McpCase):
                            (b'{"jsonrpc": "2.0", "id": null, "method": "ping"}', -32600),
                            (b" " * (33 << 20), -32600)):
             client.write(line)
-            self.assertEqual(client.read()["error"]["code"], code)
+            refusal = client.read()
+            self.assertEqual((refusal["error"]["code"], "id" in refusal), (code, False))
         client.write(b'\r\n{"jsonrpc": "2.0", "method": "notifications/unheard-of"}')
         self.assertEqual(client.request("resources/list")["error"]["code"], -32601)
         self.assertEqual(client.request("tools/call", name="nothing")["error"]["code"], -32602)

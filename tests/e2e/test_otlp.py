@@ -2,6 +2,7 @@
 import json
 import signal
 import threading
+from http.server import BaseHTTPRequestHandler
 
 import harness
 from scripted_provider import Reply, ScriptedProvider, error
@@ -23,6 +24,36 @@ def plain(any_value):
 
 def attributes_of(message):
     return {pair["key"]: plain(pair["value"]) for pair in message["attributes"]}
+
+
+def fields_of(data):
+    """A Protobuf message as {field number: [values]}, where a value is a number or bytes."""
+    def varint():
+        nonlocal data
+        length = next(index for index, byte in enumerate(data) if byte < 128) + 1
+        number, data = sum((byte & 127) << 7 * index for index, byte in enumerate(data[:length])), data[length:]
+        return number
+
+    fields = {}
+    while data:
+        number, kind = divmod(varint(), 8)
+        content = 8 if kind == 1 else varint()
+        if kind != 0:
+            content, data = data[:content], data[content:]
+        fields.setdefault(number, []).append(content)
+    return fields
+
+
+class TakesOnlyProtobuf(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers["Content-Length"]))
+        taken = self.headers["Content-Type"] == "application/x-protobuf"
+        self.server.calls += [body] if taken else []
+        self.send_response(200 if taken else 415)
+        self.end_headers()
+
+    def log_message(self, *args):
+        pass
 
 
 class Traces(harness.TestCase):
@@ -107,6 +138,18 @@ class Traces(harness.TestCase):
             ran = self.run_rows(2, OTEL_BSP_SCHEDULE_DELAY="3600000")
             self.assertEqual(len(self.collector.calls), requests)
             self.assertEqual("5 of 5 spans did not reach" in ran.err, status == 400, ran.err)
+
+    def test_speaks_protobuf_when_asked_and_says_so_to_a_415(self):
+        self.collect()
+        self.collector.RequestHandlerClass = TakesOnlyProtobuf
+        self.assert_says(self.run_rows(2), "set OTEL_EXPORTER_OTLP_PROTOCOL=http/protobuf")
+        self.run_rows(2, OTEL_EXPORTER_OTLP_PROTOCOL="http/protobuf")
+        scopes = [fields_of(fields_of(fields_of(body)[1][0])[2][0]) for body in self.collector.calls]
+        spans = [fields_of(span) for scope in scopes for span in scope[2]]
+        self.assertEqual([(len(span[1][0]), len(span[2][0])) for span in spans], [(16, 8)] * 5)
+        (answered,) = [span for span in spans if span[5] == [b"chat m"] and 15 not in span]
+        attributes = {pair[1][0]: fields_of(pair[2][0]) for pair in map(fields_of, answered[9])}
+        self.assertEqual(attributes[b"gen_ai.usage.input_tokens"], {3: [10]})
 
     def test_a_collector_that_hangs_costs_only_spans(self):
         never = threading.Event()

@@ -20,7 +20,11 @@ value_map error_reply(const value& id, error_code code, std::string message, con
   if (!data.is_null()) {
     error.set("data", data);
   }
-  return {{"id", id}, {"error", std::move(error)}};
+  value_map reply{{"error", std::move(error)}};
+  if (!id.is_null()) {  // Unlike JSON-RPC, MCP has no null id.
+    reply.set("id", id);
+  }
+  return reply;
 }
 
 std::string to_line(value_map message) {
