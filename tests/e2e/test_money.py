@@ -1,6 +1,7 @@
 """A cap holds against a provider that loses replies or overbills, and `retry` buys only what changed."""
 import gzip
 import json
+import threading
 import re
 import signal
 
@@ -49,6 +50,18 @@ class Caps(harness.TestCase):
         ran = self.mkfan("run", "map.mkl", *self.write_items(300), "--run-id", "job", "--concurrency", 1, exits=1)
         self.assertEqual((ran.json["error"], len(provider.calls)), ("too-many-failures", 100))
         self.assertEqual(self.mkfan("resume", "job", exits=4).json["failures"], 300)
+
+    def test_the_rest_wait_while_a_slow_row_holds_up_that_verdict(self):
+        released = threading.Event()
+        provider = self.scripted_provider(
+            lambda call: "no JSON" if "i0000000" not in call.user or released.wait(60) else None)
+        self.write_machine("map.mkl", harness.map_machine(parse="json"))
+        process = self.start("run", "map.mkl", *self.write_items(3000), "--run-id", "job", "--concurrency", 4)
+        harness.wait_for(lambda: len(provider.calls) >= 100, "the first hundred")
+        harness.wait_for(lambda: self.mkfan("status", "job").json["running"] == 1, "the others to end")
+        released.set()
+        self.assertEqual(process.wait(exits=1).json["error"], "too-many-failures")
+        self.assertEqual(len(provider.calls), 100)
 
     def test_a_compressed_reply_is_read(self):
         body = gzip.compress(json.dumps(completion("whole").body).encode())
