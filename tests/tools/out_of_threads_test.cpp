@@ -58,6 +58,26 @@ TEST(OutOfThreads, ALaneGoesOnWithThoseItHas) {
   EXPECT_EQ(second.get().text, "done");
 }
 
+TEST(OutOfThreads, ALaneThatHasShrunkLosesNoWork) {
+  lane turns{32};
+  for (int round = 0; round < 3; ++round) {
+    std::promise<void> release;
+    const std::shared_future<void> released = release.get_future();
+    std::vector<std::future<call_result>> results;
+    std::optional<no_more_threads> limit;
+    for (int i = 0; i < 30; ++i) {
+      if (i == 9) {
+        limit.emplace();
+      }
+      results.push_back(push_after(turns, released));
+    }
+    release.set_value();
+    for (std::future<call_result>& each : results) {
+      EXPECT_EQ(each.get().text, "done");
+    }
+  }
+}
+
 TEST(OutOfThreads, AnHttpRequestFailsUnsent) {
   http_client client{{.url = "http://127.0.0.1:1"}};
   const no_more_threads limit;

@@ -7,7 +7,7 @@
 
 namespace mkfan {
 
-std::thread start_thread(const char* name, std::function<void()> work) {
+std::thread start_thread(const char* name, std::function<void()> work) try {
   return std::thread{[name, work = std::move(work)] {
     sigset_t all;
     sigfillset(&all);
@@ -15,6 +15,8 @@ std::thread start_thread(const char* name, std::function<void()> work) {
     pthread_setname_np(pthread_self(), name);
     work();
   }};
+} catch (const std::system_error& lack) {
+  throw std::system_error{lack.code(), out_of_threads};
 }
 
 std::thread try_start_thread(const char* name, std::function<void()> work) {

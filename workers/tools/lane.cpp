@@ -1,5 +1,6 @@
 #include "workers/tools/lane.hpp"
 
+#include <algorithm>
 #include <condition_variable>
 #include <deque>
 #include <mutex>
@@ -18,6 +19,9 @@ struct lane::queue {
   std::condition_variable_any filled;
   std::deque<job> jobs;
   std::size_t unfinished = 0;
+  std::size_t serving = 0;  ///< Threads that have not retired.
+  std::size_t allowed = 0;  ///< The lane's width, or less while the system is short of threads.
+  std::vector<std::thread::id> retired;
   std::stop_source stop;
 
   void serve() {
@@ -36,8 +40,10 @@ struct lane::queue {
 
   std::optional<job> take(const std::stop_token& abandoned) {
     std::unique_lock lock{mutex};
-    filled.wait(lock, abandoned, [this] { return !jobs.empty(); });
-    if (abandoned.stop_requested()) {
+    filled.wait(lock, abandoned, [this] { return !jobs.empty() || serving > allowed; });
+    if (abandoned.stop_requested() || serving > allowed) {
+      --serving;
+      retired.push_back(std::this_thread::get_id());
       return std::nullopt;
     }
     std::optional<job> next{std::move(jobs.front())};
@@ -57,18 +63,35 @@ lane::~lane() {
 
 void lane::push(work perform, call_handler done) {
   std::unique_lock lock{queue_->mutex};
-  if (queue_->unfinished >= threads_.size() && threads_.size() < width_) {
-    if (std::thread added = try_start_thread("tool", [jobs = queue_] { jobs->serve(); }); added.joinable()) {
-      threads_.push_back(std::move(added));
-    }
+  if (queue_->unfinished == 0) {
+    queue_->allowed = width_;
   }
-  if (threads_.empty()) {
+  if (queue_->unfinished >= queue_->serving && queue_->serving < queue_->allowed) {
+    add_thread();
+  }
+  if (queue_->serving == 0) {
     lock.unlock();
     return done({.status = call_status::transient, .text = out_of_threads, .delivered = delivery::not_sent});
   }
   queue_->jobs.push_back({std::move(perform), std::move(done)});
   ++queue_->unfinished;
   queue_->filled.notify_one();
+}
+
+void lane::add_thread() {
+  for (const std::thread::id id : std::exchange(queue_->retired, {})) {
+    const auto ended = std::ranges::find(threads_, id, &std::thread::get_id);
+    ended->detach();  // It has no work left, and shares the queue.
+    threads_.erase(ended);
+  }
+  if (std::thread added = try_start_thread("tool", [jobs = queue_] { jobs->serve(); }); added.joinable()) {
+    threads_.push_back(std::move(added));
+    ++queue_->serving;
+    return;
+  }
+  // One limit counts threads and processes, so a lane that kept all it had could start no command.
+  queue_->allowed = std::max<std::size_t>(1, queue_->serving / 3);
+  queue_->filled.notify_all();
 }
 
 void lane::abandon() {

@@ -12,7 +12,8 @@
 namespace mkfan {
 
 /// Runs blocking work in order of arrival, `width` at a time, on threads started as they are needed.
-/// When the system has no more, it goes on with those it has; with none, the work fails unstarted.
+/// When the system has no more, it goes on with a third of those it has, until it is next idle. With none,
+/// the work fails unstarted.
 /// The queue is as long as the caller's window of calls in flight.
 class lane {
 public:
@@ -31,6 +32,9 @@ public:
 
 private:
   struct queue;
+
+  /// @pre The queue's mutex is held.
+  void add_thread();
 
   std::size_t width_;
   std::shared_ptr<queue> queue_;
