@@ -22,7 +22,8 @@ node_actor::node_actor(surroundings& around, node_settings settings, std::shared
     : around_{around},
       settings_{std::move(settings)},
       id_{fmt::format("{:016x}", secure_random())},
-      equipment_{std::move(tools)},
+      neighbours_{settings_.joins_cluster ? nullptr : std::make_shared<local_peers>(tools)},
+      equipment_{neighbours_ ? neighbours_ : std::move(tools)},
       cluster_{id_, settings_.name, settings_.lease, clock_now()},
       next_poll_{settings_.joins_cluster ? instant{0} : clock_now() + poll_interval_alone} {}
 
@@ -175,16 +176,17 @@ void node_actor::settle() {
     poll();
   }
   settle_at(polling_ ? never : next_poll_);
+  if (auto sharers = neighbours_ ? neighbours_->provider_sharers() : cluster_.provider_sharers();
+      sharers != sharers_) {
+    sharers_ = std::move(sharers);
+    worker_.send(worker_actor::provider_sharers{sharers_});
+  }
   if (!settings_.joins_cluster) {
     return;
   }
   if (now >= next_beat_) {
     next_beat_ = now + cluster_.beat();
     worker_.send(worker_actor::describe{});
-  }
-  if (auto sharers = cluster_.provider_sharers(); sharers != sharers_) {
-    sharers_ = std::move(sharers);
-    worker_.send(worker_actor::provider_sharers{sharers_});
   }
   if (wants_runs()) {
     for (const std::string& run : cluster_.due(hosted_runs(), now)) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "actors/node/local_peers.hpp"
 #include "actors/node/membership.hpp"
 #include "actors/node/node.hpp"
 #include "actors/node/supervisor_actor.hpp"
@@ -67,6 +68,7 @@ private:
   surroundings& around_;
   node_settings settings_;
   std::string id_;
+  std::shared_ptr<local_peers> neighbours_;  ///< Null in a cluster.
   std::shared_ptr<equipment> equipment_;
   membership cluster_;
   address<worker_actor> worker_;
