@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "runtime/base/text.hpp"
+#include "runtime/machine/placeholder_check.hpp"
 #include "runtime/machine/template.hpp"
 
 namespace mkfan {
@@ -20,20 +21,6 @@ bool has_any(std::string_view text, std::string_view characters) {
 
 bool starts_with_digit(std::string_view text) {
   return text.find_first_of("0123456789") == 0;
-}
-
-/// `Review Text` is `review_text`, which is how a placeholder names such a column.
-std::string as_key(std::string_view name) {
-  if (word_length(name) == name.size()) {
-    return std::string{name};
-  }
-  std::string key;
-  while (!name.empty()) {
-    const std::string_view word = name.substr(0, word_length(name));
-    key += (key.empty() || word.empty() ? "" : "_") + ascii_lower(word);
-    name.remove_prefix(word.empty() ? first_code_points(name, 1).size() : word.size());
-  }
-  return key;
 }
 
 /// `item['Unit Price'][0] | round` is `item.unit_price`.

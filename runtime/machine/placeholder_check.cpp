@@ -10,7 +10,8 @@ namespace {
 constexpr std::size_t most_neighbours = 500;
 constexpr std::size_t most_listed = 12;
 
-/// A header as a placeholder can name it: `Ticket ID` is `ticket_id`.
+}  // namespace
+
 std::string as_key(std::string_view name) {
   if (word_length(name) == name.size()) {
     return std::string{name};
@@ -23,8 +24,6 @@ std::string as_key(std::string_view name) {
   }
   return key;
 }
-
-}  // namespace
 
 placeholder_check::placeholder_check(const std::vector<row_field>& fields) {
   std::set<std::vector<std::string>> distinct;

@@ -9,6 +9,9 @@
 
 namespace mkfan {
 
+/// A header as a placeholder can name it: `Ticket ID` is `ticket_id`.
+[[nodiscard]] std::string as_key(std::string_view name);
+
 /// Watches a list's rows go by, to find the fields that none of them provides:
 /// a typo would otherwise be paid for on every row. Pure; free once each has been seen.
 class placeholder_check {

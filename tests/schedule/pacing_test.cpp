@@ -106,7 +106,7 @@ TEST(Governor, TimeoutsBehindAQueueAreExcusedAndALoneOneIsNot) {
   EXPECT_EQ(limits.ready_at(), never);
 }
 
-TEST(Governor, RefusalsInARowDoubleThePauseUpToAMinute) {
+TEST(Governor, RefusalsInARowDoubleThePauseButLeaveLongWaitsToTheRetryPolicy) {
   governor limits;
   instant now = morning;
   std::vector<std::int64_t> pauses;
@@ -117,7 +117,7 @@ TEST(Governor, RefusalsInARowDoubleThePauseUpToAMinute) {
   }
   EXPECT_EQ(std::vector(pauses.begin(), pauses.begin() + 4),
             (std::vector<std::int64_t>{250, 500, 1000, 2000}));
-  EXPECT_EQ(pauses.back(), 60'000);
+  EXPECT_EQ(pauses.back(), 2000);
 }
 
 TEST(Governor, SlowsToTheRefillWhenTheHeadersSayLittleIsLeft) {
