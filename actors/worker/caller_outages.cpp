@@ -25,8 +25,11 @@ void caller::tend_held(verdicts& settled) {
     entry& waiting = found->second;
     if (const std::unique_ptr<call_result> failure = std::move(waiting.failure);
         failure && next == for_held::fail) {
-      const std::uint64_t job = waiting.from.job;
-      settled.emplace_back(job, answer(waiting, std::move(*failure)));
+      if (const std::uint64_t job = waiting.from.job; policy_.grants_extra_try(waiting.call.retries)) {
+        seek_leave(waiting);
+      } else {
+        settled.emplace_back(job, answer(waiting, std::move(*failure)));
+      }
       continue;
     }
     waiting.call.retries = {.streak = waiting.call.retries.streak};

@@ -17,6 +17,8 @@ constexpr std::size_t calls_worth_a_probe = 10;
 constexpr duration failing_worth_a_probe = 1s;
 /// Rate limits hold back every call for a while as a matter of course.
 constexpr duration throttling_worth_a_probe = 10s;
+/// A probe can wait far longer than this, for a rate limit's pause or for a permit.
+constexpr duration evidence_stays_fresh = 1s;
 /// A server may answer a probe, and fail all real work.
 constexpr std::size_t calls_that_show_an_outage = 50;
 /// A rejection is a row's own fault, unless this many come before any reply.
@@ -108,6 +110,7 @@ retry_decision retry_policy::after_refusal(const attempt& made, call_record& cal
 void retry_policy::on_answer(const attempt& made) {
   has_replies_ = true;
   latest_good_start_ = std::max(latest_good_start_, made.started);
+  worked_at_ = made.started;
   // A slow reply to an earlier call says nothing of the provider now.
   if (trouble_ && (made.started >= trouble_->since || (!trouble_->is_outage && !trouble_->has_held))) {
     for_held_ = trouble_->is_outage ? for_held::send_all : trouble_->has_held ? for_held::fail : for_held_;
@@ -161,6 +164,7 @@ void retry_policy::probed(const attempt& probe) {
   ++trouble_->probes;
   if (works && trouble_->calls < calls_that_show_an_outage) {
     for_held_ = trouble_->is_outage ? for_held::send_all : for_held::fail;
+    worked_at_ = probe.started;
     // The count of rows goes on, since none has been answered.
     trouble_ = trouble{.since = probe.ended, .calls = trouble_->calls, .probes = 1};
     return;
@@ -179,6 +183,11 @@ void retry_policy::probed(const attempt& probe) {
   const duration wait = std::max<duration>(doubling(first_backoff, trouble_->probes, longest_probe_wait, 0),
                                            result.retry_after.value_or(0ms));
   ask_for_probe(std::min(probe.ended + wait, gives_up));
+}
+
+bool retry_policy::grants_extra_try(call_record& call) const {
+  return call.last_failure && worked_at_ > *call.last_failure + evidence_stays_fresh &&
+         !std::exchange(call.had_extra_try, true);
 }
 
 std::optional<duration> retry_policy::time_left(instant now) const {

@@ -25,6 +25,7 @@ struct call_record {
   std::optional<instant> first_refusal;
   std::optional<instant> last_failure;
   std::uint64_t streak = 0;  ///< The last one that it was counted in.
+  bool had_extra_try = false;
 };
 
 struct retry_decision {
@@ -68,6 +69,9 @@ public:
   void probed(const attempt& probe);
   /// What the evidence since the last look means for the calls on hold.
   [[nodiscard]] for_held next_for_held() { return std::exchange(for_held_, for_held::wait); }
+  /// After `fail`: whether the provider was seen to work only well after this call's last failure. An outage
+  /// may have ended in between, so the call is tried once more.
+  [[nodiscard]] bool grants_extra_try(call_record& call) const;
 
   /// The provider's last word, while it answers no call.
   [[nodiscard]] const std::string& cause() const { return cause_; }
@@ -97,6 +101,7 @@ private:
   bool has_replies_ = false;
   std::size_t rejections_ = 0;    ///< Before any reply.
   instant latest_good_start_{0};  ///< Of the attempts that were answered.
+  instant worked_at_{0};          ///< The start of the last call or probe to be answered.
   std::uint64_t streak_ = 1;
   std::optional<trouble> trouble_;
   bool is_probing_ = false;

@@ -71,6 +71,20 @@ TEST_F(Retry, ThrottlingAdjustingAndQueueingUseNoRetry) {
   EXPECT_EQ(policy_.decide({server_error, now_, now_, true}, call, 0).action, retry_decision::retry);
 }
 
+TEST_F(Retry, AProbeThatWentLongAfterAFailureLeavesThatCallOneMoreTry) {
+  policy_.terms.retries = 0;
+  call_record call;
+  const auto is_tried_again = [&](duration probe_delay) {
+    EXPECT_EQ(decide(server_error, call).action, retry_decision::hold);
+    now_ += probe_delay;
+    EXPECT_EQ(probe(good), for_held::fail);
+    return policy_.grants_extra_try(call);
+  };
+  EXPECT_FALSE(is_tried_again(0s));
+  EXPECT_TRUE(is_tried_again(16s));
+  EXPECT_FALSE(is_tried_again(16s));
+}
+
 TEST_F(Retry, AProviderThatNeverAnsweredHaltsTheRun) {
   EXPECT_EQ(last_action({.status = call_status::fatal}), retry_decision::halt);
   EXPECT_EQ(last_action(by_status(404)), retry_decision::halt);
