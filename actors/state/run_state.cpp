@@ -148,6 +148,8 @@ void run_state::resume(pb::Resumed& change) {
 void run_state::claim(const pb::Claimed& claimed) {
   if (claimed.owner_died() && !head_.owner().empty()) {
     ledger_.lose(head_.owner());
+  }
+  if (!claimed.node().empty() && !head_.owner().empty()) {  // The claimant may not know yet that it has died.
     head_.set_has_lost_a_node(true);
   }
   head_.set_owner(claimed.node());
