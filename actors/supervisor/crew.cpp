@@ -32,6 +32,7 @@ crew::crew(recorder& journal, dispatcher& tasks, permit_desk& permits)
     if (!account.shift.gone()) {
       introduce(members_[id], account.shift);
       set_status(members_[id], standing::awaited);
+      members_[id].caching = journal_.head().limits().cache();  // Until it says otherwise.
       present_.insert(id);
     }
   }
