@@ -39,12 +39,16 @@ mkfan_tests(schema mkfan_files mkfan_tables mkfan_yaml)
 mkfan_tests(tools mkfan_config mkfan_files mkfan_tools PkgConfig::httplib)
 
 file(GLOB sources CONFIGURE_DEPENDS simulation/*.cpp)
-add_executable(simulation ${sources})
-set_target_properties(simulation PROPERTIES UNITY_BUILD ON)
-target_compile_options(simulation PRIVATE -O0)
-target_link_libraries(simulation PRIVATE mkfan_runs mkfan_yaml)
+list(FILTER sources EXCLUDE REGEX "/main.cpp$")
+add_library(simulated_cluster STATIC ${sources})
+set_target_properties(simulated_cluster PROPERTIES UNITY_BUILD ON)
+target_compile_options(simulated_cluster PRIVATE -O1)
+target_link_libraries(simulated_cluster PUBLIC mkfan_runs PRIVATE mkfan_providers mkfan_yaml)
+add_executable(simulation simulation/main.cpp)
+target_link_libraries(simulation PRIVATE simulated_cluster)
 add_test(NAME simulation COMMAND simulation --seeds 1000)
-add_test(NAME simulation.goodbye_crosses_a_grant COMMAND simulation --first 10900 --seeds 1)
+
+mkfan_tests(rewind simulated_cluster)
 
 # Takes the JSON Schema Test Suite, which is not in this repository. See docs/schemas.md.
 add_executable(schema_suite schema/suite/main.cpp)

@@ -4,9 +4,24 @@
 
 namespace mkfan::simulation {
 
-/// Each of the first four is a top machine over `rows`, a list of lists of words.
-inline constexpr std::size_t top_machines = 4;
-inline constexpr std::array<const char*, 6> machine_sources{R"(
+/// Each takes `rows`, a list of lists of words.
+inline constexpr std::array top_machines{"map_only", "two_stages",     "map_then_fold",
+                                         "nested",   "through_a_call", "effects"};
+
+inline constexpr std::array machine_sources{R"(
+machine: map_only
+entry: map
+context: {rows: []}
+states:
+  map: {over: "{{rows}}", prompt: "Name {{item}}", output: names, gates: [{when: otherwise, then: ok, to: END}]}
+)", R"(
+machine: two_stages
+entry: map
+context: {rows: []}
+states:
+  map: {over: "{{rows}}", prompt: "Name {{item}}", output: names, gates: [{when: otherwise, then: ok, to: polish}]}
+  polish: {over: "{{names}}", prompt: "Polish {{item}}", output: neat, gates: [{when: otherwise, then: ok, to: END}]}
+)", R"(
 machine: map_then_fold
 entry: map
 context: {rows: []}
@@ -14,7 +29,7 @@ states:
   map: {over: "{{rows}}", prompt: "Name {{item}}", output: names, gates: [{when: otherwise, then: ok, to: sum}]}
   sum: {prompt: "Sum up {{names}}", output: total, gates: [{when: otherwise, then: ok, to: END}]}
 )",
-                                                            R"(
+                                            R"(
 machine: nested
 entry: map
 context: {rows: []}
@@ -26,7 +41,7 @@ states:
     output: all
     gates: [{when: otherwise, then: ok, to: END}]
 )",
-                                                            R"(
+                                            R"(
 machine: through_a_call
 entry: hand_on
 context: {rows: []}
@@ -34,7 +49,7 @@ states:
   hand_on: {call: nested, input: {rows: "{{rows}}"}, output: all, gates: [{when: otherwise, then: ok, to: vote}]}
   vote: {sample: 3, prompt: "Vote {{index}}", output: votes, gates: [{when: otherwise, then: ok, to: END}]}
 )",
-                                                            R"(
+                                            R"(
 machine: effects
 entry: map
 context: {rows: []}
@@ -46,7 +61,7 @@ states:
     output: sent
     gates: [{when: otherwise, then: ok, to: END}]
 )",
-                                                            R"(
+                                            R"(
 machine: words
 entry: each
 context: {words: [], row: 0}
@@ -57,7 +72,7 @@ states:
     output: joined
     gates: [{when: it reads well, then: ok, to: END}, {when: otherwise, then: ok, to: END}]
 )",
-                                                            R"(
+                                            R"(
 machine: draft_and_send
 entry: draft
 context: {row: 0}

@@ -1,21 +1,13 @@
 #pragma once
 
-#include <cstdint>
 #include <string>
+
+#include "tests/simulation/coverage.hpp"
 
 namespace mkfan::simulation {
 
-/// Counts over seeds, which show that the faults really happened.
-struct coverage {
-  std::uint64_t takeovers = 0;
-  std::uint64_t stops = 0;
-  std::uint64_t bought_twice = 0;
-  std::uint64_t calm_runs = 0;
-  std::uint64_t retries = 0;
-};
-
-/// Runs one machine through the faults that `seed` chooses, heals the world, and lets the run finish.
+/// Takes a few runs through the faults that `seed` chooses, heals the world, and lets them finish.
 /// Returns the first promise that was broken, or nothing.
-[[nodiscard]] std::string simulate(std::uint64_t seed, coverage& seen);
+[[nodiscard]] std::string simulate(std::uint64_t seed, coverage& seen, bool is_verbose);
 
 }  // namespace mkfan::simulation

@@ -12,12 +12,12 @@ public:
   [[nodiscard]] const std::string& id() const { return id_; }
   [[nodiscard]] bool is_alive() const { return alive_; }
   [[nodiscard]] bool is_cut_off() const { return world_.now() < cut_until_; }
-  [[nodiscard]] bool supervises() const { return supervisor_ != nullptr; }
+  [[nodiscard]] bool supervises() const { return !supervisors_.empty(); }
   [[nodiscard]] bool listens_to(const std::string& subject) const;
 
-  void crash() { alive_ = false; }
-  void freeze(duration span) { frozen_until_ = world_.now() + span; }
-  void cut_off(duration span) { cut_until_ = world_.now() + span; }
+  void crash();
+  void freeze(duration span);
+  void cut_off(duration span);
   /// It leaves once it has nothing left to report.
   void drain();
 
@@ -26,24 +26,30 @@ public:
   void receive(const std::string& subject, const std::string& bytes);
 
 private:
+  /// What a store answers to a supervisor that has retired is dropped.
+  using supervisor_ref = std::weak_ptr<supervising::supervisor>;
+
   void beat();
   void settle();
   void wake_at(instant time);
-  void consider_claim();
-  /// Like `later`, but only once the store is in reach, and only for the present supervisor.
-  void store_replies(std::function<void()> event);
-  void append(const supervising::append& entry);
-  void perform(supervising::effect& effect);
+  void consider_claims();
+  /// Like `later`, but only once the store is in reach.
+  void store_replies(const supervisor_ref& asker, std::function<void(supervising::supervisor&)> event);
+  void append(const std::string& run, const supervisor_ref& asker, const supervising::append& entry);
+  void perform(const std::string& run, supervising::effect& effect);
   void perform(working::effect& effect);
   void think(working::job_id job);
   void attempt(const working::attempt& call);
+  void recall(const working::recall& wanted);
+  void remember(const working::remember& entry);
 
   world& world_;
   std::string id_;
+  std::size_t slots_;
+  std::size_t in_flight_ = 0;
   working::worker worker_;
   membership cluster_;
-  std::unique_ptr<supervising::supervisor> supervisor_;
-  std::uint64_t supervisors_hosted_ = 0;
+  std::map<std::string, std::shared_ptr<supervising::supervisor>> supervisors_;  ///< By run.
   content_cache content_{1U << 20};
   std::map<std::uint64_t, std::unique_ptr<working::branch>> branches_;
   bool alive_ = true;

@@ -6,21 +6,28 @@ namespace mkfan::simulation {
 
 using namespace std::chrono_literals;
 
-bool memory_journal::append(const std::string& /*run*/, position at, std::string_view entry) {
-  if (at == entries_.size() + 1) {
-    entries_.emplace_back(entry);
+void require(bool holds, std::string_view promise) {
+  if (!holds) {
+    throw std::runtime_error{std::string{promise}};
   }
-  return at <= entries_.size() && entries_[at - 1] == entry;
 }
 
-void memory_journal::read(const std::string& /*run*/, position first, position last,
+bool memory_journal::append(const std::string& run, position at, std::string_view entry) {
+  std::vector<std::string>& entries = runs_[run];
+  if (at == entries.size() + 1) {
+    entries.emplace_back(entry);
+  }
+  return at <= entries.size() && entries[at - 1] == entry;
+}
+
+void memory_journal::read(const std::string& run, position first, position last,
                           const std::function<void(position, std::string_view)>& visit) {
   for (position at = first; at <= last; ++at) {
-    visit(at, entries_.at(at - 1));
+    visit(at, runs_.at(run).at(at - 1));
   }
 }
 
-world::world(std::uint64_t seed, provider answer) : answer{std::move(answer)}, random_{seed} {}
+world::world(std::uint64_t seed, bool is_verbose) : is_verbose_{is_verbose}, random_{seed} {}
 
 world::~world() = default;
 

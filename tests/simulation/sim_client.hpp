@@ -1,0 +1,39 @@
+#pragma once
+
+#include "runs/steering/rewind.hpp"
+#include "tests/simulation/world.hpp"
+
+namespace mkfan::simulation {
+
+/// What the commands do to one run.
+class sim_client {
+public:
+  /// Submits one of `top_machines`.
+  sim_client(world& home, std::uint64_t uid, const std::string& machine, const value_list& rows,
+             const pb::Limits& limits);
+
+  [[nodiscard]] const std::string& run() const { return run_; }
+  [[nodiscard]] run_reader reader() const;
+  [[nodiscard]] habits& treatment() const { return world_.provider.accounts.at(uid_).treatment; }
+  [[nodiscard]] const books& record() const { return world_.provider.accounts.at(uid_).record; }
+  [[nodiscard]] memory_cache& cache() const { return world_.caches[uid_]; }
+
+  void pause();
+  void resume(pb::Resumed terms);
+  /// Under the run's own rules.
+  rewind_plan rewind(rewind_request request);
+
+  /// Requires the outcome, the result and the trace that a sequential run would have.
+  void check_result() const;
+
+private:
+  [[nodiscard]] ports stores() const { return {.journals = world_.journals, .blobs = world_.blobs}; }
+  void reopen(std::vector<pb::Record> records);
+
+  world& world_;
+  std::uint64_t uid_;
+  std::string run_;
+  plan top_;
+};
+
+}  // namespace mkfan::simulation
