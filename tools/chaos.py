@@ -3,7 +3,8 @@
 
 Three NATS servers and the workers each get a host of their own: a network namespace, joined to the others by a
 bridge. Until the run ends, workers, its supervisor and servers are killed, frozen or cut off. Each worker's host has
-a fake provider, which counts the calls and which no fault touches.
+a fake provider, which keeps its own books. It bills hidden tokens, cuts some replies short, and has outages. The run
+has a cap, which is raised each time that it is reached, and those books must stay within one call of it.
 
 The script first moves into namespaces of its own, so it changes nothing in the computer's network, and all that it
 started ends with it. It needs iproute2, and root or unprivileged user namespaces.
@@ -27,9 +28,13 @@ BUILD = Path(__file__).resolve().parent.parent / "build/release"
 SERVERS = 3
 PROVIDER = "http://127.0.0.1:8000"
 READ_STATS = f"import urllib.request as web; print(web.urlopen('{PROVIDER}/stats').read().decode())"
+TIERS = ("fast", "balanced", "reasoning")
+# The input is far more than the prompt, so a call costs all that it reserves and a cap has no room to spare.
+TOKENS_IN, TOKENS_OUT = 2000, 99
+CALL_TOKENS = TOKENS_IN + TOKENS_OUT
 CONFIG = {"active": "fake", "providers": {"fake": {
     "protocol": "openai_compat", "base_url": f"{PROVIDER}/v1",
-    "tiers": dict.fromkeys(("fast", "balanced", "reasoning"), "m")}}}
+    "tiers": dict.fromkeys(TIERS, "m"), "params": dict.fromkeys(TIERS, {"max_tokens": TOKENS_OUT + 1})}}}
 MACHINE = {"machine": "echo", "entry": "map", "budget": 1, "context": {"items": []}, "states": {"map": {
     "over": "{{items}}", "prompt": "ECHO[{{item}}]", "structure": "The row.", "output": "rows",
     "gates": [{"when": "otherwise", "then": "ok", "to": "END"}]}}}
@@ -102,7 +107,9 @@ class Cluster:
             host.plug_in()
         for host in self.workers:
             host.spawn(str(options.provider), "--port", "8000", "--latency-ms", str(options.latency_ms),
-                       "--jitter-ms", str(options.latency_ms))
+                       "--jitter-ms", str(options.latency_ms), "--tokens-in", str(TOKENS_IN),
+                       "--tokens-out", str(TOKENS_OUT), "--cut-every", str(options.cut_every),
+                       "--up-ms", str(4000 * options.outage), "--down-ms", str(1000 * options.outage))
         for host in self.servers + self.workers:
             host.start()
 
@@ -121,10 +128,40 @@ class Cluster:
         names = [worker["name"] for worker in self.ask("workers") if worker["runs"]]
         return next((host for host in self.workers if host.name in names), None)
 
-    def calls(self) -> int:
-        """Those that the providers received, whether or not anyone waited for the reply."""
-        return sum(json.loads(subprocess.check_output(host.inside(sys.executable, "-c", READ_STATS)))["requests"]
-                   for host in self.workers)
+    def books(self) -> Counter[str]:
+        """The sum of the providers' counters. A call is billed whether or not anyone waited for the reply."""
+        total: Counter[str] = Counter()
+        for host in self.workers:
+            total.update(json.loads(subprocess.check_output(host.inside(sys.executable, "-c", READ_STATS))))
+        return total
+
+
+class Cap:
+    """The run's cap in tokens, which rises by two fifths of the job at a time."""
+
+    def __init__(self, cluster: Cluster) -> None:
+        self.cluster = cluster
+        self.step = self.tokens = cluster.options.rows * CALL_TOKENS * 2 // 5
+        self.readings: list[dict[str, int]] = []
+
+    def check(self, status: Any) -> None:
+        """Holds the providers' books against the cap, and against what the stopped run says that it may have cost."""
+        billed = self.cluster.books()["served"] * CALL_TOKENS
+        usage, unconfirmed = sum(status["usage"].values()), status.get("unconfirmed", {}).get("tokens", 0)
+        self.readings.append({"cap": self.tokens, "billed": billed, "usage": usage, "unconfirmed": unconfirmed})
+        print(f"{time.strftime('%T')} the run has stopped: {self.readings[-1]}", file=sys.stderr)
+        if billed >= self.tokens + CALL_TOKENS or not usage <= billed <= usage + unconfirmed:
+            raise RuntimeError("the providers' books are out of bounds")
+
+    def lift(self) -> None:
+        self.tokens += self.step
+        command = [self.cluster.options.mkfan, "resume", "chaos", "--max-tokens", str(self.tokens), *self.cluster.flags]
+        with open(self.cluster.folder / "resume.log", "ab") as log:
+            follower = subprocess.Popen(command, cwd=self.cluster.folder, stdout=subprocess.DEVNULL, stderr=log)
+        while follower.poll() is None and self.cluster.ask("status", "chaos")["status"] != "running":
+            time.sleep(0.2)
+        follower.kill()
+        follower.wait()
 
 
 def kill(hosts: list[Host], seconds: float) -> None:
@@ -153,7 +190,7 @@ def cut_off(hosts: list[Host], seconds: float) -> None:
         host.move_to("mainland")
 
 
-def torment(cluster: Cluster, dice: random.Random) -> tuple[Counter[str], Any]:
+def torment(cluster: Cluster, cap: Cap, dice: random.Random) -> tuple[Counter[str], Any]:
     """Deals faults from a shuffled deck until the run ends. Returns how many of each, and the run's last status."""
     victims: dict[str, Callable[[], list[Host]]] = {
         "a worker": lambda: [dice.choice(cluster.workers)],
@@ -171,7 +208,10 @@ def torment(cluster: Cluster, dice: random.Random) -> tuple[Counter[str], Any]:
                 if host.process.poll() is not None:
                     raise RuntimeError(f"{host.name} ended by itself, with code {host.process.returncode}")
             if (status := cluster.ask("status", "chaos"))["status"] != "running":
-                return dealt, status
+                cap.check(status)
+                if status.get("error") != "cost-exhausted":
+                    return dealt, status
+                cap.lift()
             hosts, seconds = victims[whom](), dice.uniform(0.5, 3) * cluster.options.lease
             print(f"{time.strftime('%T')} {status['branches']['ok']:>7} rows: {fault.__name__} {whom} "
                   f"({', '.join(host.name for host in hosts)}) for {seconds:.1f} s", file=sys.stderr)
@@ -186,15 +226,18 @@ def run(options: argparse.Namespace, folder: Path) -> bool:
     (folder / "echo.mkl").write_text(json.dumps(MACHINE))
     cluster = Cluster(options, folder)
     cluster.start()
+    cap = Cap(cluster)
     cluster.ask("submit", "echo.mkl", "--input", "items=rows.txt", "--budget", "auto", "--run-id", "chaos",
-                "--trace", "none")
+                "--trace", "none", "--max-tokens", str(cap.tokens))
     started = time.monotonic()
-    faults, status = torment(cluster, random.Random(options.seed))
+    faults, status = torment(cluster, cap, random.Random(options.seed))
     exact = cluster.ask("result", "chaos", "--trace", "none")["result"] == rows
-    bought_twice, bound = cluster.calls() - len(rows), 2 * options.slots * faults.pop("workers hit", 0)
+    books = cluster.books()
+    bought_twice, bound = books["echoed"] - len(rows), 2 * options.slots * faults.pop("workers hit", 0)
     print(json.dumps({"seed": options.seed, "rows": len(rows), "status": status["status"], "exact": exact,
                       "bought_twice": bought_twice, "bound": bound, "seconds": round(time.monotonic() - started),
-                      "faults": dict(sorted(faults.items()))}, indent=2))
+                      "cut_replies": books["cut"], "refused_in_outages": books["failed"] + books["rejected_429"],
+                      "tokens": cap.readings, "faults": dict(sorted(faults.items()))}, indent=2))
     return bool(exact and bought_twice <= bound)
 
 
@@ -208,6 +251,8 @@ def parse_options() -> argparse.Namespace:
                                    ("--slots", 32, "slots of each worker"),
                                    ("--lease", 3, "seconds of a worker's lease, which also times the faults"),
                                    ("--latency-ms", 100, "a call takes between this and twice as long"),
+                                   ("--cut-every", 50, "one reply in so many is billed and cut short; 0 for none"),
+                                   ("--outage", 5, "seconds for which the providers fail, a fifth of the time"),
                                    ("--deadline", 900, "seconds after which the test has failed"),
                                    ("--seed", random.randrange(10**6), "picks the faults, but not their timing")):
         parser.add_argument(flag, type=int, default=default, metavar="N", help=f"{meaning} (%(default)s)")

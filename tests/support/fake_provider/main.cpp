@@ -25,10 +25,13 @@ message, without fences and with commas between; or else "ok".
   --seed S              of the jitter (1)
   --require-key KEY     401 without this key
   --fail-matching TEXT  400 when the body holds TEXT
+  --up-ms U             work for U from the start, and then...
+  --down-ms D           ...fail every call for D, and so on: with 503 and with 429, in turn
   --max-concurrent C    429 above C calls in flight
   --rps R               429 above R calls a second, with a burst of R
   --drop-every K        of the calls that pass those checks, close every Kth without a reply
   --fail-every K        answer every Kth with 500
+  --cut-every K         bill every Kth, and close it halfway through the reply's body
   --slow-every K        make every Kth a straggler...
   --slow-ms S           ...that takes S longer
 )";
@@ -45,6 +48,9 @@ std::optional<fake::options> parse_options(int argc, char** argv) {
                                                            {"--slow-ms", &read.slow_ms},
                                                            {"--fail-every", &read.fail_every},
                                                            {"--drop-every", &read.drop_every},
+                                                           {"--cut-every", &read.cut_every},
+                                                           {"--up-ms", &read.up_ms},
+                                                           {"--down-ms", &read.down_ms},
                                                            {"--rps", &read.rps},
                                                            {"--max-concurrent", &read.max_concurrent}};
   const std::map<std::string_view, std::string*> texts{{"--fail-matching", &read.fail_matching},

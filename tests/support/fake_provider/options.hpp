@@ -17,6 +17,9 @@ struct options {
   std::uint32_t slow_ms = 0;
   std::uint32_t fail_every = 0;
   std::uint32_t drop_every = 0;
+  std::uint32_t cut_every = 0;
+  std::uint32_t up_ms = 0;
+  std::uint32_t down_ms = 0;
   std::uint32_t rps = 0;
   std::uint32_t max_concurrent = 0;
   std::string fail_matching;

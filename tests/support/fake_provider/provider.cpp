@@ -30,9 +30,13 @@ std::string provider::serve(const accepted_call& call) {
   if (call.epoch == epoch_) {
     --count_.in_flight;
     ++count_.served;
+    count_.echoed += call.is_echo && !call.is_cut ? 1 : 0;
+    count_.cut += call.is_cut ? 1 : 0;
     count_.distinct_replies.insert(call.text_hash);
   }
-  return response(200, call.body, rate_headers());
+  std::string reply = response(200, call.body, rate_headers());
+  reply.resize(reply.size() - (call.is_cut ? call.body.size() / 2 : 0));
+  return reply;
 }
 
 void provider::reset() {
@@ -40,7 +44,7 @@ void provider::reset() {
   ++epoch_;
   random_.seed(options_.seed);
   bucket_ = options_.rps;
-  refilled_ = clock::now();
+  started_ = refilled_ = clock::now();
 }
 
 verdict provider::handle_call(const request& asked, api shape) {
@@ -56,7 +60,11 @@ verdict provider::handle_call(const request& asked, api shape) {
   if (!text) {
     return fail(400, error_body(shape, "invalid_request_error", "the body is not a valid request"));
   }
-  if (is_over_limit()) {
+  const int down_with = outage();
+  if (down_with == 503) {
+    return fail(503, error_body(shape, "overloaded_error", "injected outage"));
+  }
+  if (down_with == 429 || is_over_limit()) {
     ++count_.rejected_429;
     return {response(429, error_body(shape, "rate_limit_error", "rate limit exceeded"),
                      "Retry-After: 1\r\n" + rate_headers())};
@@ -78,12 +86,23 @@ verdict provider::admit(const std::string& text, api shape) {
   const std::chrono::milliseconds delay{options_.latency_ms + random_() % (options_.jitter_ms + 1ULL) +
                                         (every(options_.slow_every) ? options_.slow_ms : 0)};
   return {{},
-          accepted_call{epoch_, std::hash<std::string>{}(text), answer_body(shape, text, options_), delay}};
+          accepted_call{epoch_, std::hash<std::string>{}(text), answer_body(shape, text, options_), delay,
+                        text != "ok", every(options_.cut_every)}};
 }
 
 verdict provider::fail(int status, const std::string& body) {
   ++count_.failed;
   return {response(status, body)};
+}
+
+int provider::outage() const {
+  const std::chrono::milliseconds up{options_.up_ms};
+  const auto period = up + std::chrono::milliseconds{options_.down_ms};
+  const clock::duration age = clock::now() - started_;
+  if (options_.down_ms == 0 || age % period < up) {
+    return 0;
+  }
+  return age / period % 2 == 0 ? 503 : 429;
 }
 
 /// Takes from the bucket when the call may pass.
@@ -123,11 +142,11 @@ std::string provider::rate_headers() {
 std::string provider::stats() const {
   const std::size_t distinct = count_.distinct_replies.size();
   return fmt::format(
-      R"({{"requests":{},"served":{},"distinct":{},"duplicates":{},"rejected_429":{},"failed":{},)"
+      R"({{"requests":{},"served":{},"cut":{},"echoed":{},"distinct":{},"duplicates":{},"rejected_429":{},"failed":{},)"
       R"("in_flight":{},"peak_concurrent":{},"tokens_in":{},"tokens_out":{},"max_request_bytes":{}}})",
-      count_.requests, count_.served, distinct, count_.served - distinct, count_.rejected_429, count_.failed,
-      count_.in_flight, count_.peak_concurrent, count_.served * options_.tokens_in,
-      count_.served * options_.tokens_out, count_.max_request_bytes);
+      count_.requests, count_.served, count_.cut, count_.echoed, distinct, count_.served - distinct,
+      count_.rejected_429, count_.failed, count_.in_flight, count_.peak_concurrent,
+      count_.served * options_.tokens_in, count_.served * options_.tokens_out, count_.max_request_bytes);
 }
 
 }  // namespace fake

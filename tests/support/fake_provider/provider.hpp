@@ -16,6 +16,8 @@ struct accepted_call {
   std::size_t text_hash = 0;
   std::string body;
   std::chrono::milliseconds delay{0};
+  bool is_echo = false;
+  bool is_cut = false;  ///< Its connection closes before the reply is whole.
 };
 
 /// What to do about a request. With neither part, close its connection without a word.
@@ -41,6 +43,8 @@ private:
     std::uint64_t requests = 0;
     std::uint64_t admitted = 0;  ///< Past the limits: what "every Kth" counts.
     std::uint64_t served = 0;
+    std::uint64_t cut = 0;     ///< Of those served.
+    std::uint64_t echoed = 0;  ///< Served whole, with another text than "ok".
     std::uint64_t rejected_429 = 0;
     std::uint64_t failed = 0;
     std::uint64_t in_flight = 0;
@@ -53,6 +57,8 @@ private:
   verdict handle_call(const request& asked, api shape);
   verdict admit(const std::string& text, api shape);
   verdict fail(int status, const std::string& body);
+  /// The HTTP status of the outage, or 0 between two.
+  [[nodiscard]] int outage() const;
   bool is_over_limit();
   void refill_bucket();
   std::string rate_headers();
@@ -64,6 +70,7 @@ private:
   std::mt19937_64 random_;
   double bucket_ = 0;
   clock::time_point refilled_;
+  clock::time_point started_;
 };
 
 }  // namespace fake

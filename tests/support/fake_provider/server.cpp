@@ -108,7 +108,7 @@ void server::advance(connection& client) {
 
 void server::answer(connection& client, const request& asked) {
   verdict decided = provider_.handle(asked);
-  client.closing = asked.is_last || (decided.response.empty() && !decided.accepted);
+  client.closing = asked.is_last || (decided.accepted ? decided.accepted->is_cut : decided.response.empty());
   if (!decided.accepted) {
     client.out += decided.response;
   } else if (const std::chrono::milliseconds delay = decided.accepted->delay; delay.count() == 0) {
