@@ -22,6 +22,7 @@ int main(int count, char** words) {  // NOLINT(bugprone-exception-escape): a bad
   for (std::uint64_t seed = first; seed < first + seeds; ++seed) {
     if (const std::string broken = mkfan::simulation::simulate(seed, seen, seeds == 1); !broken.empty()) {
       fmt::print("seed {0}: {1} (run it alone with --first {0} --seeds 1)\n", seed, broken);
+      std::fflush(stdout);
       ++failed;
     }
   }
