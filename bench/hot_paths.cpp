@@ -89,8 +89,8 @@ BENCHMARK_CAPTURE(interpret, map_judged, "map_judged");
 void write_request(benchmark::State& state) {
   const auto api = make_openai_dialect({});
   const model_call call{.system = std::string(600, 's'), .user = std::string(300, 'u')};
-  const refused_fields refused;
-  measure(state, 1, [&] { return api->body(call, api->fields(call, refused)); });
+  const model_history history;
+  measure(state, 1, [&] { return api->body(call, api->fields(call, history)); });
 }
 BENCHMARK(write_request);
 

@@ -94,7 +94,7 @@ std::string describe_local_store(const store_options& store) {
 
 std::string describe_cluster(const store_options& store) {
   static_cast<void>(open_ports(store).keys->get("doctor"));
-  const std::string server =
+  std::string server =
       fmt::format("{}, JetStream on, namespace {}", without_secrets(store.nats.url), store.nats.name_space);
   const std::optional<stream_allowance> streams = read_stream_allowance(store.nats_with_secrets());
   if (!streams) {

@@ -140,8 +140,8 @@ TEST(Yaml, WarnsWhereItDoesNotSayWhatWasMeant) {
 
 TEST(Yaml, HonestValuesAndCommentsGetNoWarning) {
   for (const char* text :
-       {"context: {a: true, b: False, c: 0, d: -12, e: 0.50, f: 1.0, g: 1_000, h: 2.5e-3, i: null, j: "
-        "1.2.10}",
+       {"context: {a: true, b: False, c: 0, d: -12, e: 0.50, f: 1.0}",
+        "context: {g: 1_000, h: 2.5e-3, i: null, j: 1.2.10}",
         "context: {a: 'NO', b: \"010\", c: !!str 1:30, d: a#b, e: , f: 2026-03-04}",
         "context:\n  n: 5 #five\n  lang: en # the default\n  task: Sum it up  # the default\n  later: # none",
         "states: {input: {reason: yes}}\nbudget: 9 # steps\nallow_write: on", "when: otherwise # the rest",
