@@ -96,8 +96,8 @@ std::optional<call_result> sim_provider::attempt(std::uint64_t run, std::string_
   if (due == fate::server_error) {
     return http_error(500);
   }
-  const auto befalls = [&](double chance) {
-    return world_.chance(chance) && ++record.mishaps[prompt] <= most_mishaps_of_a_prompt;
+  const auto befalls = [&, &mishaps = record.mishaps](double chance) {
+    return world_.chance(chance) && ++mishaps[prompt] <= most_mishaps_of_a_prompt;
   };
   if (befalls(world_.trouble.failed_attempt)) {
     return http_error(world_.chance(0.5) ? 500 : 429);
