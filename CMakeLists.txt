@@ -14,16 +14,18 @@ option(MKFAN_WERROR "Treat compiler warnings as errors" OFF)
 include(cmake/dependencies.cmake)
 include(cmake/embed.cmake)
 include(cmake/layer.cmake)
+include(cmake/protobuf.cmake)
 
-# Lowest layer first. A layer may link only those above it in this list.
+# Lowest layer first. scripts/layers.py says what each may include.
+add_subdirectory(base)
+add_subdirectory(machines)
 add_subdirectory(runtime)
 add_subdirectory(wire)
 add_subdirectory(workers)
 add_subdirectory(actors)
-add_subdirectory(runs)
+add_subdirectory(client)
 add_subdirectory(conformance)
-add_subdirectory(machines)
-add_subdirectory(cli)
+add_subdirectory(frontends)
 
 include(cmake/package.cmake)
 

@@ -4,15 +4,15 @@
 
 #include <fstream>
 
-#include "cli/tables/read_rows.hpp"
-#include "cli/tables/row_writer.hpp"
-#include "runtime/base/assert.hpp"
+#include "base/assert.hpp"
+#include "base/files/files.hpp"
+#include "base/files/temporary_folder.hpp"
+#include "client/tables/read_rows.hpp"
+#include "client/tables/row_writer.hpp"
 #include "runtime/value/json.hpp"
 #include "runtime/yaml/yaml.hpp"
 #include "tests/support/sequential_run.hpp"
 #include "wire/codec/values.hpp"
-#include "workers/files/files.hpp"
-#include "workers/files/temporary_folder.hpp"
 #include "workers/providers/dialect.hpp"
 
 namespace mkfan {

@@ -1,5 +1,5 @@
 # mkfan_embed(TARGET FUNCTION FOLDER PATTERN...)
-# Adds to TARGET the definition of `const embedded_files& mkfan::FUNCTION()` (runtime/base/embedded.hpp),
+# Adds to TARGET the definition of `const embedded_files& mkfan::FUNCTION()` (base/embedded.hpp),
 # which holds the files that match a PATTERN in FOLDER. The caller declares the function in a header.
 function(mkfan_embed target function folder)
   cmake_path(ABSOLUTE_PATH folder NORMALIZE)
@@ -27,6 +27,6 @@ if(CMAKE_SCRIPT_MODE_FILE)
     string(APPEND entries "      {\"${name}\", {\"${bytes}\", ${size}}},\n")
   endforeach()
   file(WRITE ${source}
-    "#include \"runtime/base/embedded.hpp\"\n\nnamespace mkfan {\nconst embedded_files& ${function}() {\n"
+    "#include \"base/embedded.hpp\"\n\nnamespace mkfan {\nconst embedded_files& ${function}() {\n"
     "  static const embedded_files files{\n${entries}  };\n  return files;\n}\n}  // namespace mkfan\n")
 endif()

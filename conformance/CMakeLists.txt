@@ -4,6 +4,10 @@ mkfan_library(cases
   PRIVATE mkfan_check mkfan_files)
 mkfan_embed(mkfan_cases conformance_case_files cases *.yaml)
 
+mkfan_library(oracle
+  FOLDERS oracle
+  PUBLIC mkfan_worker)
+
 mkfan_library(runner
   FOLDERS runner
-  PUBLIC mkfan_cases mkfan_runs)
+  PUBLIC mkfan_cases mkfan_launch mkfan_oracle)

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/base/embedded.hpp"
+#include "base/embedded.hpp"
 
 namespace mkfan {
 

@@ -1,7 +1,7 @@
 mkfan_library(values
-  FOLDERS base value
-  PUBLIC fmt::fmt tl::expected
-  PRIVATE OpenSSL::Crypto PkgConfig::rapidjson PkgConfig::utf8proc PkgConfig::xxhash)
+  FOLDERS value
+  PUBLIC mkfan_base
+  PRIVATE PkgConfig::rapidjson PkgConfig::utf8proc)
 
 mkfan_library(machines
   FOLDERS machine host

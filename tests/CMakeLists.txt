@@ -3,29 +3,19 @@ find_package(rapidcheck REQUIRED)
 include(GoogleTest)
 
 # mkfan_tests(FOLDER LIBRARY...)
-# The executable FOLDER_tests, made of FOLDER/*.cpp. The files are compiled together and without
-# optimisation, because GoogleTest's headers cost more to compile than the tests do to run.
+# The executable NAME_tests, made of FOLDER/*.cpp, where NAME is the folder's last part. The files are compiled
+# together and without optimisation, because GoogleTest's headers cost more to compile than the tests do to run.
 function(mkfan_tests folder)
+  cmake_path(GET folder FILENAME name)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-  add_executable(${folder}_tests ${sources})
-  set_target_properties(${folder}_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
-  target_compile_options(${folder}_tests PRIVATE -O0)
-  target_compile_definitions(${folder}_tests PRIVATE MKFAN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  target_link_libraries(${folder}_tests PRIVATE ${ARGN} GTest::gmock GTest::gtest_main rapidcheck)
-  gtest_discover_tests(${folder}_tests DISCOVERY_MODE PRE_TEST
+  add_executable(${name}_tests ${sources})
+  set_target_properties(${name}_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
+  target_compile_options(${name}_tests PRIVATE -O0)
+  target_compile_definitions(${name}_tests PRIVATE MKFAN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+  target_link_libraries(${name}_tests PRIVATE ${ARGN} GTest::gmock GTest::gtest_main rapidcheck)
+  gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST
                        PROPERTIES TIMEOUT 180 ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()
-
-mkfan_tests(values mkfan_machines mkfan_yaml)
-mkfan_tests(check mkfan_cases mkfan_check mkfan_files)
-mkfan_tests(schedule mkfan_schedule)
-mkfan_tests(actors mkfan_supervisor)
-mkfan_tests(interpreter mkfan_cases mkfan_files mkfan_project mkfan_scripted)
-mkfan_tests(command_line mkfan_command_line)
-mkfan_tests(config mkfan_config)
-mkfan_tests(http mkfan_http PkgConfig::httplib)
-mkfan_tests(providers mkfan_providers mkfan_files mkfan_yaml PkgConfig::httplib)
-mkfan_tests(estimate mkfan_estimate mkfan_project mkfan_providers)
 
 # Debian puts the server in sbin, which is not on a user's path.
 find_program(NATS_SERVER nats-server PATHS /usr/sbin /usr/local/sbin)
@@ -33,26 +23,44 @@ add_library(test_nats_server STATIC support/nats_server.cpp)
 target_compile_definitions(test_nats_server PRIVATE MKFAN_NATS_SERVER="${NATS_SERVER}")
 target_link_libraries(test_nats_server PRIVATE mkfan_options fmt::fmt)
 
-mkfan_tests(ports mkfan_local mkfan_nats test_nats_server OpenSSL::Crypto PkgConfig::nats)
-mkfan_tests(tables mkfan_files mkfan_tables mkfan_yaml)
-mkfan_tests(schema mkfan_files mkfan_tables mkfan_yaml)
-mkfan_tests(tools mkfan_config mkfan_files mkfan_tools PkgConfig::httplib)
-mkfan_tests(node mkfan_node)
-
 file(GLOB sources CONFIGURE_DEPENDS simulation/*.cpp)
 list(FILTER sources EXCLUDE REGEX "/main.cpp$")
 add_library(simulated_cluster STATIC ${sources})
 set_target_properties(simulated_cluster PROPERTIES UNITY_BUILD ON)
 target_compile_options(simulated_cluster PRIVATE -O1)
-target_link_libraries(simulated_cluster PUBLIC mkfan_runs PRIVATE mkfan_providers mkfan_yaml)
+target_link_libraries(simulated_cluster PUBLIC mkfan_node mkfan_rewind PRIVATE mkfan_providers mkfan_yaml)
 add_executable(simulation simulation/main.cpp)
 target_link_libraries(simulation PRIVATE simulated_cluster)
 add_test(NAME simulation COMMAND simulation --seeds 1000)
 
-mkfan_tests(rewind simulated_cluster)
+mkfan_tests(base mkfan_files mkfan_os)
+
+mkfan_tests(runtime/check mkfan_cases mkfan_check mkfan_files)
+mkfan_tests(runtime/interpreter mkfan_cases mkfan_files mkfan_oracle mkfan_project)
+mkfan_tests(runtime/schedule mkfan_schedule)
+mkfan_tests(runtime/schema mkfan_files mkfan_tables mkfan_yaml)
+mkfan_tests(runtime/values mkfan_machines mkfan_yaml)
+
+mkfan_tests(wire/codec mkfan_codec)
+mkfan_tests(wire/journal mkfan_journal)
+mkfan_tests(wire/ports mkfan_local mkfan_nats test_nats_server OpenSSL::Crypto PkgConfig::nats)
+
+mkfan_tests(workers/config mkfan_config)
+mkfan_tests(workers/http mkfan_http PkgConfig::httplib)
+mkfan_tests(workers/providers mkfan_providers mkfan_files mkfan_yaml PkgConfig::httplib)
+mkfan_tests(workers/tools mkfan_config mkfan_files mkfan_tools PkgConfig::httplib)
+
+mkfan_tests(actors/node mkfan_node)
+mkfan_tests(actors/supervisor mkfan_supervisor)
+
+mkfan_tests(client/estimate mkfan_views mkfan_project mkfan_providers)
+mkfan_tests(client/rewind simulated_cluster)
+mkfan_tests(client/tables mkfan_files mkfan_tables mkfan_yaml)
+
+mkfan_tests(frontends/cli mkfan_command_line)
 
 # Takes the JSON Schema Test Suite, which is not in this repository. See docs/schemas.md.
-add_executable(schema_suite schema/suite/main.cpp)
+add_executable(schema_suite runtime/schema/suite/main.cpp)
 target_link_libraries(schema_suite PRIVATE mkfan_files mkfan_schema)
 
 add_subdirectory(fuzz)

@@ -1,16 +1,4 @@
-set(generated ${PROJECT_BINARY_DIR}/generated)
-file(MAKE_DIRECTORY ${generated})
-add_library(mkfan_proto STATIC)
-foreach(name values journal messages)
-  set(stem ${generated}/wire/proto/${name}.pb)
-  add_custom_command(OUTPUT ${stem}.cc ${stem}.h
-    COMMAND protobuf::protoc --cpp_out=${generated} -I ${PROJECT_SOURCE_DIR}
-            ${CMAKE_CURRENT_SOURCE_DIR}/proto/${name}.proto
-    DEPENDS proto/${name}.proto)
-  target_sources(mkfan_proto PRIVATE ${stem}.cc)
-endforeach()
-target_include_directories(mkfan_proto SYSTEM PUBLIC ${generated})
-target_link_libraries(mkfan_proto PUBLIC protobuf::libprotobuf-lite)
+mkfan_protobuf(proto proto/values.proto proto/journal.proto proto/messages.proto)
 
 mkfan_library(codec
   FOLDERS codec
@@ -18,8 +6,12 @@ mkfan_library(codec
 
 mkfan_library(ports
   FOLDERS ports
-  PUBLIC mkfan_values Threads::Threads
+  PUBLIC mkfan_os mkfan_values
   PRIVATE spdlog::spdlog)
+
+mkfan_library(journal
+  FOLDERS journal
+  PUBLIC mkfan_codec mkfan_ports mkfan_schedule)
 
 mkfan_library(local
   FOLDERS local

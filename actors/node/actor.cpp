@@ -8,7 +8,7 @@
 #include <caf/event_based_actor.hpp>
 #include <caf/send.hpp>
 
-#include "workers/os/clock.hpp"
+#include "base/os/clock.hpp"
 
 namespace mkfan::detail {
 

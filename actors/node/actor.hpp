@@ -3,7 +3,7 @@
 #include <memory>
 #include <string>
 
-#include "runtime/schedule/time.hpp"
+#include "base/time.hpp"
 
 /// All of CAF that mkfan uses. Its headers are slow to compile and change between versions, so only
 /// actor.cpp includes them.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/node/surroundings.hpp"
+#include "actors/node/node_context.hpp"
 #include "actors/worker/effects.hpp"
 
 namespace mkfan {

@@ -2,8 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include "base/os/thread.hpp"
 #include "wire/ports/ports.hpp"
-#include "workers/os/thread.hpp"
 
 namespace mkfan {
 namespace {

@@ -6,8 +6,8 @@
 
 #include <system_error>
 
-#include "runtime/base/hash.hpp"
-#include "workers/os/random.hpp"
+#include "base/hash.hpp"
+#include "base/os/random.hpp"
 
 // The roster is an empty shared-memory object. Each provider has a range of its offsets, in which each node
 // locks one byte. The kernel ends a lock with its owner, so nothing goes stale and nothing is written.

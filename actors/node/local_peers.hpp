@@ -3,8 +3,8 @@
 #include <map>
 #include <mutex>
 
-#include "actors/worker/equipment.hpp"
-#include "workers/os/descriptor.hpp"
+#include "actors/worker/backend_factory.hpp"
+#include "base/os/descriptor.hpp"
 
 namespace mkfan {
 

@@ -1,6 +1,6 @@
 #include "actors/node/membership.hpp"
 
-#include "runtime/base/hash.hpp"
+#include "base/hash.hpp"
 
 namespace mkfan {
 namespace {

@@ -3,8 +3,8 @@
 #include <map>
 #include <set>
 
-#include "actors/state/heard_clock.hpp"
 #include "actors/supervisor/supervisor.hpp"
+#include "runtime/schedule/heard_clock.hpp"
 
 namespace mkfan {
 

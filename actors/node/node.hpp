@@ -1,7 +1,7 @@
 #pragma once
 
-#include "actors/state/heard_clock.hpp"
-#include "actors/worker/equipment.hpp"
+#include "actors/worker/backend_factory.hpp"
+#include "runtime/schedule/heard_clock.hpp"
 #include "wire/ports/ports.hpp"
 
 namespace mkfan {

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "actors/node/log.hpp"
+#include "base/os/clock.hpp"
+#include "base/os/random.hpp"
 #include "wire/codec/envelope.hpp"
-#include "workers/os/clock.hpp"
-#include "workers/os/random.hpp"
 
 namespace mkfan {
 namespace {

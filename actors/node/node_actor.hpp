@@ -5,7 +5,7 @@
 #include "actors/node/node.hpp"
 #include "actors/node/supervisor_actor.hpp"
 #include "actors/node/worker_actor.hpp"
-#include "actors/state/registry.hpp"
+#include "wire/journal/registry.hpp"
 
 namespace mkfan {
 

@@ -1,7 +1,7 @@
 #include "actors/node/supervisor_actor.hpp"
 
 #include "actors/node/log.hpp"
-#include "workers/os/clock.hpp"
+#include "base/os/clock.hpp"
 
 namespace mkfan {
 

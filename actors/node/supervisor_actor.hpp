@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/node/surroundings.hpp"
+#include "actors/node/node_context.hpp"
 #include "actors/supervisor/supervisor.hpp"
 
 namespace mkfan {

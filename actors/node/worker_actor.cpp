@@ -3,10 +3,10 @@
 #include <spdlog/spdlog.h>
 
 #include "actors/node/log.hpp"
-#include "actors/state/blob_reader.hpp"
-#include "runtime/base/overloaded.hpp"
+#include "base/os/clock.hpp"
+#include "base/overloaded.hpp"
 #include "wire/codec/envelope.hpp"
-#include "workers/os/clock.hpp"
+#include "wire/journal/blob_reader.hpp"
 
 namespace mkfan {
 

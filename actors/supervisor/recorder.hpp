@@ -1,8 +1,8 @@
 #pragma once
 
-#include "actors/state/replay.hpp"
 #include "actors/supervisor/effects.hpp"
-#include "runtime/schedule/time.hpp"
+#include "base/time.hpp"
+#include "wire/journal/replay.hpp"
 #include "wire/proto/messages.pb.h"
 
 namespace mkfan::supervising {

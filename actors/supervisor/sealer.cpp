@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "actors/state/tally.hpp"
+#include "wire/journal/tally.hpp"
 
 namespace mkfan::supervising {
 namespace {

@@ -1,6 +1,6 @@
 #include "actors/supervisor/supervisor.hpp"
 
-#include "actors/supervisor/pulse.hpp"
+#include "actors/supervisor/live_status.hpp"
 #include "wire/codec/envelope.hpp"
 
 namespace mkfan::supervising {

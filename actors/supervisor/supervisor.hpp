@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/supervisor/crew.hpp"
+#include "actors/supervisor/session_table.hpp"
 
 namespace mkfan::supervising {
 

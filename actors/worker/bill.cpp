@@ -1,6 +1,6 @@
 #include "actors/worker/bill.hpp"
 
-#include "actors/worker/equipment.hpp"
+#include "actors/worker/backend_factory.hpp"
 #include "workers/providers/providers.hpp"
 
 namespace mkfan::working {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/state/excess.hpp"
+#include "wire/journal/excess.hpp"
 #include "workers/config/provider_config.hpp"
 
 /// What a shift's attempts cost, and may cost.

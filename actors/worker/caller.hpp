@@ -2,10 +2,10 @@
 
 #include <unordered_map>
 
-#include "actors/state/excess.hpp"
 #include "actors/worker/cut_inquiry.hpp"
 #include "actors/worker/pending_call.hpp"
 #include "actors/worker/sync_link.hpp"
+#include "wire/journal/excess.hpp"
 
 namespace mkfan::working {
 

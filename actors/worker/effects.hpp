@@ -1,8 +1,8 @@
 #pragma once
 
+#include "actors/worker/backend_factory.hpp"
 #include "actors/worker/branch.hpp"
-#include "actors/worker/equipment.hpp"
-#include "runtime/schedule/time.hpp"
+#include "base/time.hpp"
 
 /// What a worker asks of the world.
 namespace mkfan::working {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "runtime/base/hash.hpp"
+#include "base/hash.hpp"
 #include "wire/codec/tasks.hpp"
 
 namespace mkfan::working {

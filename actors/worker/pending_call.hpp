@@ -1,6 +1,6 @@
 #pragma once
 
-#include "actors/worker/workshop.hpp"
+#include "actors/worker/worker_context.hpp"
 #include "runtime/schedule/retry.hpp"
 
 namespace mkfan::working {

@@ -1,6 +1,6 @@
 #include "actors/worker/reply_cache.hpp"
 
-#include "runtime/base/hash.hpp"
+#include "base/hash.hpp"
 #include "runtime/interpreter/probe.hpp"
 #include "runtime/value/json.hpp"
 #include "wire/codec/tasks.hpp"

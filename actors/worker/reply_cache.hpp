@@ -1,7 +1,7 @@
 #pragma once
 
+#include "base/time.hpp"
 #include "runtime/interpreter/requests.hpp"
-#include "runtime/schedule/time.hpp"
 #include "workers/config/provider_config.hpp"
 
 /// The cache keeps, and gives back, only replies that their request can use.

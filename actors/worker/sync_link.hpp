@@ -1,7 +1,7 @@
 #pragma once
 
-#include "actors/state/task_key.hpp"
-#include "actors/worker/workshop.hpp"
+#include "actors/worker/worker_context.hpp"
+#include "wire/journal/task_key.hpp"
 
 namespace mkfan::working {
 

@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "actors/worker/shift.hpp"
+#include "actors/worker/session.hpp"
 
 namespace mkfan::working {
 

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "base/embedded.hpp"
+#include "base/files/files.hpp"
+#include "base/text.hpp"
 #include "conformance/format/script_shape.hpp"
-#include "runtime/base/embedded.hpp"
-#include "runtime/base/text.hpp"
 #include "runtime/value/format.hpp"
-#include "workers/files/files.hpp"
 
 namespace mkfan {
 

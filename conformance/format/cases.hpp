@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/base/diagnostic.hpp"
+#include "base/diagnostic.hpp"
 #include "runtime/value/value.hpp"
 
 /// Scripted runs: conformance cases, and the scenarios of a test script. Each loader throws `input_error`

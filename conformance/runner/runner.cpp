@@ -2,13 +2,14 @@
 
 #include <future>
 
-#include "actors/node/scripted_equipment.hpp"
-#include "runs/reading/summary.hpp"
-#include "runs/reading/task_replay.hpp"
-#include "runs/steering/driver.hpp"
-#include "runs/steering/start.hpp"
+#include "base/os/clock.hpp"
+#include "base/os/host_name.hpp"
+#include "client/inspect/summary.hpp"
+#include "client/inspect/task_replay.hpp"
+#include "client/launch/driver.hpp"
+#include "client/store/start.hpp"
+#include "conformance/oracle/scripted_backends.hpp"
 #include "wire/local/local.hpp"
-#include "workers/os/clock.hpp"
 
 namespace mkfan {
 namespace {

@@ -1,8 +1,8 @@
 #pragma once
 
+#include "base/files/temporary_folder.hpp"
+#include "client/store/run_store.hpp"
 #include "conformance/format/setup.hpp"
-#include "runs/steering/run_store.hpp"
-#include "workers/files/temporary_folder.hpp"
 
 namespace mkfan {
 

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "runtime/base/limits.hpp"
+#include "base/limits.hpp"
 #include "runtime/check/passes.hpp"
 #include "runtime/check/shape.hpp"
 

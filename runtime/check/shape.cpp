@@ -6,7 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "runtime/base/text.hpp"
+#include "base/text.hpp"
 #include "runtime/value/json.hpp"
 
 namespace mkfan {

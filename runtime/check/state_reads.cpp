@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "runtime/base/text.hpp"
+#include "base/text.hpp"
 #include "runtime/check/passes.hpp"
 #include "runtime/check/stray_placeholders.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <optional>
 
-#include "runtime/base/text.hpp"
+#include "base/text.hpp"
 #include "runtime/machine/placeholder_check.hpp"
 #include "runtime/machine/template.hpp"
 

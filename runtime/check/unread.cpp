@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/base/text.hpp"
+#include "base/text.hpp"
 #include "runtime/check/passes.hpp"
 
 namespace mkfan {

@@ -4,7 +4,7 @@
 #include <array>
 #include <charconv>
 
-#include "runtime/base/text.hpp"
+#include "base/text.hpp"
 #include "runtime/value/failed_row.hpp"
 #include "runtime/value/json.hpp"
 

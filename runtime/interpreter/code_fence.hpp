@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/base/text.hpp"
+#include "base/text.hpp"
 
 namespace mkfan {
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/base/text.hpp"
+#include "base/text.hpp"
 #include "runtime/host/builtin_hooks.hpp"
 #include "runtime/interpreter/missing_data.hpp"
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "runtime/base/text.hpp"
+#include "base/text.hpp"
 
 namespace mkfan {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "runtime/base/hash.hpp"
-#include "runtime/base/text.hpp"
+#include "base/hash.hpp"
+#include "base/text.hpp"
 
 namespace mkfan {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "runtime/base/hash.hpp"
+#include "base/hash.hpp"
 #include "runtime/interpreter/requests.hpp"
 
 namespace mkfan {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "runtime/base/text.hpp"
+#include "base/text.hpp"
 #include "runtime/machine/item_fields.hpp"
 #include "runtime/value/failed_row.hpp"
 

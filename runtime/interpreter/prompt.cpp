@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "runtime/base/limits.hpp"
+#include "base/limits.hpp"
 
 namespace mkfan {
 namespace {

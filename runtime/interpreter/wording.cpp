@@ -1,7 +1,7 @@
 #include "runtime/interpreter/wording.hpp"
 
-#include "runtime/base/limits.hpp"
-#include "runtime/base/text.hpp"
+#include "base/limits.hpp"
+#include "base/text.hpp"
 #include "runtime/value/json.hpp"
 
 namespace mkfan::wording {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "runtime/base/text.hpp"
+#include "base/text.hpp"
 
 namespace mkfan {
 namespace {

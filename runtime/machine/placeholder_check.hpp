@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/base/diagnostic.hpp"
+#include "base/diagnostic.hpp"
 #include "runtime/machine/item_fields.hpp"
 
 namespace mkfan {

@@ -1,6 +1,6 @@
 #include "runtime/machine/template.hpp"
 
-#include "runtime/base/text.hpp"
+#include "base/text.hpp"
 
 namespace mkfan {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/schedule/time.hpp"
+#include "base/time.hpp"
 
 namespace mkfan {
 

@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "base/time.hpp"
 #include "runtime/interpreter/calls.hpp"
-#include "runtime/schedule/time.hpp"
 
 /// The one retry policy. It tells a bad row from a provider in trouble by evidence: whether other calls are
 /// answered meanwhile, and when none is, whether a tiny probe is.

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "runtime/base/diagnostic.hpp"
-#include "runtime/base/limits.hpp"
+#include "base/diagnostic.hpp"
+#include "base/limits.hpp"
 #include "runtime/schema/cycles.hpp"
 #include "runtime/schema/keywords.hpp"
 

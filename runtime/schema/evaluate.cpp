@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "runtime/base/limits.hpp"
+#include "base/limits.hpp"
 #include "runtime/schema/identity.hpp"
 #include "runtime/schema/scalars.hpp"
 #include "runtime/value/json.hpp"

@@ -4,7 +4,7 @@
 
 #include <unordered_set>
 
-#include "runtime/base/text.hpp"
+#include "base/text.hpp"
 #include "runtime/schema/outline.hpp"
 #include "runtime/value/json.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/base/limits.hpp"
+#include "base/limits.hpp"
 
 namespace mkfan::schema {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "runtime/base/text.hpp"
+#include "base/text.hpp"
 #include "runtime/schema/argument.hpp"
 #include "runtime/schema/identity.hpp"
 #include "runtime/schema/numbers.hpp"

@@ -7,8 +7,8 @@
 #include <array>
 #include <cmath>
 
-#include "runtime/base/hash.hpp"
-#include "runtime/base/limits.hpp"
+#include "base/hash.hpp"
+#include "base/limits.hpp"
 #include "runtime/schema/ecma_regex.hpp"
 
 namespace mkfan::schema {

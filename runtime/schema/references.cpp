@@ -4,7 +4,7 @@
 #include <charconv>
 #include <filesystem>
 
-#include "runtime/base/text.hpp"
+#include "base/text.hpp"
 
 namespace mkfan::schema {
 namespace {

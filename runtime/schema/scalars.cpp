@@ -1,6 +1,6 @@
 #include "runtime/schema/scalars.hpp"
 
-#include "runtime/base/text.hpp"
+#include "base/text.hpp"
 #include "runtime/schema/numbers.hpp"
 
 namespace mkfan::schema {

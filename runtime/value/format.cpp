@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "runtime/base/text.hpp"
+#include "base/text.hpp"
 #include "runtime/value/json.hpp"
 
 namespace mkfan {

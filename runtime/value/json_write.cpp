@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "runtime/base/text.hpp"
+#include "base/text.hpp"
 #include "runtime/value/json.hpp"
 
 namespace mkfan {

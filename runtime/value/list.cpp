@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/base/assert.hpp"
+#include "base/assert.hpp"
 #include "runtime/value/format.hpp"
 
 namespace mkfan {

@@ -7,8 +7,8 @@
 #include <sstream>
 #include <utility>
 
-#include "runtime/base/limits.hpp"
-#include "runtime/base/text.hpp"
+#include "base/limits.hpp"
+#include "base/text.hpp"
 #include "runtime/value/format.hpp"
 #include "runtime/yaml/place.hpp"
 #include "runtime/yaml/scalar.hpp"

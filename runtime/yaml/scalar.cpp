@@ -7,8 +7,8 @@
 #include <cstdlib>
 #include <limits>
 
-#include "runtime/base/assert.hpp"
-#include "runtime/base/text.hpp"
+#include "base/assert.hpp"
+#include "base/text.hpp"
 
 namespace mkfan {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "runtime/base/limits.hpp"
-#include "runtime/base/text.hpp"
+#include "base/limits.hpp"
+#include "base/text.hpp"
 
 namespace mkfan {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <memory>
 
-#include "runtime/base/limits.hpp"
-#include "runtime/base/text.hpp"
+#include "base/limits.hpp"
+#include "base/text.hpp"
 
 namespace mkfan {
 namespace {

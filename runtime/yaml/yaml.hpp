@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/base/diagnostic.hpp"
+#include "base/diagnostic.hpp"
 #include "runtime/value/value.hpp"
 
 namespace mkfan {
@@ -58,7 +58,7 @@ private:
 
 /// Reads one document and types it as PyYAML's `safe_load` does (YAML 1.1), except that dates stay text
 /// and keys become text. An empty file is null. `file` is the name that diagnostics show.
-/// @throws input_error for bad syntax, and for a document past the limits in runtime/base/limits.hpp.
+/// @throws input_error for bad syntax, and for a document past the limits in base/limits.hpp.
 [[nodiscard]] yaml_document parse_yaml(std::string_view text, const std::string& file);
 
 }  // namespace mkfan

@@ -19,7 +19,7 @@ function(mkfan_fuzz name)
 endfunction()
 
 mkfan_fuzz(calc mkfan_tools)
-mkfan_fuzz(frame mkfan_state)
+mkfan_fuzz(frame mkfan_journal)
 mkfan_fuzz(judge mkfan_interpreter)
 mkfan_fuzz(protocol mkfan_supervisor mkfan_worker mkfan_yaml)
 mkfan_fuzz(reasoning mkfan_providers)

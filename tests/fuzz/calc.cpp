@@ -1,6 +1,6 @@
 #include "workers/tools/builtin/calc.hpp"
-#include "runtime/base/assert.hpp"
-#include "runtime/base/text.hpp"
+#include "base/assert.hpp"
+#include "base/text.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace mkfan::fuzz {

@@ -1,9 +1,9 @@
-#include "actors/state/replay.hpp"
-#include "runtime/base/assert.hpp"
-#include "runtime/base/text.hpp"
+#include "base/assert.hpp"
+#include "base/text.hpp"
 #include "tests/fuzz/target.hpp"
 #include "wire/codec/envelope.hpp"
 #include "wire/codec/values.hpp"
+#include "wire/journal/replay.hpp"
 
 namespace mkfan::fuzz {
 namespace {

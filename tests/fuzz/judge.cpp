@@ -1,5 +1,5 @@
-#include "runtime/base/assert.hpp"
-#include "runtime/base/text.hpp"
+#include "base/assert.hpp"
+#include "base/text.hpp"
 #include "runtime/interpreter/json_in_reply.hpp"
 #include "runtime/interpreter/verdict.hpp"
 #include "runtime/value/json.hpp"

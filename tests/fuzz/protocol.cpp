@@ -2,8 +2,8 @@
 
 #include "actors/supervisor/supervisor.hpp"
 #include "actors/worker/worker.hpp"
-#include "runtime/base/assert.hpp"
-#include "runtime/base/overloaded.hpp"
+#include "base/assert.hpp"
+#include "base/overloaded.hpp"
 #include "runtime/yaml/yaml.hpp"
 #include "tests/fuzz/target.hpp"
 #include "wire/codec/envelope.hpp"

@@ -1,5 +1,5 @@
-#include "runtime/base/assert.hpp"
-#include "runtime/base/text.hpp"
+#include "base/assert.hpp"
+#include "base/text.hpp"
 #include "tests/fuzz/target.hpp"
 #include "workers/providers/reasoning_tags.hpp"
 

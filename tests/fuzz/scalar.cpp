@@ -1,6 +1,6 @@
 #include "runtime/yaml/scalar.hpp"
-#include "runtime/base/assert.hpp"
-#include "runtime/base/text.hpp"
+#include "base/assert.hpp"
+#include "base/text.hpp"
 #include "runtime/value/json.hpp"
 #include "runtime/yaml/yaml.hpp"
 #include "tests/fuzz/target.hpp"

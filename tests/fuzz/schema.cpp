@@ -1,7 +1,7 @@
 #include "runtime/schema/schema.hpp"
-#include "runtime/base/assert.hpp"
-#include "runtime/base/diagnostic.hpp"
-#include "runtime/base/text.hpp"
+#include "base/assert.hpp"
+#include "base/diagnostic.hpp"
+#include "base/text.hpp"
 #include "runtime/value/json.hpp"
 #include "tests/fuzz/target.hpp"
 

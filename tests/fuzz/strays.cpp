@@ -1,5 +1,5 @@
-#include "runtime/base/assert.hpp"
-#include "runtime/base/text.hpp"
+#include "base/assert.hpp"
+#include "base/text.hpp"
 #include "runtime/check/stray_placeholders.hpp"
 #include "tests/fuzz/target.hpp"
 

@@ -1,11 +1,11 @@
 #include <fstream>
 
-#include "cli/tables/read_rows.hpp"
-#include "runtime/base/assert.hpp"
-#include "runtime/base/text.hpp"
+#include "base/assert.hpp"
+#include "base/files/temporary_folder.hpp"
+#include "base/text.hpp"
+#include "client/tables/read_rows.hpp"
 #include "runtime/value/json.hpp"
 #include "tests/fuzz/target.hpp"
-#include "workers/files/temporary_folder.hpp"
 
 namespace mkfan::fuzz {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "runs/reading/summary.hpp"
+#include "client/inspect/summary.hpp"
 #include "runtime/value/json.hpp"
 #include "runtime/yaml/yaml.hpp"
 #include "tests/simulation/machines.hpp"

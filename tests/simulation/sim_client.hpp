@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runs/steering/rewind.hpp"
+#include "client/rewind/rewind.hpp"
 #include "tests/simulation/world.hpp"
 
 namespace mkfan::simulation {

@@ -1,6 +1,6 @@
 #include "tests/simulation/sim_node.hpp"
 
-#include "runtime/base/overloaded.hpp"
+#include "base/overloaded.hpp"
 #include "wire/codec/envelope.hpp"
 
 namespace mkfan::simulation {

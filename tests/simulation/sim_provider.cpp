@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "runtime/base/hash.hpp"
+#include "base/hash.hpp"
 #include "runtime/schedule/retry.hpp"
 #include "runtime/value/json.hpp"
 #include "tests/simulation/world.hpp"

@@ -4,8 +4,8 @@
 #include <map>
 #include <set>
 
+#include "base/time.hpp"
 #include "runtime/interpreter/requests.hpp"
-#include "runtime/schedule/time.hpp"
 #include "workers/config/provider_config.hpp"
 
 namespace mkfan::simulation {

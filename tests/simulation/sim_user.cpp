@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "runtime/base/hash.hpp"
+#include "base/hash.hpp"
 #include "tests/simulation/machines.hpp"
 
 namespace mkfan::simulation {

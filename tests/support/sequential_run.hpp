@@ -5,7 +5,7 @@
 #include <memory>
 #include <vector>
 
-#include "runtime/base/overloaded.hpp"
+#include "base/overloaded.hpp"
 #include "runtime/interpreter/task.hpp"
 
 namespace mkfan {

@@ -5,7 +5,7 @@
 
 #include <array>
 
-#include "runtime/base/hash.hpp"
+#include "base/hash.hpp"
 
 namespace mkfan {
 namespace {

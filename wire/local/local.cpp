@@ -5,7 +5,7 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "runtime/base/diagnostic.hpp"
+#include "base/diagnostic.hpp"
 #include "wire/local/host_claim.hpp"
 #include "wire/local/local_transport.hpp"
 #include "wire/local/sqlite_stores.hpp"

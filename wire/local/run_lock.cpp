@@ -4,7 +4,7 @@
 
 #include <cerrno>
 
-#include "runtime/base/hash.hpp"
+#include "base/hash.hpp"
 
 namespace mkfan {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "runtime/base/hash.hpp"
+#include "base/hash.hpp"
 #include "wire/local/database_pool.hpp"
 #include "wire/ports/names.hpp"
 #include "wire/ports/store_format.hpp"

@@ -7,8 +7,8 @@
 #include <fstream>
 #include <system_error>
 
-#include "runtime/base/diagnostic.hpp"
-#include "runtime/base/text.hpp"
+#include "base/diagnostic.hpp"
+#include "base/text.hpp"
 #include "wire/ports/names.hpp"
 
 namespace mkfan {

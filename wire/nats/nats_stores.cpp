@@ -4,7 +4,7 @@
 
 #include <atomic>
 
-#include "runtime/base/hash.hpp"
+#include "base/hash.hpp"
 #include "wire/nats/nats_journal.hpp"
 #include "wire/nats/records.hpp"
 #include "wire/ports/names.hpp"

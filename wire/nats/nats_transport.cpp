@@ -2,7 +2,7 @@
 
 #include <spdlog/spdlog.h>
 
-#include "runtime/base/hash.hpp"
+#include "base/hash.hpp"
 #include "wire/nats/connection.hpp"
 #include "wire/nats/fragments.hpp"
 #include "wire/nats/send_queue.hpp"

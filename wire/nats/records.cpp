@@ -1,6 +1,6 @@
 #include "wire/nats/records.hpp"
 
-#include "runtime/base/hash.hpp"
+#include "base/hash.hpp"
 #include "wire/nats/packing.hpp"
 #include "wire/ports/names.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "runtime/base/text.hpp"
+#include "base/text.hpp"
 #include "wire/ports/ports.hpp"
 
 namespace mkfan {

@@ -3,12 +3,12 @@
 #include <array>
 #include <filesystem>
 
-#include "runtime/base/embedded.hpp"
+#include "base/embedded.hpp"
+#include "base/files/files.hpp"
+#include "base/os/variable.hpp"
 #include "runtime/check/findings.hpp"
 #include "workers/config/config_check.hpp"
 #include "workers/config/key_rereader.hpp"
-#include "workers/files/files.hpp"
-#include "workers/os/variable.hpp"
 
 namespace mkfan {
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "runtime/base/text.hpp"
+#include "base/text.hpp"
 #include "runtime/check/shape.hpp"
 #include "workers/http/message.hpp"
 

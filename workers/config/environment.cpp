@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <optional>
 
-#include "runtime/base/limits.hpp"
-#include "runtime/base/text.hpp"
+#include "base/limits.hpp"
+#include "base/os/variable.hpp"
+#include "base/text.hpp"
 #include "runtime/yaml/source_text.hpp"
-#include "workers/os/variable.hpp"
 
 namespace mkfan {
 namespace {

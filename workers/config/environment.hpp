@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/base/diagnostic.hpp"
+#include "base/diagnostic.hpp"
 
 namespace mkfan {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "workers/files/files.hpp"
+#include "base/files/files.hpp"
 
 namespace mkfan {
 namespace {

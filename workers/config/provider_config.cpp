@@ -4,11 +4,11 @@
 #include <filesystem>
 #include <set>
 
-#include "runtime/base/text.hpp"
+#include "base/files/files.hpp"
+#include "base/text.hpp"
 #include "runtime/check/findings.hpp"
 #include "workers/config/config.hpp"
 #include "workers/config/config_check.hpp"
-#include "workers/files/files.hpp"
 #include "workers/http/message.hpp"
 
 namespace mkfan {

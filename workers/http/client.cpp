@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "runtime/base/assert.hpp"
+#include "base/assert.hpp"
 #include "workers/http/shard.hpp"
 
 namespace mkfan {

@@ -3,8 +3,8 @@
 #include <cstddef>
 #include <memory>
 
+#include "base/os/lazy_thread.hpp"
 #include "workers/http/message.hpp"
-#include "workers/os/lazy_thread.hpp"
 
 namespace mkfan {
 

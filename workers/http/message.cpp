@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <memory>
 
-#include "runtime/base/text.hpp"
+#include "base/text.hpp"
 
 namespace mkfan {
 namespace {

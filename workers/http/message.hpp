@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/base/limits.hpp"
+#include "base/limits.hpp"
 
 namespace mkfan {
 

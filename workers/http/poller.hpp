@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "workers/os/descriptor.hpp"
+#include "base/os/descriptor.hpp"
 
 namespace mkfan {
 

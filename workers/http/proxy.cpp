@@ -1,7 +1,7 @@
 #include "workers/http/proxy.hpp"
 
-#include "runtime/base/text.hpp"
-#include "workers/os/variable.hpp"
+#include "base/os/variable.hpp"
+#include "base/text.hpp"
 
 namespace mkfan {
 

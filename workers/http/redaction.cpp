@@ -1,6 +1,6 @@
 #include "workers/http/redaction.hpp"
 
-#include "runtime/base/text.hpp"
+#include "base/text.hpp"
 
 namespace mkfan {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <sys/epoll.h>
 
-#include "runtime/base/assert.hpp"
+#include "base/assert.hpp"
 
 namespace mkfan {
 

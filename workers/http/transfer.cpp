@@ -8,10 +8,10 @@
 #include <climits>
 #include <utility>
 
-#include "runtime/base/assert.hpp"
+#include "base/assert.hpp"
+#include "base/os/variable.hpp"
 #include "workers/http/proxy.hpp"
 #include "workers/http/redaction.hpp"
-#include "workers/os/variable.hpp"
 
 namespace mkfan {
 namespace {

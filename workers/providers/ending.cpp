@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "runtime/base/text.hpp"
+#include "base/text.hpp"
 #include "workers/http/redaction.hpp"
 #include "workers/providers/reasoning_tags.hpp"
 #include "workers/providers/signs.hpp"

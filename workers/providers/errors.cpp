@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/base/text.hpp"
+#include "base/text.hpp"
 #include "runtime/value/json.hpp"
 #include "workers/providers/rate_headers.hpp"
 #include "workers/providers/refused_fields.hpp"

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "runtime/base/text.hpp"
+#include "base/text.hpp"
 #include "runtime/value/json.hpp"
 #include "workers/http/proxy.hpp"
 #include "workers/http/redaction.hpp"

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "runtime/base/text.hpp"
+#include "base/text.hpp"
 
 namespace mkfan {
 namespace {

@@ -1,6 +1,6 @@
 #include "workers/providers/reply_json.hpp"
 
-#include "runtime/base/text.hpp"
+#include "base/text.hpp"
 #include "runtime/value/json.hpp"
 
 namespace mkfan {

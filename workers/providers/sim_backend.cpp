@@ -2,7 +2,7 @@
 #include <map>
 #include <mutex>
 
-#include "workers/os/lazy_thread.hpp"
+#include "base/os/lazy_thread.hpp"
 #include "workers/providers/sim.hpp"
 
 namespace mkfan {

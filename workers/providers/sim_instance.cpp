@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
-#include "runtime/base/limits.hpp"
-#include "runtime/base/text.hpp"
+#include "base/limits.hpp"
+#include "base/text.hpp"
 #include "runtime/schema/compile.hpp"
 #include "runtime/schema/evaluate.hpp"
 #include "runtime/value/json.hpp"

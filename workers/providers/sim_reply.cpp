@@ -1,8 +1,8 @@
 #include <algorithm>
 
-#include "runtime/base/diagnostic.hpp"
-#include "runtime/base/hash.hpp"
-#include "runtime/base/text.hpp"
+#include "base/diagnostic.hpp"
+#include "base/hash.hpp"
+#include "base/text.hpp"
 #include "runtime/value/json.hpp"
 #include "workers/providers/dialect.hpp"
 #include "workers/providers/providers.hpp"

@@ -1,6 +1,6 @@
 #include "workers/providers/web_page.hpp"
 
-#include "runtime/base/text.hpp"
+#include "base/text.hpp"
 #include "workers/providers/signs.hpp"
 
 namespace mkfan {

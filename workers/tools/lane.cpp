@@ -5,7 +5,7 @@
 #include <deque>
 #include <mutex>
 
-#include "workers/os/thread.hpp"
+#include "base/os/thread.hpp"
 
 namespace mkfan {
 

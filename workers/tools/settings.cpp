@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "runtime/base/text.hpp"
+#include "base/files/files.hpp"
+#include "base/text.hpp"
 #include "runtime/check/shape.hpp"
-#include "workers/files/files.hpp"
 #include "workers/http/message.hpp"
 #include "workers/tools/builtin/observation.hpp"
 

@@ -4,8 +4,8 @@
 
 #include <map>
 
-#include "runtime/base/hash.hpp"
-#include "runtime/base/text.hpp"
+#include "base/hash.hpp"
+#include "base/text.hpp"
 #include "runtime/host/builtin_hooks.hpp"
 #include "workers/http/redaction.hpp"
 #include "workers/tools/bound/transports.hpp"

@@ -3,8 +3,8 @@
 #include <map>
 #include <unordered_map>
 
+#include "base/os/descriptor.hpp"
 #include "tests/support/fake_provider/provider.hpp"
-#include "workers/os/descriptor.hpp"
 
 namespace fake {
 

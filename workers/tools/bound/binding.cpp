@@ -7,8 +7,8 @@
 #include <filesystem>
 #include <map>
 
-#include "runtime/base/limits.hpp"
-#include "runtime/base/text.hpp"
+#include "base/limits.hpp"
+#include "base/text.hpp"
 #include "runtime/check/shape.hpp"
 #include "workers/config/config.hpp"
 #include "workers/tools/builtin/search.hpp"

@@ -12,8 +12,8 @@
 #include <filesystem>
 #include <system_error>
 
-#include "runtime/base/text.hpp"
-#include "workers/os/variable.hpp"
+#include "base/os/variable.hpp"
+#include "base/text.hpp"
 
 namespace mkfan {
 namespace {

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "workers/os/descriptor.hpp"
+#include "base/os/descriptor.hpp"
 
 namespace mkfan {
 

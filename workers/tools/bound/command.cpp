@@ -1,6 +1,6 @@
 #include <system_error>
 
-#include "runtime/base/text.hpp"
+#include "base/text.hpp"
 #include "runtime/value/json.hpp"
 #include "workers/tools/bound/transports.hpp"
 

@@ -7,10 +7,10 @@
 #include <csignal>
 #include <system_error>
 
-#include "runtime/base/limits.hpp"
-#include "runtime/base/text.hpp"
+#include "base/limits.hpp"
+#include "base/os/thread.hpp"
+#include "base/text.hpp"
 #include "runtime/value/json.hpp"
-#include "workers/os/thread.hpp"
 #include "workers/tools/bound/mcp_protocol.hpp"
 
 namespace mkfan {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "runtime/base/limits.hpp"
-#include "runtime/base/text.hpp"
+#include "base/limits.hpp"
+#include "base/text.hpp"
 #include "runtime/value/json.hpp"
 #include "workers/http/redaction.hpp"
 

@@ -5,8 +5,8 @@
 #include <cctype>
 #include <initializer_list>
 
-#include "runtime/base/limits.hpp"
-#include "runtime/base/text.hpp"
+#include "base/limits.hpp"
+#include "base/text.hpp"
 #include "workers/tools/builtin/number.hpp"
 #include "workers/tools/builtin/observation.hpp"
 

@@ -8,11 +8,11 @@
 #include <fstream>
 #include <map>
 
-#include "runtime/base/limits.hpp"
-#include "runtime/base/text.hpp"
+#include "base/files/atomic_file.hpp"
+#include "base/files/files.hpp"
+#include "base/limits.hpp"
+#include "base/text.hpp"
 #include "runtime/value/json.hpp"
-#include "workers/files/atomic_file.hpp"
-#include "workers/files/files.hpp"
 #include "workers/tools/builtin/observation.hpp"
 
 namespace mkfan {

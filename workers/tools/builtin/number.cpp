@@ -6,7 +6,7 @@
 #include <cmath>
 #include <cstdlib>
 
-#include "runtime/base/text.hpp"
+#include "base/text.hpp"
 #include "runtime/value/json.hpp"
 #include "workers/tools/builtin/observation.hpp"
 

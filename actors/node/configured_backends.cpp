@@ -1,0 +1,71 @@
+#include "actors/node/configured_backends.hpp"
+
+#include <fmt/format.h>
+
+#include <system_error>
+
+#include "workers/config/key_rereader.hpp"
+#include "workers/providers/providers.hpp"
+
+namespace mkfan {
+
+configured_equipment::configured_equipment(runtime_config config, const tool_grants& grants, role part,
+                                           std::string provider)
+    : config_{std::move(config)},
+      tools_{make_tool_backend(config_, grants)},
+      role_{part},
+      provider_{std::move(provider)} {}
+
+tl::expected<service_terms, std::string> configured_equipment::accept(const pb::Needs& needs) {
+  if (std::string lack = role_ == role::one_of_many ? first_lack(needs) : ""; !lack.empty()) {
+    return tl::unexpected{std::move(lack)};
+  }
+  try {
+    return terms_for(needs);
+  } catch (const input_error& refusal) {
+    return tl::unexpected{refusal.findings().front().message};
+  } catch (const std::system_error& lack) {
+    return tl::unexpected{std::string{lack.what()}};
+  }
+}
+
+service_terms configured_equipment::terms_for(const pb::Needs& needs) {
+  service_terms terms{.tools = tools_};
+  for (const std::string& name : needs.tools()) {
+    if (const std::optional<tool_traits> traits = tools_->tool(name); !traits || traits->idempotent) {
+      terms.idempotent_tools.insert(name);
+    }
+  }
+  if (needs.model()) {
+    terms.provider = find_provider(config_, needs.provider().empty() ? provider_ : needs.provider());
+    const std::lock_guard lock{mutex_};
+    std::shared_ptr<model_backend>& backend = backends_[terms.provider.name];
+    if (!backend) {
+      backend = make_model_backend(terms.provider, provider_key(config_, terms.provider),
+                                   key_rereader(config_, terms.provider));
+    }
+    terms.model = backend;
+  }
+  return terms;
+}
+
+std::string configured_equipment::first_lack(const pb::Needs& needs) const {
+  for (const std::string& name : needs.tools()) {
+    if (!tools_->tool(name)) {
+      return fmt::format("the tool '{}' is neither built in nor under `bindings.tools`", name);
+    }
+  }
+  for (const std::string& name : needs.read_only_tools()) {
+    if (const std::optional<tool_traits> traits = tools_->tool(name); traits && !traits->read_only) {
+      return fmt::format("the run takes the tool '{}' for read-only, and its binding here does not", name);
+    }
+  }
+  for (const std::string& name : needs.hooks()) {
+    if (!tools_->hook(name)) {
+      return fmt::format("the hook '{}' is neither built in nor under `bindings.hooks`", name);
+    }
+  }
+  return {};
+}
+
+}  // namespace mkfan

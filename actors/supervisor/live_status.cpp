@@ -1,0 +1,62 @@
+#include "actors/supervisor/live_status.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace mkfan::supervising {
+namespace {
+
+constexpr std::size_t slowest_shown = 5;
+
+}  // namespace
+
+pb::Pulse take_pulse(const run_state& state, const dispatcher& tasks, const crew& workers,
+                     bool cap_limits_concurrency) {
+  pb::Pulse pulse;
+  pulse.set_running(tasks.running());
+  pulse.set_expired_leases(workers.expired_leases());
+
+  std::map<std::uint64_t, std::uint64_t> running_by_shift;
+  std::vector<std::pair<instant, task_key>> by_age;
+  for (const auto& [task, held] : tasks.held()) {
+    if (held.doing == dispatcher::activity::running) {
+      ++running_by_shift[held.shift];
+      by_age.emplace_back(held.since, task);
+    }
+  }
+  const auto shown = by_age.begin() + static_cast<std::ptrdiff_t>(std::min(slowest_shown, by_age.size()));
+  std::partial_sort(by_age.begin(), shown, by_age.end());
+  by_age.erase(shown, by_age.end());
+  for (const auto& [since, task] : by_age) {
+    pb::Pulse::Task& slow = *pulse.add_slowest();
+    slow.set_branch(branch_name(state.find(task.group)->header(), task.index));
+    slow.set_worker(workers.members().at(tasks.held().at(task).shift).name);
+    slow.set_since_ms(to_ms(since));
+  }
+
+  std::set<std::string> notes;
+  for (const auto& [shift, member] : workers.members()) {
+    if (member.status != crew::member::standing::active) {
+      continue;
+    }
+    pb::Pulse::Worker& worker = *pulse.add_workers();
+    worker.set_name(member.name);
+    worker.set_running(running_by_shift[shift]);
+    if (!member.note.empty()) {
+      notes.insert(member.note);
+    }
+  }
+  for (const auto& [name, reason] : workers.refusals()) {
+    notes.insert(fmt::format("worker {} declines the run: {}", name, reason));
+  }
+  if (cap_limits_concurrency) {
+    notes.insert(
+        "the cost cap limits how many calls run at once, because each reserves its whole `max_tokens`; a "
+        "lower `max_tokens` in the provider's params lets more run");
+  }
+  pulse.mutable_notes()->Assign(notes.begin(), notes.end());
+  return pulse;
+}
+
+}  // namespace mkfan::supervising

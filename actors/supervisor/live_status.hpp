@@ -1,0 +1,11 @@
+#pragma once
+
+#include "actors/supervisor/session_table.hpp"
+
+namespace mkfan::supervising {
+
+/// What only the live supervisor knows. It goes into the journal, so that no viewer has to ask for it.
+[[nodiscard]] pb::Pulse take_pulse(const run_state& state, const dispatcher& tasks, const crew& workers,
+                                   bool cap_limits_concurrency);
+
+}  // namespace mkfan::supervising

@@ -1,0 +1,32 @@
+mkfan_library(tables
+  FOLDERS tables
+  PUBLIC mkfan_machines mkfan_schema
+  PRIVATE mkfan_files mkfan_yaml CSV::csv PkgConfig::rapidjson PkgConfig::utf8proc)
+
+mkfan_library(project
+  FOLDERS project
+  PUBLIC mkfan_check
+  PRIVATE mkfan_embedded_machines mkfan_files)
+
+mkfan_library(inspect
+  FOLDERS inspect
+  PUBLIC mkfan_journal)
+
+mkfan_library(store
+  FOLDERS store
+  PUBLIC mkfan_inspect mkfan_local
+  PRIVATE spdlog::spdlog)
+
+mkfan_library(rewind
+  FOLDERS rewind
+  PUBLIC mkfan_store)
+
+mkfan_library(launch
+  FOLDERS launch
+  PUBLIC mkfan_node mkfan_project mkfan_rewind mkfan_store_options
+  PRIVATE mkfan_files mkfan_tables mkfan_telemetry spdlog::spdlog)
+
+mkfan_library(estimate
+  FOLDERS estimate
+  PUBLIC mkfan_launch
+  PRIVATE mkfan_providers)

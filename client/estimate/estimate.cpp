@@ -1,0 +1,89 @@
+#include "client/estimate/estimate.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+#include "base/human.hpp"
+#include "client/estimate/walk.hpp"
+
+namespace mkfan {
+namespace {
+
+/// Counts are rounded outwards, but not for the error of summing fractions.
+demand rounded(bound end, demand amount) {
+  constexpr double error = 1e-4;
+  for (const auto count : {&demand::calls, &demand::input_tokens, &demand::output_tokens}) {
+    amount.*count = end == bound::low ? std::floor(amount.*count + error) : std::ceil(amount.*count - error);
+  }
+  return amount;
+}
+
+std::vector<std::string> assumptions_of(const estimate_request& asked, const walk_result& walked) {
+  const model_notes& high = walked.notes;
+  std::vector<std::string> lines;
+  for (const pilot_fan_out* measured : walked.scaled_up) {
+    lines.push_back(fmt::format("State '{}' is scaled up from {} of the pilot.", measured->state,
+                                counted(measured->branches.size(), "branch", "branches")));
+  }
+  if (high.longest_reply > 0) {
+    lines.push_back(
+        fmt::format("{} reply takes from 1 to {} tokens, {}.", lines.empty() ? "A" : "Any other",
+                    human_count(static_cast<std::uint64_t>(high.longest_reply)),
+                    asked.reply_tokens ? "by --reply-tokens" : "the most that max_tokens allows"));
+  }
+  if (high.longest_list > 0) {
+    lines.push_back(fmt::format("A list that the model writes has from 1 to {} items.", high.longest_list));
+  }
+  lines.push_back(fmt::format("{} at once, and none fails or comes from the cache.",
+                              counted(asked.concurrency, "call runs", "calls run")));
+  return lines;
+}
+
+std::vector<std::string> warnings_of(const walk_result& high) {
+  std::vector<std::string> lines;
+  if (!high.notes.unpriced.empty()) {
+    lines.push_back(fmt::format("no price is known for '{}'; add it to the provider's prices in runtime.yaml",
+                                fmt::join(high.notes.unpriced, "', '")));
+  }
+  if (!high.endless_machine.empty()) {
+    lines.push_back(
+        fmt::format("'{}' can loop for more than the {} states that were followed, and so pass the "
+                    "high end; give the loop a max_visits",
+                    high.endless_machine, most_turns));
+  }
+  if (!high.notes.overflow.empty()) {
+    lines.push_back("with long replies the run halts with prompt-overflow: " + high.notes.overflow);
+  }
+  return lines;
+}
+
+}  // namespace
+
+estimate estimate_run(const estimate_request& asked, chunk_source& chunks) {
+  const walk_result low = walk_routes(asked, bound::low, chunks);
+  if (!low.halt.empty() && !asked.top.rules.auto_budget) {
+    estimate_request funded = asked;
+    funded.top.rules.auto_budget = true;
+    // The price of a run that halts at once helps nobody.
+    if (walk_routes(funded, bound::low, chunks).halt.empty()) {
+      estimate quote = estimate_run(funded, chunks);
+      quote.warnings.push_back(
+          "these figures are for --budget auto; without it the run or a branch halts with " + low.halt);
+      return quote;
+    }
+  }
+  const walk_result high = walk_routes(asked, bound::high, chunks);
+  // Long replies can halt a route that short ones finish, so neither walk is sure to be the greater.
+  estimate quote{.low = rounded(bound::low, extreme(bound::low, low.total, high.total)),
+                 .high = rounded(bound::high, extreme(bound::high, low.total, high.total)),
+                 .priced = high.notes.unpriced.empty(),
+                 .assumptions = assumptions_of(asked, high),
+                 .warnings = warnings_of(high)};
+  if (!low.halt.empty()) {
+    quote.warnings.push_back("on every route that was tried, the run or a branch halts with " + low.halt);
+  }
+  return quote;
+}
+
+}  // namespace mkfan

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "client/estimate/pilot.hpp"
+#include "runtime/interpreter/plan.hpp"
+#include "workers/config/provider_config.hpp"
+
+/// What a run would take, found by running the interpreter with stand-ins for the model's replies.
+namespace mkfan {
+
+struct estimate_request {
+  std::shared_ptr<const program> code;
+  plan top;  ///< The machine, the rules and the inputs, as the run would get them.
+  provider_config provider;
+  std::size_t concurrency = 64;
+  double requests_per_minute = 0;  ///< The run's own limits; 0 for none.
+  double tokens_per_minute = 0;
+  std::optional<std::int64_t> reply_tokens;  ///< The longest reply to expect, when that is below the cap.
+  std::vector<pilot_fan_out> pilot;
+};
+
+struct estimate {
+  demand low;
+  demand high;
+  bool priced = true;  ///< Whether every model that may be called has a price.
+  std::vector<std::string> assumptions;
+  std::vector<std::string> warnings;
+};
+
+/// Calls nothing. `chunks` has those of the inputs, which are streamed.
+/// Throws `input_error` for a machine with too many routes to follow.
+[[nodiscard]] estimate estimate_run(const estimate_request& asked, chunk_source& chunks = no_chunks());
+
+}  // namespace mkfan

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "client/estimate/tariff.hpp"
+#include "runtime/interpreter/execution.hpp"
+
+/// What one execution of a generative state or one verdict takes, with the calls that stand-ins cannot bring
+/// about.
+namespace mkfan {
+
+/// `request` was rendered without the state's schema, which no stand-in would satisfy. This adds the
+/// schema's text, and at the high end every repair.
+[[nodiscard]] demand call_demand(const tariff& rates, const state_site& site, const model_request& request);
+
+/// The same for a `request` that shows the start of `rows`, where the run would fold them. The levels are
+/// counted and not run, since a million stand-ins of the greatest length would take minutes to cut up.
+/// @pre `rows` was made by `append_copies`.
+[[nodiscard]] demand fold_demand(const tariff& rates, const state_site& site, const model_request& request,
+                                 const value& rows);
+
+}  // namespace mkfan

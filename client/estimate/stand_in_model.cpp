@@ -1,0 +1,82 @@
+#include "client/estimate/stand_in_model.hpp"
+
+#include <algorithm>
+
+#include "client/estimate/produce.hpp"
+#include "client/estimate/stand_in_reply.hpp"
+#include "workers/providers/providers.hpp"
+
+namespace mkfan {
+namespace {
+
+constexpr std::int64_t most_list_items = 20;
+
+}  // namespace
+
+std::vector<std::string> possible_verdicts(const call_request& call) {
+  if (const auto* hook = std::get_if<hook_call>(&call.what)) {
+    if (hook->name == "always_true" || hook->name == "always_false") {
+      return {hook->name == "always_true" ? "true" : "false"};
+    }
+    return {"true", "false"};
+  }
+  std::vector<std::string> choices;
+  if (const auto* model = std::get_if<model_request>(&call.what);
+      model != nullptr && model->call.is_judge()) {
+    for (std::size_t choice = 1; choice <= model->call.conditions + 1; ++choice) {
+      choices.push_back(std::to_string(choice));
+    }
+  }
+  return choices;
+}
+
+std::pair<call_result, demand> stand_in_model::answer_call(const call_request& call, const plan& shared,
+                                                           const machine_run* inside) {
+  const auto* model = std::get_if<model_request>(&call.what);
+  if (model == nullptr) {
+    return {{.text = std::string(rates_.end() == bound::low ? 1 : default_value_chars, 'x')}, {}};
+  }
+  const machine& owner =
+      *asked_.code->find_machine(inside != nullptr ? inside->current().machine : shared.machine);
+  const machine_state& state = *owner.find_state(call.state);
+
+  const std::size_t items = list_items(owner, inside);
+  const std::size_t bytes = rates_.reply_bytes(model->call);
+  stand_in reply = stand_in_reply(*asked_.code, owner, state, bytes, items);
+  notes.longest_list = std::max(notes.longest_list, reply.is_fanned_out ? items : 0);
+  return {{.text = std::move(reply.text), .reasoning = std::string(model->call.reason ? bytes : 0, 'x')},
+          demand_of(call, owner)};
+}
+
+demand stand_in_model::judging(const call_request& judge, const std::string& machine_name) {
+  return demand_of(judge, *asked_.code->find_machine(machine_name));
+}
+
+demand stand_in_model::demand_of(const call_request& call, const machine& owner) {
+  const auto& model = std::get<model_request>(call.what);
+  const state_site site{*asked_.code, asked_.top.rules, owner, *owner.find_state(call.state), chunks_};
+  note_call(model.call);
+  return call.unfolded.is_null() ? call_demand(rates_, site, model)
+                                 : fold_demand(rates_, site, model, call.unfolded);
+}
+
+/// A longer list than the steps left can pay for would halt the machine, which costs less.
+std::size_t stand_in_model::list_items(const machine& owner, const machine_run* inside) const {
+  const run_rules& rules = asked_.top.rules;
+  std::int64_t most = rates_.end() == bound::low ? 1 : most_list_items;
+  if (inside != nullptr && !rules.auto_budget) {
+    const bool is_top = owner.name == asked_.top.machine;
+    const std::int64_t budget = is_top ? rules.top_budget.value_or(owner.budget) : owner.budget;
+    most = std::clamp<std::int64_t>(budget - inside->current().steps - 2, 1, most);
+  }
+  return static_cast<std::size_t>(most);
+}
+
+void stand_in_model::note_call(const model_call& call) {
+  notes.longest_reply = std::max(notes.longest_reply, rates_.reply_tokens(call));
+  if (const std::string& model = model_for(asked_.provider, call); !asked_.provider.prices.contains(model)) {
+    notes.unpriced.insert(model);
+  }
+}
+
+}  // namespace mkfan

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <deque>
+
+#include "client/inspect/group_view.hpp"
+#include "wire/journal/blob_reader.hpp"
+#include "wire/journal/replay.hpp"
+
+namespace mkfan {
+
+/// All that the journal has on one task.
+struct task_record {
+  std::string name;  ///< As users spell it; empty for the top machine.
+  std::uint64_t index = 0;
+  value item;
+  std::shared_ptr<const plan> shared;  ///< The plan that ran it, which for a kept row is an earlier one.
+  pb::Started past;                    ///< Its history, whether or not it has finished.
+  std::optional<pb::Row> row;          ///< Whole; nothing while it is unfinished.
+};
+
+/// Finds tasks in a stored run by the positions that its pages hold, with no scan. It only reads, so it
+/// never slows the run. For one thread at a time; views that it gave out last until `refresh`.
+class run_reader {
+public:
+  /// @pre The run exists.
+  run_reader(ports world, stored_run run);
+
+  [[nodiscard]] const stored_run& run() const { return run_; }
+  [[nodiscard]] const run_state& state() const { return run_.state; }
+  [[nodiscard]] const pb::Head& head() const { return run_.state.head(); }
+  [[nodiscard]] content_reader& content() { return *content_; }
+
+  /// Catches up with the journal, from a snapshot when that is shorter. False if the run has been removed.
+  bool refresh();
+
+  /// The top machine's group, whose only task has index 0.
+  [[nodiscard]] group_view root();
+  [[nodiscard]] task_record task(group_view& group, std::uint64_t index);
+  /// The groups that a task has opened, in order. Only the last can be open.
+  [[nodiscard]] std::vector<group_view> children(const task_record& parent);
+  /// The group and the index of the task called `name`, such as `map/17/vote/2`.
+  /// @throws input_error, saying what there is instead.
+  [[nodiscard]] std::pair<group_view, std::uint64_t> locate(const std::string& name);
+  /// The first fan-out that is inside no branch; with a `state`, the first of that state.
+  [[nodiscard]] std::optional<group_view> top_fan_out(const std::string& state = {});
+
+private:
+  [[nodiscard]] const pb::Batch& entry(position at);
+  [[nodiscard]] pb::History history_of(std::uint64_t group, const pb::Row& row);
+  [[nodiscard]] pb::Payload plan_of(const pb::Group& group, const pb::Row* row);
+  [[nodiscard]] std::optional<group_view> fan_out_below(group_view& single, const std::string& state);
+
+  ports world_;
+  stored_run run_;
+  std::unique_ptr<blob_reader> content_;
+  std::deque<std::pair<position, pb::Batch>> entries_;  ///< The latest few: neighbouring rows share them.
+};
+
+}  // namespace mkfan

@@ -1,0 +1,258 @@
+#include "client/inspect/summary.hpp"
+
+#include <fmt/chrono.h>
+
+#include "base/os/clock.hpp"
+#include "client/inspect/task_fields.hpp"
+#include "client/inspect/task_replay.hpp"
+#include "runtime/interpreter/result_document.hpp"
+#include "wire/codec/tasks.hpp"
+
+namespace mkfan {
+namespace {
+
+/// Hints are written before anyone knows what the run is called.
+std::string name_run(std::string hint, const std::string& run) {
+  for (std::size_t at = 0; (at = hint.find(" RUN", at)) != std::string::npos; at += run.size() + 1) {
+    hint.replace(at + 1, 3, run);
+  }
+  return hint;
+}
+
+double dollars(std::int64_t nano_usd) {
+  return static_cast<double>(nano_usd) / nanos_per_usd;
+}
+
+void add_counts(value_map& document, const run_state& state) {
+  const pb::Tally totals = state.totals();
+  const pb::Usage& billed = state.money().billed();
+  document.set("usage",
+               value_map{{"input_tokens", billed.input_tokens()}, {"output_tokens", billed.output_tokens()}});
+  document.set("run", state.head().manifest().run());
+  document.set("branches",
+               value_map{{"total", totals.top_total()},
+                         {"ok", totals.top_ok()},
+                         {"failed", totals.top_failed()},
+                         {"pending", totals.top_total() - totals.top_ok() - totals.top_failed()}});
+  document.set("failures", totals.failures());
+  const std::vector<std::string> warnings = warnings_of(state);
+  document.set("warnings", value_list{warnings.begin(), warnings.end()});
+  if (const std::optional<double> spent = cost_usd(state)) {
+    document.set("cost_usd", *spent);
+  }
+  if (const cost unknown = state.money().unconfirmed(); unknown.tokens > 0) {
+    document.set("unconfirmed",
+                 value_map{{"tokens", unknown.tokens},
+                           {"cost_usd", cost_usd(state) ? value{dollars(unknown.nano_usd)} : value{}}});
+  }
+  if (state.head().limits().cache()) {
+    document.set("cache_hits", totals.cache_hits());
+  }
+}
+
+value_map allowance(std::int64_t used, std::optional<std::int64_t> limit) {
+  return {{"used", used},
+          {"limit", limit ? value{*limit} : value{}},
+          {"remaining", limit ? value{std::max<std::int64_t>(0, *limit - used)} : value{}}};
+}
+
+/// A result's `limits`, as mklang has them.
+value_map allowances(const run_state& state, const outcome& ended) {
+  const pb::Head& head = state.head();
+  const token_usage billed = tokens_of(state.money().billed());
+  value_map tokens =
+      allowance(billed.total(), head.options().has_cost_budget() ? std::optional{head.options().cost_budget()}
+                                : head.limits().has_max_tokens() ? std::optional{head.limits().max_tokens()}
+                                                                 : std::nullopt);
+  tokens.set("input", billed.input);
+  tokens.set("output", billed.output);
+  return {{"steps", ended.step_budget > 0 ? value{allowance(ended.steps, ended.step_budget)} : value{}},
+          {"tokens", std::move(tokens)}};
+}
+
+value_list failure_groups(const pb::Tally& totals) {
+  value_list groups;
+  for (const pb::Tally::Entry& cause : totals.causes()) {
+    groups.emplace_back(
+        value_map{{"cause", cause.name()},
+                  {"count", cause.count()},
+                  {"hint", unless_empty(cause.hint())},
+                  {"examples", value_list{cause.examples().begin(), cause.examples().end()}}});
+  }
+  std::stable_sort(groups.begin(), groups.end(), [](const value& a, const value& b) {
+    return a["count"].integer_or(0) > b["count"].integer_or(0);
+  });
+  return groups;
+}
+
+void add_activity(value_map& document, const pb::Head& head, bool live) {
+  const pb::Pulse& pulse = live ? head.pulse() : pb::Pulse::default_instance();
+  value_list workers;
+  for (const pb::Pulse::Worker& each : pulse.workers()) {
+    workers.emplace_back(value_map{{"name", each.name()}, {"running", each.running()}});
+  }
+  value_list slowest;
+  for (const pb::Pulse::Task& each : pulse.slowest()) {
+    const double seconds = static_cast<double>(to_ms(clock_now()) - each.since_ms()) / 1000;
+    slowest.emplace_back(
+        value_map{{"branch", each.branch()}, {"worker", each.worker()}, {"seconds", std::max(0.0, seconds)}});
+  }
+  value_list notes{pulse.notes().begin(), pulse.notes().end()};
+  if (live && head.owner().empty()) {
+    notes.emplace_back("waiting for a worker to take the run");
+  }
+  if (live && head.has_stop()) {
+    notes.emplace_back("stopping (" + head.stop().error() + ") once the calls in flight have landed");
+  }
+  document.set("running", pulse.running());
+  document.set("workers", std::move(workers));
+  document.set("slowest", std::move(slowest));
+  document.set("notes", std::move(notes));
+}
+
+}  // namespace
+
+std::string_view run_standing::name() const {
+  return status ? to_string(*status) : "running";
+}
+
+run_standing standing_of(run_reader& reader, bool live) {
+  const pb::Head& head = reader.head();
+  const std::string& run = reader.run().id;
+  if (!head.ended() && live) {
+    return {};
+  }
+  if (head.has_stop()) {
+    return {static_cast<run_status>(head.stop().status()), head.stop().error(),
+            name_run(head.stop().hint(), run)};
+  }
+  if (!head.has_root()) {
+    return {run_status::suspended, interrupted_error, name_run("`mkfan resume RUN` goes on", run)};
+  }
+  const pb::Outcome& ended = head.root().first_failure().outcome();
+  return {static_cast<run_status>(ended.status()), ended.error(), name_run(ended.hint(), run)};
+}
+
+const open_group* leading_group(const run_state& state) {
+  for (const auto& [id, group] : state.groups()) {
+    if (group.header().kind() == pb::FAN_OUT || group.header().kind() == pb::FOLD) {
+      return &group;
+    }
+  }
+  return nullptr;
+}
+
+std::optional<double> cost_usd(const run_state& state) {
+  return state.head().pin().priced() ? std::optional{dollars(state.money().billed().nano_usd())}
+                                     : std::nullopt;
+}
+
+std::vector<std::string> warnings_of(const run_state& state) {
+  const pb::Head& head = state.head();
+  std::vector<std::string> warnings{head.manifest().warnings().begin(), head.manifest().warnings().end()};
+  if (head.pin().simulated()) {
+    warnings.push_back(
+        fmt::format("provider '{}' is simulated: no model wrote these replies", head.pin().provider()));
+  }
+  const pb::Tally totals = state.totals();
+  for (const pb::Tally::Entry& cut : totals.cuts()) {
+    warnings.push_back(
+        fmt::format("{} was cut to fit {} time{}", cut.name(), cut.count(), cut.count() == 1 ? "" : "s"));
+  }
+  for (const pb::Tally::Entry& note : totals.notes()) {
+    warnings.push_back(
+        fmt::format("{} ({} time{})", note.name(), note.count(), note.count() == 1 ? "" : "s"));
+  }
+  if (const cost unknown = state.money().unconfirmed(); unknown.tokens > 0) {
+    warnings.push_back(fmt::format(
+        "up to {} more tokens may have been billed for calls that were lost or timed out; they count "
+        "against a cap",
+        unknown.tokens));
+  }
+  return warnings;
+}
+
+std::string iso_time(std::int64_t unix_ms) {
+  return fmt::format("{:%FT%TZ}", fmt::gmtime(static_cast<std::time_t>(unix_ms / 1000)));
+}
+
+value limits_document(const pb::Limits& limits) {
+  const auto if_set = [](bool is_set, value content) { return is_set ? std::move(content) : value{}; };
+  return value_map{
+      {"concurrency", if_set(limits.has_concurrency(), limits.concurrency())},
+      {"max_tokens", if_set(limits.has_max_tokens(), limits.max_tokens())},
+      {"max_cost_usd", if_set(limits.has_max_nano_usd(), dollars(limits.max_nano_usd()))},
+      {"rpm", if_set(limits.rpm() > 0, limits.rpm())},
+      {"tpm", if_set(limits.tpm() > 0, limits.tpm())},
+      {"retries", if_set(limits.has_retries(), limits.retries())},
+      {"timeout_seconds", if_set(limits.has_timeout_ms(), static_cast<double>(limits.timeout_ms()) / 1000)},
+      {"max_failures", if_set(limits.has_max_failures(), limits.max_failures())},
+      {"max_failure_percent", if_set(limits.has_max_failure_percent(), limits.max_failure_percent())}};
+}
+
+value_map snapshot_document(run_reader& reader, bool live) {
+  const pb::Head& head = reader.head();
+  const run_standing standing = standing_of(reader, live);
+  const bool is_running = !standing.status;
+  const std::int64_t until_ms = is_running ? to_ms(clock_now()) : reader.run().updated_ms;
+  value_map document{{"run", reader.run().id},
+                     {"machine", head.manifest().machine()},
+                     {"status", standing.name()},
+                     {"error", unless_empty(standing.error)},
+                     {"hint", unless_empty(standing.hint)},
+                     {"created", iso_time(head.manifest().created_ms())},
+                     {"updated", iso_time(reader.run().updated_ms)},
+                     {"seconds", static_cast<double>(until_ms - head.manifest().created_ms()) / 1000},
+                     {"provider", unless_empty(head.pin().provider())}};
+  const open_group* leading = leading_group(reader.state());
+  document.set("progress", leading == nullptr ? value{}
+                                              : value_map{{"state", leading->header().path()},
+                                                          {"done", leading->finished_count()},
+                                                          {"total", leading->header().width()}});
+  add_counts(document, reader.state());
+  document.set("calls", reader.state().money().billed().replies());
+  document.set("failure_groups", failure_groups(reader.state().totals()));
+  document.set("limits", limits_document(head.limits()));
+  if (const pb::Outcome& ended = head.root().first_failure().outcome();
+      ended.has_reply_to() && !head.has_stop()) {
+    document.set("ask", ended.has_ask() ? value{ended.ask()} : value{});
+    document.set("reply_to", ended.reply_to());
+  }
+  add_activity(document, head, is_running);
+  return document;
+}
+
+outcome outcome_of(run_reader& reader) {
+  const run_standing standing = standing_of(reader, false);
+  group_view root = reader.root();
+  outcome ended;
+  if (reader.head().has_root() && !reader.head().has_stop()) {
+    ended = decode_outcome(root.whole_row(0).value().outcome());
+  } else {
+    const task_replay replayed{reader.task(root, 0), reader.content()};
+    ended = replayed.machine()->interrupted(standing.status.value(), standing.error);
+    ended.waiting_for.reset();
+  }
+  ended.hint = standing.hint;
+  return ended;
+}
+
+value_map result_of(run_reader& reader, const outcome& ended, bool with_trace) {
+  value_map document;
+  for (const auto& [key, content] : result_document(ended)) {
+    if (with_trace || key != "trace") {
+      document.set(key, content);
+    }
+  }
+  const value_list causes = failure_groups(reader.state().totals());
+  if (const std::string& hint =
+          ended.status == run_status::done && !causes.empty() ? causes.front()["hint"].text() : ended.hint;
+      !hint.empty()) {
+    document.set("hint", hint);
+  }
+  add_counts(document, reader.state());
+  document.set("limits", allowances(reader.state(), ended));
+  return document;
+}
+
+}  // namespace mkfan

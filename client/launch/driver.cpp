@@ -1,0 +1,107 @@
+#include "client/launch/driver.hpp"
+
+#include "actors/telemetry/tracer.hpp"
+#include "base/os/host_name.hpp"
+#include "client/inspect/summary.hpp"
+#include "wire/codec/envelope.hpp"
+#include "wire/local/local_transport.hpp"
+
+namespace mkfan {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// Alone, it is the run's --concurrency that bounds the calls, so that `tune` can raise it.
+constexpr std::size_t slots_alone = 1'000'000;
+/// The worker shares the supervisor's process, so it cannot die apart from it.
+constexpr duration lease_alone = 24h;
+
+}  // namespace
+
+driver::driver(run_store store, launched_run run, std::function<void()> on_end)
+    : store_{std::move(store)}, run_{std::move(run)}, on_end_{std::move(on_end)} {
+  if (run_.lock && run_.tools) {
+    // One process may drive several runs, each with its own config: no node may hear another's offers.
+    ports world = store_.world();
+    world.messages = make_local_transport();
+    node_ = std::make_unique<node>(std::move(world), std::move(run_.tools),
+                                   node_settings{.name = host_name(),
+                                                 .slots = slots_alone,
+                                                 .lease = lease_alone,
+                                                 .observer = tracer_from_environment(host_name())});
+    node_->supervise(run_.id, [this](const std::string& trouble) { hear(trouble); });
+    return;
+  }
+  run_.lock.reset();
+  offers_ =
+      store_.world().messages->subscribe(subjects::followers(run_.id), [this](const std::string& bytes) {
+        if (const auto message = open_envelope(bytes)) {
+          hear(message->offer().trouble());
+        }
+      });
+}
+
+driver::~driver() = default;
+
+void driver::hear(const std::string& trouble) {
+  {
+    const std::lock_guard lock{mutex_};
+    news_ = trouble;
+  }
+  heard_.notify_all();
+  if (on_end_) {
+    on_end_();
+  }
+}
+
+bool driver::has_ended(duration patience) {
+  if (ended_ || (!drives() && journal_has_ended())) {
+    return ended_ = true;
+  }
+  std::unique_lock lock{mutex_};
+  if (!heard_.wait_for(lock, patience, [&] { return news_.has_value(); })) {
+    return false;
+  }
+  const std::string trouble = *std::exchange(news_, std::nullopt);
+  lock.unlock();
+  if (!trouble.empty()) {
+    // A cluster keeps trying by itself, and would refuse a `resume`.
+    const std::string remedy = store_.is_cluster()
+                                   ? "the run goes on, and `mkfan result " + run_.id + " --wait` follows it"
+                                   : "`mkfan resume " + run_.id + "` goes on";
+    throw store_error{trouble + "; what is stored is safe. Once that is mended, " + remedy};
+  }
+  return ended_ = journal_has_ended() || drives();
+}
+
+void driver::wait() {
+  while (!has_ended(250ms)) {
+  }
+}
+
+void driver::interrupt() {
+  node_->steer(run_.id, stop_wish(pb::SUSPENDED, interrupted_error));
+}
+
+/// Reads only the last entry, so that waiting costs the cluster next to nothing.
+bool driver::journal_has_ended() {
+  try {
+    journal& journals = *store_.world().journals;
+    const position last = journals.last(run_.id);
+    if (last == 0) {
+      throw store_error{"run '" + run_.id + "' has been removed"};
+    }
+    bool ended = false;
+    if (last != checked_) {
+      journals.read(run_.id, last, last, [&](position at, std::string_view entry) {
+        ended = decode_entry(run_.id, at, entry).ended();
+      });
+      checked_ = last;
+    }
+    return ended || !store_.has_driver(run_.id);
+  } catch (const store_unavailable&) {
+    return false;
+  }
+}
+
+}  // namespace mkfan

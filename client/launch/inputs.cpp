@@ -1,0 +1,262 @@
+#include "client/launch/inputs.hpp"
+
+#include <fmt/chrono.h>
+
+#include <filesystem>
+
+#include "base/limits.hpp"
+#include "base/text.hpp"
+#include "client/tables/read_rows.hpp"
+#include "runtime/check/check.hpp"
+#include "runtime/machine/item_fields.hpp"
+#include "runtime/machine/placeholder_check.hpp"
+#include "runtime/value/json.hpp"
+
+namespace mkfan {
+namespace {
+
+std::string root_of(const std::string& path) {
+  return path.substr(0, path.find('.'));
+}
+
+/// The keys that a host's value could matter to.
+std::vector<std::string> known_keys(const machine& top) {
+  std::vector<std::string> keys = top.context.keys();
+  keys.push_back(top.result);
+  for (const machine_state& state : top.states) {
+    for (const placeholder* name : state.reads()) {
+      keys.push_back(name->root());
+    }
+    if (state.over && !state.over->placeholders.empty()) {
+      keys.push_back(state.over->placeholders.front().root());
+    }
+  }
+  return keys;
+}
+
+diagnostic unknown_key(const machine& top, const std::string& key) {
+  const std::optional<std::string> near = nearest_name(key, known_keys(top));
+  return {.code = "unknown-input",
+          .message = fmt::format("machine '{}' does not read the key '{}'", top.name, key),
+          .remedy = near ? fmt::format("did you mean '{}'?", *near)
+                         : fmt::format("its context has: {}", fmt::join(top.context.keys(), ", "))};
+}
+
+bool is_known(const machine& top, const std::string& key) {
+  const std::vector<std::string> keys = known_keys(top);
+  return std::find(keys.begin(), keys.end(), key) != keys.end();
+}
+
+/// A first state that maps over a list which nobody gave would succeed, having done nothing.
+std::optional<diagnostic> forgotten_list(const machine& top, const value_map& given) {
+  const machine_state* entry = top.find_state(top.entry);
+  if (entry == nullptr || !entry->over || entry->over->placeholders.empty()) {
+    return std::nullopt;
+  }
+  const std::string& key = entry->over->placeholders.front().root();
+  if (given.contains(key) || top.context[key].truthy()) {
+    return std::nullopt;
+  }
+  return diagnostic{.code = "no-list",
+                    .message = fmt::format("state '{}' runs over '{}', which is empty", entry->name, key),
+                    .remedy = fmt::format("give its rows with --input {}=FILE", key)};
+}
+
+void refuse_typos(const placeholder_check& check, const std::string& source) {
+  if (std::vector<diagnostic> typos = check.findings({source}); !typos.empty()) {
+    throw input_error{std::move(typos)};
+  }
+}
+
+/// `read_rows`, with a warning when the input goes on after `options.limit` rows.
+input_summary read_limited(const std::string& path, const read_options& options, const row_sink& take) {
+  read_options one_more = options;
+  one_more.limit = std::max(options.limit, options.limit + 1);
+  input_summary summary;
+  std::size_t rows = 0;
+  try {
+    summary = read_rows(path, one_more, [&](value row) {
+      if (rows < options.limit) {
+        take(std::move(row));
+      }
+      ++rows;
+    });
+  } catch (const input_error&) {
+    if (rows < options.limit) {
+      throw;
+    }
+    ++rows;  // A bad row past the limit is one that was left out.
+  }
+  if (rows <= options.limit) {
+    return summary;
+  }
+  // The summary must not speak of the row that was left out. Only a pipe cannot be read again.
+  if (std::error_code unknown; path != "-" && !std::filesystem::is_fifo(path, unknown)) {
+    summary = read_rows(path, options, [](const value&) {});
+  }
+  summary.warnings.push_back({.level = severity::warning,
+                              .code = "limited",
+                              .where = {path},
+                              .message = fmt::format("the list was cut short by --limit {}", options.limit),
+                              .remedy = "leave --limit out to run all of its rows"});
+  return summary;
+}
+
+class input_builder {
+public:
+  input_builder(const run_flags& flags, const program& code, const machine& top)
+      : flags_{flags}, code_{code}, top_{top} {}
+
+  void set(const host_input& given) {
+    if (const value_list* rows = given.content.if_list(); rows != nullptr && !flags_.compat) {
+      placeholder_check check{find_item_fields(code_.machines, top_, given.path).certain};
+      for (const value& row : *rows) {
+        check.observe(row);
+      }
+      refuse_typos(check, "--set " + given.path);
+    }
+    // A hook or a judge may read any key, so only a near miss is taken for a slip.
+    if (const std::string key = root_of(given.path);
+        !is_known(top_, key) && nearest_name(key, known_keys(top_))) {
+      warn_of(unknown_key(top_, key));
+    }
+    put(given.path, given.content);
+  }
+
+  void read(const std::string& key, const std::string& path, content_writer& content) {
+    // A list under a misspelt key would leave the machine's own empty one, and the run would succeed.
+    if (!is_known(top_, root_of(key))) {
+      throw input_error{unknown_key(top_, root_of(key))};
+    }
+    const item_fields fields = find_item_fields(code_.machines, top_, key);
+    read_options options{.encoding = flags_.encoding, .item_keys = fields.keys};
+    options.limit = flags_.limit.value_or(options.limit);
+    placeholder_check check{flags_.compat ? std::vector<row_field>{} : fields.certain};
+    chunk_writer list{content.blobs()};
+    const input_summary summary = read_limited(path, options, [&](const value& row) {
+      check.observe(row);
+      list.add(encode_value(row));
+      content.flush();
+    });
+    refuse_typos(check, path);
+    const auto chunks = std::move(list).finish();
+    content.flush();
+    put(key, decode_chunks(chunks));
+    pb::Manifest::Input& stored = *made_.lists.Add();
+    stored.set_key(key);
+    stored.set_digest(digest_of(chunks));
+    stored.mutable_headers()->Assign(summary.headers.begin(), summary.headers.end());
+    made_.warnings.insert(made_.warnings.end(), summary.warnings.begin(), summary.warnings.end());
+  }
+
+  [[nodiscard]] stored_inputs finish() && {
+    warn_of(forgotten_list(top_, made_.context));
+    return std::move(made_);
+  }
+
+private:
+  void warn_of(std::optional<diagnostic> finding) {
+    if (finding && !flags_.compat) {
+      finding->level = severity::warning;
+      made_.warnings.push_back(*std::move(finding));
+    }
+  }
+
+  void put(const std::string& path, value content) {
+    const std::string root = root_of(path);
+    if (root != path && !made_.context.contains(root)) {
+      made_.context.set(root, top_.context[root]);
+    }
+    made_.context = with_path(std::move(made_.context), path, std::move(content));
+  }
+
+  const run_flags& flags_;
+  const program& code_;
+  const machine& top_;
+  stored_inputs made_;
+};
+
+}  // namespace
+
+std::pair<std::string, std::string> split_assignment(const std::string& text, std::string_view flag,
+                                                     std::string_view form) {
+  const std::size_t sign = text.find('=');
+  if (sign == 0 || sign == std::string::npos) {
+    throw input_error{{.code = "bad-usage",
+                       .message = fmt::format("{} takes {}, and got '{}'", flag, form, text),
+                       .remedy = fmt::format("write {} {}", flag, form)}};
+  }
+  return {text.substr(0, sign), text.substr(sign + 1)};
+}
+
+std::vector<host_input> read_sets(const std::vector<std::string>& sets) {
+  std::vector<host_input> inputs;
+  for (const std::string& each : sets) {
+    auto [path, text] = split_assignment(each, "--set", "KEY=VALUE");
+    if (find_invalid_utf8(each) || split(path, '.').size() > limits::nesting_depth) {
+      throw input_error{
+          {.code = "bad-usage",
+           .message = fmt::format("--set {}: not UTF-8, or nested too deeply", to_valid_utf8(path)),
+           .remedy = "use UTF-8 text and a path of at most 100 parts"}};
+    }
+    const value read = parse_input_json(text).value_or(value{text});
+    inputs.push_back(
+        {std::move(path), read.is_null() && trim(text) != "null" ? value{text} : read});  // As `NaN` is.
+  }
+  return inputs;
+}
+
+void require_data(const pb::Program& code, const run_flags& flags, const value_map& values) {
+  value_map given;
+  const auto give = [&](const std::string& path, const value& content) {
+    // The rows of a list are checked as they are stored.
+    given = with_path(std::move(given), path, content.is_list() ? value{value_list{}} : content);
+  };
+  for (const auto& [path, content] : values) {
+    give(path, content);
+  }
+  for (const host_input& each : read_sets(flags.sets)) {
+    give(each.path, each.content);
+  }
+  for (const std::string& each : flags.inputs) {
+    give(split_assignment(each, "--input", "KEY=PATH").first, value_list{});
+  }
+  std::vector<yaml_document> documents;
+  for (const pb::Program::Machine& each : code.machines()) {
+    documents.push_back(parse_yaml(each.source(), each.path()));
+  }
+  if (std::vector<diagnostic> found = check_data(documents, given); !found.empty()) {
+    throw input_error{std::move(found)};
+  }
+}
+
+stored_inputs store_inputs(const run_flags& flags, const value_map& values, const program& code,
+                           const machine& top, content_writer& content) {
+  input_builder inputs{flags, code, top};
+  for (const auto& [path, given] : values) {
+    inputs.set({path, given});
+  }
+  for (const host_input& given : read_sets(flags.sets)) {
+    inputs.set(given);
+  }
+  for (const std::string& each : flags.inputs) {
+    const auto [key, path] = split_assignment(each, "--input", "KEY=PATH");
+    inputs.read(key, path, content);
+  }
+  return std::move(inputs).finish();
+}
+
+void add_clock(value_map& inputs, const machine& top) {
+  const auto is_blank = [&](const char* key) {
+    return top.context.contains(key) && !top.context[key].truthy() && !inputs[key].truthy();
+  };
+  if (is_blank("today")) {
+    inputs.set("today", fmt::format("{:%F}", fmt::localtime(std::time(nullptr))));
+  }
+  if (is_blank("now")) {
+    std::string now = fmt::format("{:%FT%T%z}", fmt::localtime(std::time(nullptr)));
+    inputs.set("now", now.insert(now.size() - 2, ":"));
+  }
+}
+
+}  // namespace mkfan

@@ -1,0 +1,209 @@
+#include "client/launch/launch.hpp"
+
+#include "base/hash.hpp"
+#include "client/inspect/summary.hpp"
+#include "client/launch/inputs.hpp"
+#include "client/launch/program_builder.hpp"
+#include "client/launch/resume.hpp"
+#include "client/launch/run_files.hpp"
+#include "client/launch/sources.hpp"
+#include "client/tables/row_writer.hpp"
+#include "runtime/interpreter/restored_results.hpp"
+#include "wire/codec/tasks.hpp"
+#include "wire/journal/registry.hpp"
+
+namespace mkfan {
+namespace {
+
+constexpr std::uint64_t default_concurrency_alone = 64;
+
+pb::Options first_options(const launch_request& request) {
+  pb::Options options;
+  // A standard machine cannot know the length of the list that it will be given.
+  *options.mutable_rules() =
+      encode_rules({.auto_budget = request.machines.files.front().origin == machine_origin::standard});
+  apply_flags(request.flags, options);
+  options.set_project(request.machines.project_folder);
+  return options;
+}
+
+/// The same for the same work, from whichever folder and on whichever day it is submitted. Budgets are
+/// limits and not work, so it always has those that the run was `first` given.
+std::string digest_of_work(pb::Program code, plan top, const std::string& provider,
+                           const pb::Options& first) {
+  const run_rules first_rules = decode_rules(first.rules());
+  top.rules.auto_budget = first_rules.auto_budget;
+  top.rules.top_budget = first_rules.top_budget;
+  top.cost_budget = first.has_cost_budget() ? std::optional{first.cost_budget()} : std::nullopt;
+  for (pb::Program::Machine& each : *code.mutable_machines()) {
+    each.clear_path();
+    each.clear_source();
+  }
+  top.rules.program = content_hash(code.SerializeAsString());
+  blob_set unused;
+  return content_hash(encode_plan(top, unused).SerializeAsString() + provider);
+}
+
+/// All that needs no list, so that a missing key is found before a million rows are read.
+struct draft {
+  prepared_run prepared;
+  pb::Program code;
+  std::vector<std::string> sources;
+  std::optional<pb::Resumed> earlier;  ///< The first terms of the run that has this id already.
+};
+
+draft draft_run(const launch_request& request, const run_store& store, const warning_sink& warn) {
+  draft made;
+  pb::Resumed& terms = made.prepared.setup.terms;
+  *terms.mutable_options() = first_options(request);
+  *terms.mutable_limits() = limits_of(request.flags, terms.options());
+  if (!store.is_cluster() && !terms.limits().has_concurrency()) {
+    terms.mutable_limits()->set_concurrency(default_concurrency_alone);
+  }
+  made.prepared.tools = load_equipment(terms.options(), warn);
+  made.code = build_program(request.machines, made.prepared.tools->tools());
+  if (!request.flags.compat && request.frames.empty()) {
+    require_data(made.code, request.flags, request.values);
+  }
+  add_schemas(made.code, request.flags.schemas);
+  check_outputs(terms.options(), made.code);
+  made.sources = sources_of(request.flags, made.code, made.prepared.tools->config());
+  require_sources_spared(terms.options(), made.sources);
+  *terms.mutable_needs() = needs_of(decode_program(made.code));
+  terms.mutable_needs()->set_provider(request.flags.provider);
+  return made;
+}
+
+prepared_run store_content(draft made, const launch_request& request, content_writer content,
+                           const warning_sink& warn) {
+  const program code = decode_program(made.code);
+  const machine& top = *code.find_machine(request.machines.top);
+  auto& [terms, start, spent] = made.prepared.setup;
+  stored_inputs inputs;
+  if (request.frames.empty()) {
+    inputs = store_inputs(request.flags, request.values, code, top, content);
+  }
+  pb::Manifest& manifest = *terms.mutable_manifest();
+  *manifest.mutable_inputs() = std::move(inputs.lists);
+  inputs.warnings.insert(inputs.warnings.begin(), request.machines.warnings.begin(),
+                         request.machines.warnings.end());
+  for (const diagnostic& each : inputs.warnings) {
+    warn(each);
+    manifest.add_warnings(to_string(each));
+    if (each.code == "no-list" && has_rows(terms.options().output())) {
+      throw input_error{rows_at_stake(terms.options().output())};
+    }
+  }
+  start = {.rules = decode_rules(terms.options().rules()),
+           .machine = top.name,
+           .context = std::move(inputs.context),
+           .restored = request.frames};
+  if (terms.options().has_cost_budget()) {
+    start.cost_budget = terms.options().cost_budget();
+  }
+  for (const frame& each : request.frames) {
+    spent.set_input_tokens(spent.input_tokens() + each.usage.input);
+    spent.set_output_tokens(spent.output_tokens() + each.usage.output);
+    manifest.set_restored_failures(manifest.restored_failures() + failed_rows_in(each.trace));
+  }
+  manifest.set_digest(
+      digest_of_work(made.code, start, request.flags.provider, made.earlier.value_or(terms).options()));
+  add_clock(start.context, top);
+  start.rules.program = content.store(made.code);
+  return std::move(made.prepared);
+}
+
+/// Stores the run and starts it, or returns false if it is there already. A failure leaves nothing behind.
+bool submit_draft(draft made, const launch_request& request, const run_store& store, const launched_run& run,
+                  const warning_sink& warn) {
+  try {
+    // The name comes first, so that `rm` finds whatever an interrupted submission leaves.
+    registry::add_run(*store.world().keys, run.id);
+    if (!made.earlier) {
+      record_files(store, run.id, request.flags.files, made.sources);
+    }
+    return start_run(store, run.id,
+                     store_content(std::move(made), request, {store.world().blobs, run.id}, warn).setup);
+  } catch (const store_unavailable&) {
+    throw;
+  } catch (const std::exception&) {
+    if ((run.lock || store.is_cluster()) && store.world().journals->last(run.id) == 0) {
+      store.discard(run.id);
+    }
+    throw;
+  }
+}
+
+/// A cancelled run was meant to stop, and a question is not answered by asking it again.
+bool goes_on(run_reader& stopped) {
+  const run_standing standing = standing_of(stopped, false);
+  const bool asks =
+      !stopped.head().has_stop() && stopped.head().root().first_failure().outcome().has_reply_to();
+  return standing.status != run_status::done && standing.error != "cancelled" && !asks;
+}
+
+/// A command that has other limits than the first one means them. The very same command leaves a `tune`
+/// alone.
+void tune_if_changed(const run_store& store, const run_reader& live, const run_flags& flags) {
+  const pb::Limits first = first_terms(store, live.run().id).value_or(pb::Resumed{}).limits();
+  pb::Steering wish;
+  *wish.mutable_tune() = limits_of(flags, live.head().options());
+  pb::Limits merged = first;
+  merge_limits(merged, wish.tune());
+  if (merged.SerializeAsString() != first.SerializeAsString()) {
+    require_prices(wish.tune(), live.head().pin());
+    store.steer(live.run().id, wish);
+  }
+}
+
+launched_run resume_or_follow(const std::string& run, const run_flags& flags, const run_store& store,
+                              const warning_sink& warn) {
+  relaunch_request again{.run = run, .flags = flags};
+  again.flags.sets.clear();  // They are content, which the run has.
+  try {
+    return relaunch(again, store, warn);
+  } catch (const input_error& refusal) {
+    if (refusal.findings().front().code != "run-is-live") {
+      throw;
+    }
+    return {run};  // The same command elsewhere was quicker.
+  }
+}
+
+}  // namespace
+
+prepared_run prepare_run(const launch_request& request, const run_store& store, const std::string& run,
+                         const warning_sink& warn) {
+  return store_content(draft_run(request, store, warn), request, {store.world().blobs, run}, warn);
+}
+
+launched_run launch(const launch_request& request, const run_store& store, const warning_sink& warn) {
+  launched_run run{request.flags.run_id.empty() ? new_run_id() : request.flags.run_id};
+  require_run_id(run.id);
+  draft made = draft_run(request, store, warn);
+  pin_provider(made.prepared.setup.terms, *made.prepared.tools, store, warn);
+  if (!store.is_cluster() && !request.flags.compat && !made.prepared.setup.terms.pin().simulated()) {
+    require_tools_set_up(decode_program(made.code), made.prepared.tools->tools());
+  }
+  run.tools = made.prepared.tools;
+  if (!store.has_driver(run.id)) {
+    run.lock = store.lock(run.id);
+  }
+  made.earlier = first_terms(store, run.id);
+  const std::vector<std::string> sources = made.sources;
+  if (submit_draft(std::move(made), request, store, run, warn)) {
+    return run;
+  }
+  run_reader joined = store.open(run.id);
+  run_files{store, joined, request.flags.files}.check();
+  if (!run.lock && store.is_live(joined)) {
+    tune_if_changed(store, joined, request.flags);
+  } else if (goes_on(joined)) {
+    run.lock.reset();
+    return resume_or_follow(run.id, request.flags, store, warn);
+  }
+  record_files(store, run.id, request.flags.files, sources);
+  return run;
+}
+
+}  // namespace mkfan

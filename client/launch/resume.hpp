@@ -1,0 +1,24 @@
+#pragma once
+
+#include "client/launch/driver.hpp"
+#include "client/launch/host.hpp"
+#include "client/launch/run_flags.hpp"
+
+namespace mkfan {
+
+struct relaunch_request {
+  std::string run;
+  run_flags flags;      ///< Those that were not given keep their earlier values.
+  value_map values;     ///< By context path, as `--set`.
+  std::string machine;  ///< A corrected machine, for all that is still to run.
+  bool redo_failures = false;
+  std::string only_cause;
+  bool force = false;
+};
+
+/// Makes a stopped run go on, or with `redo_failures`, redo its failed branches. A run that has nothing left
+/// to do stays as it is. @throws input_error before anything has changed.
+[[nodiscard]] launched_run relaunch(const relaunch_request& request, const run_store& store,
+                                    const warning_sink& warn);
+
+}  // namespace mkfan

@@ -1,0 +1,175 @@
+#include "client/launch/run_files.hpp"
+
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+
+#include <filesystem>
+
+#include "base/files/files.hpp"
+#include "base/files/fingerprint.hpp"
+#include "base/files/temporary_folder.hpp"
+#include "client/inspect/summary.hpp"
+#include "client/launch/checkpoint.hpp"
+#include "client/launch/program_builder.hpp"
+#include "client/launch/row_output.hpp"
+#include "client/launch/sources.hpp"
+#include "client/tables/row_writer.hpp"
+
+namespace mkfan {
+namespace {
+
+void permit_replacing(const file_records& records, const std::string& path) {
+  if (const std::optional<std::string> content = fingerprint(path)) {
+    records.set_replaceable(real_path(path), *content);
+  }
+}
+
+/// Whether the file holds just what the run would write now.
+bool is_current_output(run_reader& reader, const std::string& path) {
+  const temporary_folder scratch;
+  const std::string fresh = scratch.path() / std::filesystem::path{path}.filename();
+  return write_rows(reader, fresh, reader.head().options().output_state()) &&
+         fingerprint(fresh) == fingerprint(path);
+}
+
+}  // namespace
+
+void record_files(const run_store& store, const std::string& run, const output_flags& files,
+                  const std::vector<std::string>& sources) {
+  const file_records records{store.world().keys, run};
+  permit_replacing(records, files.output);
+  permit_replacing(records, files.checkpoint);
+  records.add_sources(sources);
+}
+
+diagnostic rows_at_stake(const std::string& output) {
+  return {.code = "no-list",
+          .where = {output},
+          .message = "this file has rows and the run was given no list, so it is not replaced",
+          .remedy = "give the list with --input KEY=PATH; if no rows are right, remove the file first"};
+}
+
+struct run_files::target {
+  const char* flag;
+  std::string path;
+  bool is_given;
+  /// Tells the run's own file when no record does: its process died between the two, or kept none.
+  bool (*is_own)(run_reader& reader, const std::string& path);
+};
+
+run_files::run_files(const run_store& store, run_reader& reader, output_flags given, earlier_paths earlier)
+    : reader_{reader},
+      records_{store.world().keys, reader.run().id},
+      given_{std::move(given)},
+      options_{reader.head().options()} {
+  if (earlier == earlier_paths::ignore) {
+    options_.clear_output();
+    options_.clear_checkpoint();
+  }
+  apply_flags(given_, options_);
+}
+
+void run_files::check() const {
+  require_sources_spared(options_, known_sources());
+  require_replaceable(output());
+  if (standing_of(reader_, false).status == run_status::suspended) {
+    require_replaceable(checkpoint());
+  }
+}
+
+void run_files::check_before_resuming(const std::vector<std::string>& new_sources) const {
+  require_sources_spared(options_, known_sources());
+  require_sources_spared(options_, new_sources);
+  require_replaceable(output());
+  require_replaceable(checkpoint());
+}
+
+written_files run_files::write() const {
+  written_files written;
+  const auto passes = [&](std::optional<diagnostic> finding) {
+    if (finding) {
+      written.findings.push_back(*finding);
+    }
+    return !finding;
+  };
+  const run_standing standing = standing_of(reader_, false);
+  if (standing.status == run_status::suspended && !options_.checkpoint().empty() &&
+      passes(objection(checkpoint()))) {
+    write_checkpoint(options_.checkpoint(), reader_, standing.error);
+    record(written.checkpoint = options_.checkpoint());
+  }
+  if (!options_.output().empty() && passes(lack_of_rows()) && passes(objection(output()))) {
+    written.rows = write_rows(reader_, options_.output(), options_.output_state()).value();
+    record(written.output = options_.output());
+  }
+  return written;
+}
+
+std::vector<std::string> run_files::known_sources() const {
+  std::vector<std::string> sources = records_.sources();
+  if (sources.empty()) {  // The journal names some, if only as they were typed.
+    sources.push_back(options_.config());
+    const pb::Program code = stored_program(reader_);
+    for (const pb::Program::Machine& each : code.machines()) {
+      sources.push_back(each.path());
+    }
+  }
+  return sources;
+}
+
+run_files::target run_files::output() const {
+  return {"--output", options_.output(), !given_.output.empty(), is_current_output};
+}
+
+run_files::target run_files::checkpoint() const {
+  return {"--checkpoint", options_.checkpoint(), !given_.checkpoint.empty(), is_checkpoint_of};
+}
+
+std::optional<diagnostic> run_files::objection(const target& file) const {
+  if (std::error_code unknown; file.is_given || !std::filesystem::exists(file.path, unknown)) {
+    return std::nullopt;
+  }
+  const std::optional<std::string> content = fingerprint(file.path);
+  if (content && (content == records_.replaceable(real_path(file.path)) || file.is_own(reader_, file.path))) {
+    return std::nullopt;
+  }
+  return diagnostic{
+      .code = "file-changed",
+      .where = {file.path},
+      .message =
+          fmt::format("this is not the file that run '{}' wrote, so it is not replaced", reader_.run().id),
+      .remedy = fmt::format("add `{0} {1}` to replace it, or give {0} another path", file.flag, file.path)};
+}
+
+std::optional<diagnostic> run_files::lack_of_rows() const {
+  const std::string& path = options_.output();
+  const std::optional<group_view> fan_out = reader_.top_fan_out(options_.output_state());
+  if (!fan_out) {
+    // After a run that is done, earlier rows would be taken for its own.
+    const bool misleads = standing_of(reader_, false).status == run_status::done && has_rows(path);
+    return diagnostic{.level = misleads ? severity::error : severity::warning,
+                      .code = "no-fan-out",
+                      .message = path + " was not written: the run has not reached that fan-out",
+                      .remedy = misleads ? "the rows in that file are from an earlier run; remove it" : ""};
+  }
+  if (fan_out->header().width() == 0 && reader_.head().manifest().inputs().empty() && has_rows(path)) {
+    return rows_at_stake(path);
+  }
+  return std::nullopt;
+}
+
+void run_files::require_replaceable(const target& file) const {
+  if (std::optional<diagnostic> finding = objection(file)) {
+    throw input_error{*std::move(finding)};
+  }
+}
+
+void run_files::record(const std::string& path) const {
+  try {
+    permit_replacing(records_, path);
+  } catch (const store_error& cause) {  // A store that is full, or only for reading, still gives its rows.
+    spdlog::info("no record is kept of {}: {}", path, cause.what());
+  }
+}
+
+}  // namespace mkfan

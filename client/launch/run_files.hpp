@@ -1,0 +1,61 @@
+#pragma once
+
+#include "base/diagnostic.hpp"
+#include "client/launch/run_flags.hpp"
+#include "client/store/file_records.hpp"
+
+/// The output and the checkpoint of a run. A flag permits replacing the file that it names. A path that the
+/// run only remembers permits replacing what the run wrote, or what was there when the flag was given.
+namespace mkfan {
+
+/// What becomes of the paths that a run was given by earlier commands.
+enum class earlier_paths { keep, ignore };
+
+struct written_files {
+  std::string checkpoint;  ///< Empty if none was written.
+  std::string output;      ///< Likewise.
+  std::size_t rows = 0;
+  std::vector<diagnostic> findings;  ///< Why a file was left as it is. An error fails the command.
+};
+
+/// Records what a command that has started or resumed the run has read, and that the run may replace
+/// what is now at the paths of `files`.
+void record_files(const run_store& store, const std::string& run, const output_flags& files,
+                  const std::vector<std::string>& sources);
+
+/// For an output that has rows, of a run that was given no list.
+[[nodiscard]] diagnostic rows_at_stake(const std::string& output);
+
+class run_files {
+public:
+  run_files(const run_store& store, run_reader& reader, output_flags given,
+            earlier_paths earlier = earlier_paths::keep);
+
+  /// The run's own, with the flags laid over them.
+  [[nodiscard]] const pb::Options& options() const { return options_; }
+
+  /// @throws input_error if a file that is due is among the run's sources, or may not be replaced.
+  void check() const;
+  /// The same for a run that is about to go on, and may suspend again.
+  void check_before_resuming(const std::vector<std::string>& new_sources) const;
+  /// Writes those that are due, each whole or not at all. @pre The run is not live.
+  [[nodiscard]] written_files write() const;
+
+private:
+  struct target;
+
+  [[nodiscard]] std::vector<std::string> known_sources() const;
+  [[nodiscard]] target output() const;
+  [[nodiscard]] target checkpoint() const;
+  [[nodiscard]] std::optional<diagnostic> objection(const target& file) const;
+  [[nodiscard]] std::optional<diagnostic> lack_of_rows() const;
+  void require_replaceable(const target& file) const;
+  void record(const std::string& path) const;
+
+  run_reader& reader_;
+  file_records records_;
+  output_flags given_;
+  pb::Options options_;
+};
+
+}  // namespace mkfan

@@ -1,0 +1,32 @@
+#pragma once
+
+#include "client/store/start.hpp"
+
+namespace mkfan {
+
+/// What is to be different when a stopped or finished run goes on.
+struct rewind_request {
+  run_rules rules;
+  std::optional<std::int64_t> cost_budget;  ///< The language's own.
+  std::vector<host_input> inputs;           ///< For the innermost machine that has stopped between states.
+  bool redo_failures = false;
+  std::string only_cause;  ///< Redoes only the failures whose error or cause contains this.
+  bool force = false;      ///< Goes on without an answer, and repeats tools that have had their effect.
+};
+
+struct rewind_plan {
+  pb::Group root;            ///< Opening it starts a new generation of the run.
+  std::uint64_t redone = 0;  ///< Failed branches, at any depth.
+  /// For those, for the rows that are pending, and for what follows from either, if each takes as many as its
+  /// neighbours did.
+  std::uint64_t expected_calls = 0;
+};
+
+/// Plans a new top group that keeps all the paid work it can. Each task that must change keeps its history
+/// up to the first answer that must, and is told how to fill that group again: with the rows that are kept,
+/// and with such a past for each of the others. It stores those seeds, and appends nothing.
+/// @throws input_error for a question left unanswered, or an effectful tool that would run again.
+[[nodiscard]] rewind_plan plan_rewind(run_reader& reader, const rewind_request& request,
+                                      content_writer& content);
+
+}  // namespace mkfan

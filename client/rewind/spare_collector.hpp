@@ -1,0 +1,37 @@
+#pragma once
+
+#include <functional>
+
+#include "client/store/start.hpp"
+
+namespace mkfan {
+
+/// Gathers the replies that a retry takes a task back past, at every depth. Each is used again if its request
+/// turns out unchanged, so a later row costs nothing unless it follows from one that was redone.
+/// Tools and hooks are asked again, since their answers depend on more than their requests.
+class spare_collector {
+public:
+  /// `is_redone` says whether a branch with this error is to get new replies.
+  spare_collector(run_reader& reader, content_writer& writer, const run_rules& rules,
+                  std::function<bool(std::string_view)> is_redone)
+      : reader_{reader}, writer_{writer}, rules_{rules}, is_redone_{std::move(is_redone)} {}
+
+  /// Adds to `redo` what the task got from answer number `first` on, and in a group that is still open.
+  void collect(const task_record& record, bool is_branch, int first, pb::Started& redo);
+  /// Of the later requests, about how many will find no spare.
+  [[nodiscard]] std::uint64_t expected_calls() const { return calls_; }
+
+private:
+  [[nodiscard]] pb::Reopening reopening_of(group_view group);
+
+  run_reader& reader_;
+  content_writer& writer_;
+  const run_rules& rules_;
+  std::function<bool(std::string_view)> is_redone_;
+  std::uint64_t calls_ = 0;
+};
+
+/// Adds those that an earlier retry left, and the task has not reached.
+void carry_spares(const pb::Started& past, pb::Started& redo);
+
+}  // namespace mkfan

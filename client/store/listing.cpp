@@ -1,0 +1,148 @@
+#include "client/store/listing.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "base/os/clock.hpp"
+#include "base/text.hpp"
+#include "client/inspect/summary.hpp"
+#include "runtime/value/json.hpp"
+#include "wire/journal/registry.hpp"
+
+namespace mkfan {
+namespace {
+
+/// To be raised when `snapshot_document` comes to describe the same journal otherwise.
+constexpr std::int64_t summary_format = 1;
+
+run_figures figures_of(run_reader& reader, bool live) {
+  run_figures figures{.snapshot = snapshot_document(reader, live),
+                      .created_ms = reader.head().manifest().created_ms(),
+                      .expired_leases = reader.head().pulse().expired_leases()};
+  for (const auto& [id, group] : reader.state().groups()) {
+    if (live && (group.header().kind() == pb::FAN_OUT || group.header().kind() == pb::FOLD)) {
+      figures.unfinished += group.header().width() - group.finished_count();
+    }
+  }
+  return figures;
+}
+
+/// The figures of ended runs, as earlier listings kept them. A listing works without them, so a store that
+/// is full, or a summary that is damaged, only makes it slower.
+class summary_cache {
+public:
+  /// The stamps are taken before any journal is read, so a summary is never older than its stamp.
+  explicit summary_cache(const ports& world) : keys_{*world.keys}, stamps_{world.journals->stamps()} {
+    attempt([&] { unclaimed_ = registry::summaries(keys_); });
+  }
+
+  [[nodiscard]] std::optional<run_figures> take(const std::string& run) {
+    const auto kept = unclaimed_.extract(run);
+    const value summary = kept ? parse_json(kept.mapped()).value_or(value{}) : value{};
+    if (!stamps_.contains(run) || summary["stamp"].text() != stamps_.at(run) ||
+        summary["format"].integer_or(0) != summary_format) {
+      return std::nullopt;
+    }
+    return run_figures{.snapshot = summary["snapshot"],
+                       .created_ms = summary["created_ms"].integer_or(0),
+                       .expired_leases = static_cast<std::uint64_t>(summary["expired_leases"].integer_or(0))};
+  }
+
+  void keep(const std::string& run, const run_figures& figures) {
+    if (stamps_.contains(run)) {
+      const value_map summary{{"format", summary_format},
+                              {"stamp", stamps_.at(run)},
+                              {"snapshot", figures.snapshot},
+                              {"created_ms", figures.created_ms},
+                              {"expired_leases", figures.expired_leases}};
+      attempt([&] { registry::keep_summary(keys_, run, to_json(summary)); });
+    }
+  }
+
+  /// Those of runs that were removed while a listing was reading them.
+  void forget_untaken() {
+    for (const auto& each : unclaimed_) {
+      attempt([&] { registry::forget_summary(keys_, each.first); });
+    }
+  }
+
+private:
+  void attempt(const std::function<void()>& action) {
+    try {
+      if (is_usable_) {
+        action();
+      }
+    } catch (const store_error& cause) {
+      spdlog::debug("listing without summaries: {}", cause.what());
+      is_usable_ = false;
+    }
+  }
+
+  key_value& keys_;
+  std::map<std::string, std::string> stamps_;
+  std::map<std::string, std::string> unclaimed_;
+  bool is_usable_ = true;
+};
+
+}  // namespace
+
+std::vector<run_figures> list_figures(const run_store& store) {
+  summary_cache summaries{store.world()};
+  std::vector<run_figures> runs;
+  for (const std::string& id : store.ids()) {
+    try {
+      if (std::optional<run_figures> kept = summaries.take(id)) {
+        runs.push_back(*std::move(kept));
+      } else if (std::optional<run_reader> reader = store.find(id)) {
+        const bool live = store.is_live(*reader);
+        runs.push_back(figures_of(*reader, live));
+        if (reader->head().ended()) {
+          summaries.keep(id, runs.back());
+        }
+      }
+    } catch (const store_unavailable&) {
+      throw;
+    } catch (const store_error& damage) {  // One damaged run must not hide the others.
+      runs.push_back({value_map{{"run", id}, {"status", "unreadable"}, {"error", damage.what()}}});
+    }
+  }
+  summaries.forget_untaken();
+  std::ranges::stable_sort(runs, std::greater{}, &run_figures::created_ms);
+  return runs;
+}
+
+value_list list_runs(const run_store& store) {
+  value_list snapshots;
+  for (run_figures& each : list_figures(store)) {
+    snapshots.push_back(std::move(each.snapshot));
+  }
+  return snapshots;
+}
+
+std::vector<std::string> runs_idle_for(const run_store& store, duration age) {
+  std::vector<std::string> old;
+  for (const std::string& id : store.ids()) {
+    try {
+      std::optional<run_reader> reader = store.find(id);
+      if (reader ? !store.is_live(*reader) && reader->run().updated_ms <= to_ms(clock_now() - age)
+                 : !store.has_driver(id)) {
+        old.push_back(id);
+      }
+    } catch (const store_unavailable&) {
+      throw;
+    } catch (const store_error& damage) {
+      spdlog::info("keeping a run of unknown age: {}", damage.what());
+    }
+  }
+  return old;
+}
+
+value describe(const pb::Presence& worker) {
+  return value_map{{"name", to_valid_utf8(worker.name())},
+                   {"slots", worker.slots()},
+                   {"busy", worker.busy()},
+                   {"done", worker.done()},
+                   {"runs", value_list{worker.runs().begin(), worker.runs().end()}},
+                   {"draining", worker.draining()}};
+}
+
+}  // namespace mkfan

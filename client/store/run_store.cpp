@@ -1,0 +1,225 @@
+#include "client/store/run_store.hpp"
+
+#include <fmt/format.h>
+#include <spdlog/spdlog.h>
+
+#include <mutex>
+#include <thread>
+
+#include "base/diagnostic.hpp"
+#include "base/os/clock.hpp"
+#include "base/text.hpp"
+#include "client/store/file_records.hpp"
+#include "wire/codec/envelope.hpp"
+#include "wire/journal/registry.hpp"
+#include "wire/ports/names.hpp"
+
+namespace mkfan {
+namespace {
+
+constexpr std::chrono::milliseconds roll_call_time{250};
+constexpr std::chrono::milliseconds lock_interval{50};
+constexpr int append_attempts = 5;
+
+[[noreturn]] void refuse_live(const std::string& run) {
+  throw input_error{
+      {.code = "run-is-live",
+       .message = fmt::format("run '{}' is running", run),
+       .remedy = fmt::format("follow it with `mkfan watch {0}`, or stop it with `mkfan pause {0}` "
+                             "or `mkfan cancel {0}`",
+                             run)}};
+}
+
+std::vector<pb::Record> records_for(const pb::Steering& wish, const pb::Head& head) {
+  std::vector<pb::Record> records;
+  if (wish.has_tune()) {
+    *records.emplace_back().mutable_tuned() = wish.tune();
+  }
+  const pb::RunStatus status =
+      head.has_stop() ? head.stop().status() : head.root().first_failure().outcome().status();
+  // Of the runs that have ended, only one that waits can still be cancelled.
+  if (wish.has_stop() && (!head.ended() || (status == pb::SUSPENDED && wish.stop().status() == pb::HALT))) {
+    *records.emplace_back().mutable_stopping() = wish.stop();
+    records.emplace_back().mutable_ended();
+  }
+  return records;
+}
+
+}  // namespace
+
+std::vector<std::string> run_store::ids() const {
+  return registry::all_runs(*world_.keys);
+}
+
+std::optional<run_reader> run_store::find(const std::string& run) const {
+  stored_run stored = is_valid_run_id(run) ? load_run(*world_.journals, run) : stored_run{};
+  return stored.last != 0 ? std::optional{run_reader{world_, std::move(stored)}} : std::nullopt;
+}
+
+run_reader run_store::open(const std::string& run) const {
+  if (std::optional<run_reader> found = find(run)) {
+    return *std::move(found);
+  }
+  const std::optional<std::string> near = nearest_name(run, ids());
+  throw input_error{{.code = "unknown-run",
+                     .message = fmt::format("there is no run '{}' {}", run,
+                                            is_cluster() ? "in this cluster" : "in " + local_folder_),
+                     .remedy = near ? fmt::format("did you mean '{}'?", *near)
+                               : is_cluster()
+                                   ? "`mkfan runs` lists them"
+                                   : "`mkfan runs` lists them; for a run on a cluster, add --nats URL"}};
+}
+
+bool run_store::is_live(run_reader& reader) const {
+  if (reader.head().ended()) {
+    return false;
+  }
+  if (has_driver(reader.run().id)) {
+    return true;
+  }
+  reader.refresh();  // Its process may have ended it since it was read.
+  return false;
+}
+
+bool run_store::has_driver(const std::string& run) const {
+  return is_cluster() || is_run_locked(local_folder_, run);
+}
+
+std::optional<run_lock> run_store::lock(const std::string& run, std::chrono::seconds patience) const {
+  if (is_cluster()) {
+    return std::nullopt;
+  }
+  for (const instant deadline = clock_now() + patience;; std::this_thread::sleep_for(lock_interval)) {
+    if (std::optional<run_lock> held = try_lock_run(local_folder_, run)) {
+      return held;
+    }
+    if (clock_now() >= deadline || !open(run).head().ended()) {
+      refuse_live(run);
+    }
+  }
+}
+
+bool run_store::append(stored_run& run, std::vector<pb::Record> records) const {
+  pb::Batch batch;
+  batch.set_format(journal_format);
+  batch.set_time_ms(to_ms(clock_now()));
+  batch.set_snapshot_at(run.snapshot_at);
+  batch.set_epoch(run.state.head().epoch());
+  batch.set_ended(run.state.head().ended());
+  for (pb::Record& record : records) {
+    batch.set_ended(record.has_ended() || (batch.ended() && !record.has_resumed()));
+    *batch.add_records() = std::move(record);
+  }
+  const std::string entry = batch.SerializeAsString();
+  for (int attempt = 1;; ++attempt) {
+    try {
+      if (!world_.journals->append(run.id, run.last + 1, entry)) {
+        return false;
+      }
+      apply_entry(run, std::move(batch), entry.size());
+      return true;
+    } catch (const store_unavailable&) {
+      if (attempt == append_attempts) {
+        throw;
+      }
+      std::this_thread::sleep_for(std::chrono::seconds{1});
+    }
+  }
+}
+
+void run_store::announce(const std::string& run) const {
+  if (is_cluster()) {
+    registry::mark_open(*world_.keys, run);
+    knock(false);
+  }
+}
+
+void run_store::steer(const std::string& run, const pb::Steering& wish) const {
+  for (;;) {
+    run_reader reader = open(run);
+    const bool is_unclaimed =
+        is_cluster() && reader.head().owner().empty() && !reader.state().money().has_live_shift();
+    if (is_live(reader) && !is_unclaimed) {
+      registry::post_wish(*world_.keys, run, wish);
+      knock(false);
+      return;
+    }
+    stored_run stored = reader.run();
+    std::vector<pb::Record> records = records_for(wish, reader.head());
+    if (records.empty() || append(stored, std::move(records))) {
+      return;
+    }
+  }
+}
+
+void run_store::remove(const std::string& run) const {
+  const std::optional<run_lock> held = lock(run);
+  if (is_cluster()) {
+    try {
+      if (const std::optional<run_reader> reader = find(run); reader && !reader->head().ended()) {
+        refuse_live(run);
+      }
+    } catch (const store_unavailable&) {
+      throw;
+    } catch (const store_error& damage) {
+      spdlog::info("removing a run that cannot be read: {}", damage.what());
+    }
+  }
+  discard(run);
+}
+
+void run_store::discard(const std::string& run) const {
+  // The name goes last, so that what an interrupted removal leaves can be found and removed again.
+  world_.journals->remove(run);
+  world_.blobs->remove(run);
+  file_records::forget(*world_.keys, run);
+  registry::forget_run(*world_.keys, run);
+  // An owner sweeps up after itself only once the name is gone, and may have written just before.
+  world_.journals->remove(run);
+  world_.blobs->remove(run);
+  knock(false);
+}
+
+std::vector<pb::Presence> run_store::workers() const {
+  std::mutex mutex;
+  std::map<std::string, pb::Presence> heard;
+  std::set<std::string> refusals;
+  {
+    const auto listening = world_.messages->subscribe(subjects::everyone, [&](const std::string& bytes) {
+      const auto message = open_envelope(bytes);
+      const std::lock_guard lock{mutex};
+      if (!message && refusals.insert(message.error()).second) {
+        spdlog::warn("{}", message.error());
+      } else if (message && message->has_presence()) {
+        heard[message->presence().node()] = message->presence();
+      }
+    });
+    knock(true);
+    std::this_thread::sleep_for(roll_call_time);
+  }
+  std::vector<pb::Presence> nodes;
+  for (auto& [id, presence] : heard) {
+    if (presence.lease_ms() != 0) {
+      nodes.push_back(std::move(presence));
+    }
+  }
+  std::stable_sort(nodes.begin(), nodes.end(),
+                   [](const auto& a, const auto& b) { return a.name() < b.name(); });
+  return nodes;
+}
+
+void run_store::knock(bool roll_call) const {
+  pb::Envelope message;
+  message.mutable_knock()->set_roll_call(roll_call);
+  world_.messages->publish(subjects::everyone, seal_envelope(message, "client"));
+}
+
+pb::Steering stop_wish(pb::RunStatus status, const std::string& error) {
+  pb::Steering wish;
+  wish.mutable_stop()->set_status(status);
+  wish.mutable_stop()->set_error(error);
+  wish.mutable_stop()->set_hint(status == pb::SUSPENDED ? "`mkfan resume RUN` goes on" : "");
+  return wish;
+}
+
+}  // namespace mkfan

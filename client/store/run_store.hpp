@@ -1,0 +1,58 @@
+#pragma once
+
+#include "client/inspect/run_reader.hpp"
+#include "wire/local/run_lock.hpp"
+#include "wire/proto/messages.pb.h"
+
+namespace mkfan {
+
+/// The runs of one local store or one cluster, as a client sees them. Copies share the connection.
+class run_store {
+public:
+  /// `local_folder` is empty for a cluster.
+  run_store(ports world, std::string local_folder)
+      : world_{std::move(world)}, local_folder_{std::move(local_folder)} {}
+
+  [[nodiscard]] const ports& world() const { return world_; }
+  [[nodiscard]] bool is_cluster() const { return local_folder_.empty(); }
+
+  [[nodiscard]] std::vector<std::string> ids() const;
+  [[nodiscard]] std::optional<run_reader> find(const std::string& run) const;
+  /// @throws input_error when there is no such run.
+  [[nodiscard]] run_reader open(const std::string& run) const;
+  /// Whether the run goes on by itself. It may refresh the reader: ask before reading.
+  [[nodiscard]] bool is_live(run_reader& reader) const;
+
+  /// Whether some process would carry the run on. A cluster always would.
+  [[nodiscard]] bool has_driver(const std::string& run) const;
+
+  /// Alone, the lock that makes this process the run's only driver; in a cluster, nothing.
+  /// @throws input_error when another process has it, and keeps it for longer than `patience`.
+  [[nodiscard]] std::optional<run_lock> lock(const std::string& run,
+                                             std::chrono::seconds patience = {}) const;
+  /// Appends one entry for a run that has no owner, and applies it. False if someone else appended first.
+  [[nodiscard]] bool append(stored_run& run, std::vector<pb::Record> records) const;
+  /// Tells the cluster that the run needs an owner.
+  void announce(const std::string& run) const;
+
+  /// Leaves the wish for a live run's owner, or else records it at once.
+  void steer(const std::string& run, const pb::Steering& wish) const;
+  /// @throws input_error for a live run.
+  void remove(const std::string& run) const;
+  /// Removes even a live run, whose owner stops at its next write. It needs no free space.
+  void discard(const std::string& run) const;
+
+  /// The nodes that answer a roll call, by name. It takes a moment.
+  [[nodiscard]] std::vector<pb::Presence> workers() const;
+
+private:
+  void knock(bool roll_call) const;
+
+  ports world_;
+  std::string local_folder_;
+};
+
+/// A wish to end a run early.
+[[nodiscard]] pb::Steering stop_wish(pb::RunStatus status, const std::string& error);
+
+}  // namespace mkfan

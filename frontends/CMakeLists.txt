@@ -1,0 +1,62 @@
+mkfan_library(terminal
+  FOLDERS terminal
+  PUBLIC mkfan_launch
+  PRIVATE PkgConfig::utf8proc spdlog::spdlog)
+
+mkfan_library(agent
+  FOLDERS agent/shared
+  PUBLIC mkfan_terminal)
+
+mkfan_library(mcp
+  FOLDERS agent/mcp
+  PUBLIC mkfan_agent)
+mkfan_embed(mkfan_mcp mcp_catalog agent/mcp tools.yaml)
+
+mkfan_library(console
+  FOLDERS agent/console
+  PUBLIC mkfan_agent
+  PRIVATE mkfan_embedded_machines PkgConfig::libedit)
+
+mkfan_library(serve
+  FOLDERS http
+  PUBLIC mkfan_terminal
+  PRIVATE PkgConfig::httplib spdlog::spdlog)
+mkfan_embed(mkfan_serve dashboard_files http/web *.css *.html *.js *.svg)
+
+mkfan_library(command_line
+  FOLDERS cli/command_line
+  PUBLIC mkfan_terminal
+  PRIVATE CLI11::CLI11)
+target_compile_definitions(mkfan_command_line PRIVATE MKFAN_VERSION="${PROJECT_VERSION}")
+
+mkfan_library(store_options
+  FOLDERS cli/store
+  PUBLIC mkfan_command_line mkfan_local mkfan_nats)
+
+mkfan_library(doctor
+  FOLDERS cli/doctor
+  PUBLIC mkfan_store_options mkfan_tools
+  PRIVATE mkfan_config mkfan_files mkfan_http mkfan_project mkfan_providers)
+
+mkfan_library(views
+  FOLDERS cli/views
+  PUBLIC mkfan_estimate mkfan_terminal
+  PRIVATE mkfan_runner mkfan_yaml)
+
+mkfan_library(commands
+  FOLDERS cli/commands
+  PUBLIC mkfan_command_line mkfan_console mkfan_doctor mkfan_mcp mkfan_runner mkfan_serve mkfan_views
+  PRIVATE mkfan_embedded_machines mkfan_files mkfan_telemetry spdlog::spdlog)
+
+# A row is many small allocations, made on one thread and freed on another: glibc's malloc took a fifth of
+# the CPU. A sanitizer brings its own.
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  add_library(mkfan_allocator INTERFACE)
+else()
+  add_library(mkfan_allocator OBJECT cli/allocator.cpp)
+  target_link_libraries(mkfan_allocator PUBLIC mkfan_options mimalloc)
+endif()
+
+add_executable(mkfan cli/main.cpp)
+target_link_libraries(mkfan PRIVATE mkfan_commands mkfan_allocator)
+set_target_properties(mkfan PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -1,0 +1,230 @@
+#include "frontends/agent/mcp/run_tools.hpp"
+
+#include <fmt/format.h>
+
+#include "base/os/clock.hpp"
+#include "client/inspect/branch_document.hpp"
+#include "client/inspect/summary.hpp"
+#include "client/launch/checkpoint.hpp"
+#include "client/store/listing.hpp"
+#include "frontends/agent/shared/followed_run.hpp"
+#include "runtime/value/json.hpp"
+#include "wire/ports/names.hpp"
+
+namespace mkfan::mcp {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr duration tick = 200ms;
+/// Clients that count a report as a sign of life give up after a minute without one.
+constexpr duration longest_silence = 10s;
+/// A reply holds its document twice, once escaped, and common clients read 10 MiB at most.
+constexpr std::size_t most_reply_chars = 500'000;
+constexpr std::size_t runs_listed = 20;
+constexpr std::size_t failures_named = 100;
+
+progress progress_of(const run_position& where, const std::string& run) {
+  const auto charged = static_cast<double>(where.steps_charged);
+  if (where.total == 0) {
+    return {charged, 0, fmt::format("run {}: {}", run, where.state)};
+  }
+  return {charged + static_cast<double>(where.done), charged + static_cast<double>(where.total),
+          fmt::format("run {}: {} {}/{}", run, where.state, where.done, where.total)};
+}
+
+void follow(const run_store& store, launched_run run, const tool_use& asked) {
+  const std::string id = run.id;
+  followed_run followed{store, std::move(run)};
+  std::string said;
+  instant said_at{};
+  do {
+    if (asked.stop.stop_requested()) {
+      followed.pause();
+    } else if (asked.report) {
+      const progress now = progress_of(followed.look(), id);
+      if (now.message != said || clock_now() - said_at > longest_silence) {
+        asked.report(now);
+        said = now.message;
+        said_at = clock_now();
+      }
+    }
+  } while (!followed.has_ended(tick));
+}
+
+value_map result_document(run_reader& reader, bool with_trace) {
+  value_map result = fitted_result(reader, with_trace, most_reply_chars);
+  if (result["status"].text() == "suspended") {
+    result.set("checkpoint", reader.run().id);
+  }
+  return result;
+}
+
+tool_reply run_to_end(const run_store& store, launched_run run, const tool_use& asked) {
+  const std::string id = run.id;
+  follow(store, std::move(run), asked);
+  run_reader reader = store.open(id);
+  const value_map result = result_document(reader, true);
+  return {result, result["status"].text() == "halt"};
+}
+
+value_map latest_runs(const run_store& store) {
+  value_list runs = list_runs(store);
+  const std::size_t count = runs.size();
+  runs.resize(std::min(count, runs_listed));
+  return {{"runs", std::move(runs)}, {"count", count}};
+}
+
+value_map status_document(const run_store& store, const tool_use& asked) {
+  run_reader reader = store.open(asked.arguments["run"].text());
+  const instant deadline = clock_now() + from_seconds(asked.arguments["wait_seconds"].number_or(0));
+  bool live = store.is_live(reader);
+  while (live && clock_now() < deadline && !asked.stop.stop_requested()) {
+    std::this_thread::sleep_for(tick);
+    live = reader.refresh() && store.is_live(reader);
+  }
+  value_map status = snapshot_document(reader, live);
+  if (!live) {
+    for (const auto& [key, content] : result_document(reader, false)) {
+      status.set(key, content);
+    }
+  }
+  return status;
+}
+
+value_map trace_document(const run_store& store, const value& arguments) {
+  run_reader reader = store.open(arguments["run"].text());
+  if (arguments["failed"].truthy()) {
+    return {{"run", reader.run().id}, {"failures", failures_document(reader, failures_named)}};
+  }
+  value_map fitted;
+  std::vector<std::string> omitted;
+  std::size_t room = 4 * most_reply_chars;
+  for (const auto& [key, content] : branch_document(reader, arguments["branch"].text())) {
+    if (const std::size_t bytes = to_json(content).size(); bytes <= room) {
+      fitted.set(key, content);
+      room -= bytes;
+    } else {
+      omitted.push_back(key);
+    }
+  }
+  if (!omitted.empty()) {
+    fitted.set("omitted", fmt::format("too long to give here: {}; `mkfan trace` prints it all",
+                                      fmt::join(omitted, ", ")));
+  }
+  return fitted;
+}
+
+value_map cancel_run(const run_store& store, const std::string& run) {
+  store.steer(run, stop_wish(pb::HALT, "cancelled"));
+  run_reader reader = store.open(run);
+  const bool live = store.is_live(reader);
+  return snapshot_document(reader, live);
+}
+
+machine_choice choice_in(const value& arguments) {
+  return {arguments["source"].text(), arguments["path"].text()};
+}
+
+}  // namespace
+
+tool_reply run_tools::use(const tool_use& asked) {
+  try {
+    return dispatch(asked);
+  } catch (const input_error& refusal) {
+    return {refusal_document(refusal), true};
+  } catch (const std::exception& cause) {
+    return {{{"error", cause.what()}}, true};
+  }
+}
+
+tool_reply run_tools::dispatch(const tool_use& asked) {
+  const auto& [tool, arguments, stop, report] = asked;
+  if (tool == "run" || tool == "submit" || tool == "resume") {
+    launched_run run = tool == "resume" ? resume(arguments) : start(arguments);
+    return tool == "submit" || arguments["wait"] == value{false} ? leave_running(std::move(run))
+                                                                 : run_to_end(store(), std::move(run), asked);
+  }
+  if (tool == "status") {
+    return {arguments["run"].is_null() ? latest_runs(store()) : status_document(store(), asked)};
+  }
+  if (tool == "trace") {
+    return {trace_document(store(), arguments)};
+  }
+  if (tool == "cancel") {
+    return {cancel_run(store(), arguments["run"].text())};
+  }
+  if (tool == "check") {
+    return {check_document(choice_in(arguments))};
+  }
+  return {tool == "describe_machine" ? description_document({.path = arguments["name"].text()})
+                                     : machines_document()};
+}
+
+run_store run_tools::store() {
+  const std::lock_guard lock{mutex_};
+  return store_ ? *store_ : store_.emplace(open_store(flags_.store));
+}
+
+run_flags run_tools::flags_for(const value& arguments) const {
+  run_flags flags = flags_;
+  if (!arguments["cost_budget"].is_null()) {
+    const auto cap = static_cast<std::int64_t>(arguments["cost_budget"].number_or(0));
+    flags.limits.set_max_tokens(flags.limits.has_max_tokens() ? std::min(cap, flags.limits.max_tokens())
+                                                              : cap);
+  }
+  if (!arguments["budget"].is_null()) {
+    flags.budget = std::to_string(static_cast<std::int64_t>(arguments["budget"].number_or(0)));
+  }
+  flags.hitl = arguments["hitl"].truthy();
+  flags.suspend_on_budget = true;
+  return flags;
+}
+
+launched_run run_tools::start(const value& arguments) {
+  run_flags flags = flags_for(arguments);
+  if (flags.budget.empty()) {
+    flags.budget = "auto";
+  }
+  const launch_request request = request_for(load_choice(choice_in(arguments)), arguments, std::move(flags));
+  return launch(request, store(), warn_);
+}
+
+launched_run run_tools::resume(const value& arguments) {
+  relaunch_request request{arguments["checkpoint"].text(), flags_for(arguments), context_values(arguments)};
+  if (!is_valid_name(request.run) && !store().find(request.run)) {
+    request.run = file_in(open_workspace(flags_), request.run);
+    return resume_checkpoint(request, store(), warn_);
+  }
+  // The operator's cap must not replace a lower one that the run was started with.
+  const pb::Limits earlier = store().open(request.run).head().limits();
+  if (arguments["cost_budget"].is_null() && earlier.has_max_tokens() &&
+      earlier.max_tokens() < request.flags.limits.max_tokens()) {
+    request.flags.limits.clear_max_tokens();
+  }
+  return relaunch(request, store(), warn_);
+}
+
+tool_reply run_tools::leave_running(launched_run run) {
+  const run_store runs = store();
+  value_map reply{{"run", run.id}};
+  if (runs.is_cluster()) {
+    if (runs.workers().empty()) {
+      reply.set("note", "no worker is up, so the run is waiting for one");
+    }
+    return {reply};
+  }
+  reply.set("note", "the run is suspended if this server ends first, and resume then goes on");
+  const std::lock_guard lock{mutex_};
+  background_.remove_if([](const job& each) { return each.has_finished(); });
+  background_.emplace_back("mcp-run", [this, runs, held = std::make_shared<launched_run>(std::move(run))] {
+    try {
+      follow(runs, std::move(*held), {.stop = closing_.get_token()});
+    } catch (const std::exception& cause) {
+      warn_({.message = cause.what()});
+    }
+  });
+  return {reply};
+}
+
+}  // namespace mkfan::mcp

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "client/launch/run_flags.hpp"
+#include "frontends/terminal/terminal.hpp"
+
+namespace mkfan::mcp {
+
+/// Serves one client on standard input and output, until the input ends or a signal comes. The runs still
+/// at work in this process are then suspended.
+void serve_stdio(const run_flags& flags, terminal& term);
+
+}  // namespace mkfan::mcp

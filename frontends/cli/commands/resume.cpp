@@ -1,0 +1,57 @@
+#include <filesystem>
+
+#include "client/launch/checkpoint.hpp"
+#include "frontends/cli/command_line/command.hpp"
+#include "frontends/terminal/follow_run.hpp"
+#include "wire/ports/names.hpp"
+
+namespace mkfan {
+namespace {
+
+exit_code go_on(const relaunch_request& request, terminal& term) {
+  const run_store store = open_store(request.flags.store);
+  const bool is_checkpoint = !request.redo_failures &&
+                             (!is_valid_name(request.run) || std::filesystem::is_regular_file(request.run)) &&
+                             !store.find(request.run);
+  launched_run run = is_checkpoint ? resume_checkpoint(request, store, warnings_on(term))
+                                   : relaunch(request, store, warnings_on(term));
+  return attend(store, std::move(run), request.flags.files, earlier_paths::keep, term);
+}
+
+void declare(command& self, relaunch_request& request, const char* force_help) {
+  self.options.add("--machine PATH", request.machine, "A corrected machine, for all that is still to run")
+      .file();
+  self.options.add("--force", request.force, force_help);
+  add_run_flags(self.options, request.flags);
+  add_output_flags(self.options, request.flags.files);
+  add_store_options(self.options, request.flags.store);
+}
+
+}  // namespace
+
+command resume_command() {
+  command self{
+      .name = "resume",
+      .summary = "Go on with a stopped run, paying only for what is left",
+      .examples = {"mkfan resume RUN --max-cost 40", "mkfan resume checkpoint.json --set human.reply=yes"}};
+  auto& request = self.runs(go_on);
+  self.options.add("RUN", request.run, "A run's id, or a checkpoint file").required().file();
+  declare(self, request,
+          "Accept a changed machine, a question left unanswered, or a tool that may run twice");
+  return self;
+}
+
+command retry_command() {
+  command self{.name = "retry",
+               .summary = "Redo a run's failed branches, and whatever depends on them",
+               .examples = {"mkfan retry RUN --output labels.csv",
+                            "mkfan retry RUN --only refusal --machine fixed.mkl"}};
+  auto& request = self.runs(go_on);
+  request.redo_failures = true;
+  self.options.add("RUN", request.run, "The run's id").required();
+  self.options.add("--only CAUSE", request.only_cause, "Redo only the failures whose error has this text");
+  declare(self, request, "Run a later tool again even if it has an effect");
+  return self;
+}
+
+}  // namespace mkfan

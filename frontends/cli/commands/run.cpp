@@ -1,0 +1,77 @@
+#include <fmt/format.h>
+
+#include "client/launch/launch.hpp"
+#include "frontends/cli/command_line/command.hpp"
+#include "frontends/terminal/follow_run.hpp"
+
+namespace mkfan {
+namespace {
+
+struct run_arguments {
+  std::string machine;
+  run_flags flags;
+};
+
+exit_code run_machine(const run_arguments& args, terminal& term) {
+  const launch_request request{load_machines(args.machine, args.flags.strict), args.flags};
+  const run_store store = open_store(args.flags.store);
+  return attend(store, launch(request, store, warnings_on(term)), args.flags.files, earlier_paths::keep,
+                term);
+}
+
+exit_code submit(const run_arguments& args, terminal& term) {
+  const launch_request request{load_machines(args.machine, args.flags.strict), args.flags};
+  const run_store store = open_store(args.flags.store);
+  const std::string id = launch(request, store, warnings_on(term)).id;
+  term.json() ? term.print_json(value_map{{"run", id}}) : term.out.write(id + "\n");
+  term.out.flush();
+  if (!args.flags.files.output.empty()) {
+    term.report(
+        {.level = severity::warning,
+         .message = "submit does not wait for the run, so it writes no rows",
+         .remedy = fmt::format("`mkfan result {} --wait --output {}` does", id, args.flags.files.output)});
+  }
+  if (store.workers().empty()) {
+    term.report({.level = severity::warning,
+                 .message = "no worker is up, so the run is waiting for one",
+                 .remedy = "start `mkfan worker` with the same --nats"});
+  }
+  return exit_code::done;
+}
+
+void declare(command& self, run_arguments& args) {
+  self.options.add("MACHINE", args.machine, "A .mkl file, or a machine's name").required().file();
+  add_input_flags(self.options, args.flags);
+  self.options.add("--run-id ID", args.flags.run_id,
+                   "Name the run; the same name and content again goes on with it");
+  add_run_flags(self.options, args.flags);
+  add_output_flags(self.options, args.flags.files);
+}
+
+}  // namespace
+
+command run_command() {
+  command self{
+      .name = "run",
+      .summary = "Run a machine to its end, alone or on a cluster",
+      .examples = {"mkfan run triage.mkl --input tickets=tickets.csv --output labels.csv --budget auto",
+                   "mkfan run std_cot --set task='What is 17 * 23?' --provider sim"}};
+  auto& args = self.runs(run_machine);
+  declare(self, args);
+  add_store_options(self.options, args.flags.store);
+  return self;
+}
+
+command submit_command() {
+  command self{
+      .name = "submit",
+      .summary = "Hand a run to a cluster, and return its id",
+      .examples = {
+          "mkfan submit triage.mkl --nats nats://queue:4222 --input tickets=all.jsonl --budget auto"}};
+  auto& args = self.runs(submit);
+  declare(self, args);
+  add_cluster_options(self.options, args.flags.store);
+  return self;
+}
+
+}  // namespace mkfan

@@ -1,0 +1,18 @@
+#include "frontends/http/serve.hpp"
+
+#include "frontends/cli/command_line/command.hpp"
+
+namespace mkfan {
+
+command serve_command() {
+  command self{.name = "serve",
+               .summary = "Serve the dashboard, the HTTP API and metrics",
+               .examples = {"mkfan serve", "mkfan serve --nats nats://queue:4222 --listen 0.0.0.0:8080"},
+               .log_level = "info"};
+  auto& args = self.runs(serve);
+  self.options.add("--listen ADDR", args.listen, "HOST:PORT; beyond loopback it needs MKFAN_SERVE_TOKEN");
+  add_store_options(self.options, args.store);
+  return self;
+}
+
+}  // namespace mkfan

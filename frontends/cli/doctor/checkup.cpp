@@ -1,0 +1,250 @@
+#include "frontends/cli/doctor/checkup.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <filesystem>
+#include <future>
+#include <set>
+
+#include "base/files/files.hpp"
+#include "base/text.hpp"
+#include "client/project/machines.hpp"
+#include "runtime/check/findings.hpp"
+#include "wire/nats/stream_allowance.hpp"
+#include "workers/config/config.hpp"
+#include "workers/http/client.hpp"
+#include "workers/providers/providers.hpp"
+
+namespace mkfan {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail(std::string code, std::string message, std::string remedy = {}) {
+  throw input_error{
+      diagnostic{.code = std::move(code), .message = std::move(message), .remedy = std::move(remedy)}};
+}
+
+std::string describe_provider(const runtime_config& config, const provider_config& provider) {
+  if (provider.protocol == provider_protocol::sim) {
+    return "simulated";
+  }
+  const bool has_key = !provider_key(config, provider).empty();
+  return fmt::format(
+      "{}{}, {}", public_url(provider.base_url),
+      provider.protocol == provider_protocol::ollama ? " (Ollama's API)" : "",
+      !has_key ? "no key needed"
+      : config.environment.get(provider.api_key_env).empty()
+          ? "the key in " + provider.api_key_file
+          : provider.api_key_env + " from " + config.environment.source_of(provider.api_key_env));
+}
+
+std::vector<diagnostic> advice_on(const provider_config& provider) {
+  if (provider.protocol != provider_protocol::openai ||
+      provider.base_url.find(":11434/") == std::string::npos) {
+    return {};
+  }
+  return {{.level = severity::warning,
+           .code = "small-window",
+           .message = "this is Ollama's port, and at /v1 it cuts each prompt that is over its default window",
+           .remedy = "add 'protocol: ollama' to the provider"}};
+}
+
+std::string describe_call(model_backend& backend, model_tier tier, bool as_judge) {
+  constexpr std::chrono::minutes patience{2};
+  const model_call call{
+      .tier = tier, .user = R"(Reply with only this JSON: {"choice": 1})", .conditions = as_judge ? 1U : 0U};
+  call_result result{.status = call_status::adjusted};
+  while (result.status == call_status::adjusted) {
+    const auto reply = std::make_shared<std::promise<call_result>>();
+    backend.start(call, patience, [reply](call_result got) { reply->set_value(std::move(got)); });
+    result = reply->get_future().get();
+  }
+  if (result.status != call_status::ok) {
+    fail("provider-error", fmt::format("model '{}': {}", result.model, result.text));
+  }
+  if (result.broken_off) {
+    fail("provider-error",
+         fmt::format("model '{}' ended its reply with '{}'", result.model, result.finish_reason),
+         "if that is this provider's word for a whole reply, list it in the provider's 'finish_reasons'");
+  }
+  if (trim(result.text).empty()) {
+    fail("provider-error", fmt::format("model '{}' gave an empty reply", result.model),
+         result.truncated ? "it used its whole output cap; raise max_tokens in its params" : "");
+  }
+  return fmt::format("answered, for {} tokens", result.usage.total());
+}
+
+std::string describe_local_store(const store_options& store) {
+  const fs::path folder = fs::absolute(store.local_folder());
+  fs::path nearest = folder;  // The first run makes the folders that are missing.
+  while (access(nearest.c_str(), F_OK) != 0 && nearest.has_relative_path()) {
+    nearest = nearest.parent_path();
+  }
+  if (!is_folder(nearest) || access(nearest.c_str(), W_OK | X_OK) != 0) {
+    fail("unwritable-store",
+         fmt::format("runs cannot be kept: {} is not a writable folder", nearest.string()),
+         "name another with --state-dir or MKFAN_STATE_DIR");
+  }
+  static_cast<void>(open_ports(store).keys->get("doctor"));  // Only a read meets a damaged or newer store.
+  return fmt::format("{}, {:.1f} GB free", folder.string(),
+                     static_cast<double>(fs::space(nearest).available) / 1e9);
+}
+
+std::string describe_cluster(const store_options& store) {
+  static_cast<void>(open_ports(store).keys->get("doctor"));
+  std::string server =
+      fmt::format("{}, JetStream on, namespace {}", without_secrets(store.nats.url), store.nats.name_space);
+  const std::optional<stream_allowance> streams = read_stream_allowance(store.nats_with_secrets());
+  if (!streams) {
+    return server;
+  }
+  const std::string usage =
+      fmt::format("{} of the account's {} streams are in use", streams->used, streams->most);
+  if (streams->room_for_runs == 0) {
+    fail("too-few-streams", usage + ", which leaves too few for a run",
+         "remove old runs with `mkfan rm`, or raise the account's max_streams");
+  }
+  return fmt::format("{}; {}, so there is room for {} more run{}", server, usage, streams->room_for_runs,
+                     streams->room_for_runs == 1 ? "" : "s");
+}
+
+class examiner {
+public:
+  explicit examiner(const checkup_options& options) : options_{options} {}
+
+  checkup run() && {
+    if (const std::optional<runtime_config> config = check_config()) {
+      check_env_files(*config);
+      check_active_provider(*config);
+      check_other_providers(*config);
+      guard("tools", [&] { check_tools(*make_tool_backend(*config, options_.grants)); });
+    }
+    guard("machines", [&] { check_machines(); });
+    if (options_.store.uses_nats()) {
+      guard("nats", [&] { add("nats", describe_cluster(options_.store)); });
+    } else {
+      guard("store", [&] { add("store", describe_local_store(options_.store)); });
+    }
+    add("open files", fmt::format("enough for {} calls in flight", connection_capacity()));
+    return std::move(found_);
+  }
+
+private:
+  void add(std::string name, std::string detail, const std::vector<diagnostic>& findings = {}) {
+    const health troubled = has_errors(findings) ? health::error : health::warning;
+    found_.items.push_back({std::move(name), findings.empty() ? health::ok : troubled, std::move(detail)});
+    found_.diagnostics.insert(found_.diagnostics.end(), findings.begin(), findings.end());
+  }
+
+  /// Makes whatever `check` throws the item `name`.
+  void guard(const std::string& name, const std::function<void()>& check) {
+    try {
+      check();
+    } catch (const input_error& error) {
+      add(name, error.findings().front().message, error.findings());
+    } catch (const store_error& error) {
+      add(name, error.what(), {{.code = "store-error", .message = error.what()}});
+    }
+  }
+
+  std::optional<runtime_config> check_config() {
+    std::optional<runtime_config> config;
+    guard("config", [&] {
+      config = load_config(project_, options_.config);
+      add("config", fmt::format("{} (layer: {})", config->path, to_string(config->layer)), config->warnings);
+    });
+    return config;
+  }
+
+  void check_env_files(const runtime_config& config) {
+    for (const env_file& file : config.environment.files) {
+      add(".env", file.path);
+    }
+    if (config.environment.files.empty()) {
+      add(".env", fmt::format("none in {} or {}", project_, user_config_folder()));
+    }
+  }
+
+  [[nodiscard]] const std::string& active_name(const runtime_config& config) const {
+    return options_.provider.empty() ? config.document.root["active"].text() : options_.provider;
+  }
+
+  void check_active_provider(const runtime_config& config) {
+    const std::string name = "provider " + active_name(config);
+    guard(name, [&] {
+      const provider_config provider = find_provider(config, options_.provider);
+      add(name, "active: " + describe_provider(config, provider), advice_on(provider));
+      if (options_.call_models) {
+        call_models(provider, *make_model_backend(provider, provider_key(config, provider)));
+      }
+    });
+  }
+
+  void call_models(const provider_config& provider, model_backend& backend) {
+    std::set<std::string> called;
+    const auto call_once = [&](const std::string& model, model_tier tier, bool as_judge) {
+      if (!model.empty() && called.insert(model).second) {
+        guard("model " + model, [&] { add("model " + model, describe_call(backend, tier, as_judge)); });
+      }
+    };
+    for (const model_tier tier : {model_tier::fast, model_tier::balanced, model_tier::reasoning}) {
+      call_once(provider.tier(tier).model, tier, false);
+    }
+    call_once(provider.judge, model_tier::balanced, true);
+  }
+
+  /// Nobody has keys for them all, so what they lack is said without a diagnostic.
+  void check_other_providers(const runtime_config& config) {
+    for (const std::string& name : provider_names(config)) {
+      if (name == active_name(config) || name == "sim") {
+        continue;
+      }
+      try {
+        add("provider " + name, describe_provider(config, find_provider(config, name)));
+      } catch (const input_error& error) {
+        found_.items.push_back({"provider " + name, health::warning, error.findings().front().message});
+      }
+    }
+  }
+
+  void check_tools(const tool_host& host) {
+    const auto add_tool = [&](const std::string& name, const tool_traits& traits) {
+      std::vector<diagnostic> findings;
+      if (!traits.problem.empty()) {
+        findings.push_back(
+            {.level = severity::warning, .code = "broken-tool", .message = name + ": " + traits.problem});
+      }
+      add(name, traits.backend, findings);
+    };
+    for (const std::string& name : host.tool_names()) {
+      add_tool("tool " + name, host.tool(name).value_or(tool_traits{}));
+    }
+    for (const std::string& name : host.bound_hook_names()) {
+      add_tool("hook " + name, host.hook(name).value_or(tool_traits{}));
+    }
+  }
+
+  void check_machines() {
+    const machine_listing listing = list_machines(project_);
+    add("machines", fmt::format("{} by name, with the standard ones", listing.files.size()),
+        listing.warnings);
+    for (const machine_root& root : machine_roots(project_)) {
+      add("machine root", fmt::format("{} ({}{})", root.folder, to_string(root.origin),
+                                      is_folder(root.folder) ? "" : ", absent"));
+    }
+  }
+
+  const checkup_options& options_;
+  const std::string project_ = fs::current_path();
+  checkup found_;
+};
+
+}  // namespace
+
+checkup examine(const checkup_options& options) {
+  return examiner{options}.run();
+}
+
+}  // namespace mkfan

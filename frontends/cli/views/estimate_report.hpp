@@ -1,0 +1,15 @@
+#pragma once
+
+#include "client/estimate/estimate.hpp"
+#include "frontends/terminal/display.hpp"
+
+namespace mkfan {
+
+/// `{calls, input_tokens, output_tokens, cost_usd, seconds}`, each `{low, high}`, then `assumptions` and
+/// `warnings`. `cost_usd` is null when a price is missing.
+[[nodiscard]] value_map to_document(const estimate& quote);
+
+/// A table of the ranges, then the assumptions. The warnings are the caller's to show.
+[[nodiscard]] std::string render(const estimate& quote, palette paint);
+
+}  // namespace mkfan

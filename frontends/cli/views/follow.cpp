@@ -1,0 +1,143 @@
+#include "frontends/cli/views/follow.hpp"
+
+#include <fmt/format.h>
+
+#include "base/os/clock.hpp"
+#include "client/inspect/call_replay.hpp"
+#include "client/inspect/event_feed.hpp"
+#include "client/inspect/summary.hpp"
+#include "frontends/cli/views/live_view.hpp"
+#include "frontends/terminal/interrupts.hpp"
+#include "runtime/value/json.hpp"
+
+namespace mkfan {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr duration look_interval = 250ms;
+constexpr duration interval_in_a_pipe = 10s;
+
+/// Calls `show` after each look at the journal, and `lost` while the cluster cannot be reached.
+exit_code follow(const run_store& store, run_reader& reader, const std::function<void(bool live)>& show,
+                 const std::function<void()>& lost) {
+  const interrupts signals;
+  for (; !interrupts::came(); interrupts::wait(look_interval)) {
+    try {
+      if (!reader.refresh()) {
+        throw store_error{fmt::format("run '{}' has been removed", reader.run().id)};
+      }
+      const bool live = store.is_live(reader);
+      show(live);
+      if (!live && !interrupts::came()) {
+        return exit_code::done;
+      }
+    } catch (const store_unavailable&) {
+      lost();
+    }
+  }
+  return exit_code::interrupted;
+}
+
+/// The terminal's second screen, which gives the user's scrollback back when it closes.
+class full_screen {
+public:
+  explicit full_screen(output_stream& out) : out_{out} { out_.write("\x1b[?1049h"); }
+  full_screen(const full_screen&) = delete;
+  full_screen& operator=(const full_screen&) = delete;
+  ~full_screen() { std::fputs("\x1b[?1049l", stdout); }  // `write` may throw.
+
+  /// The size is read each time, so a resized terminal is right at the next picture.
+  void draw(const live_view& view) {
+    // Writing in the last column makes some terminals start a new line.
+    const std::size_t width = std::max<std::size_t>(out_.width(), 2) - 1;
+    out_.write(
+        fmt::format("\x1b[H{}\x1b[J", fmt::join(view.render(width, out_.height(), out_.paint), "\x1b[K\n")));
+    out_.flush();
+  }
+
+private:
+  output_stream& out_;
+};
+
+/// The state that the top machine is in, which no snapshot has because it takes a replay.
+class top_state {
+public:
+  [[nodiscard]] const std::string& of(run_reader& reader) {
+    group_view root = reader.root();
+    if (root.is_open() && leading_group(reader.state()) == nullptr &&
+        std::exchange(answers_, root.open()->ordinal(0)) != root.open()->ordinal(0)) {
+      name_ = replay_calls(reader, reader.task(root, 0)).standing.value_or(frame{}).state;
+    }
+    return name_;
+  }
+
+private:
+  std::optional<std::uint64_t> answers_;
+  std::string name_;
+};
+
+void print_picture(const live_view& view, output_stream& out) {
+  out.write(fmt::format("{}\n", fmt::join(view.render(0, 0, out.paint), "\n")));
+  out.flush();
+}
+
+}  // namespace
+
+exit_code follow_on_screen(const run_store& store, run_reader& reader, terminal& term) {
+  live_view view;
+  top_state state;
+  value_map snapshot = snapshot_document(reader, store.is_live(reader));
+  std::string state_name;
+  std::optional<full_screen> screen;
+  instant next_print = clock_now();
+  const auto present = [&](bool live) {
+    view.observe(snapshot, state_name, to_seconds(clock_now()));
+    if (live && term.out.is_interactive()) {
+      (screen ? *screen : screen.emplace(term.out)).draw(view);
+    } else if (live && clock_now() >= next_print) {
+      print_picture(view, term.out);
+      term.out.write("\n");
+      next_print = clock_now() + interval_in_a_pipe;
+    }
+  };
+  const auto show = [&](bool live) {
+    snapshot = snapshot_document(reader, live);
+    state_name = live ? state.of(reader) : "";
+    present(live);
+  };
+  const exit_code code = follow(store, reader, show, [&] {
+    snapshot.set("notes", value_list{"waiting for NATS"});
+    present(true);
+  });
+  screen.reset();
+  print_picture(view, term.out);
+  return code;
+}
+
+exit_code follow_events(const run_store& store, run_reader& reader, bool from_start, terminal& term) {
+  const bool on_terminal = term.out.is_terminal();
+  const auto print = [&](const value& event) {
+    const std::string line = to_json(event, reader.content());
+    term.out.write((on_terminal ? printable(line) : line) + "\n");
+  };
+  if (!from_start && store.is_live(reader)) {
+    print(snapshot_event(reader, true));
+  }
+  event_feed feed{store.world().journals, from_start ? stored_run{.id = reader.run().id} : reader.run()};
+  bool was_lost = false;
+  const auto show = [&](bool live) {
+    while (feed.last() < reader.run().last && !interrupts::came()) {
+      feed.read_on(reader.run().last, print);
+    }
+    if (!live && !interrupts::came()) {
+      print(snapshot_event(reader, false));
+    }
+    term.out.flush();
+    was_lost = false;
+  };
+  return follow(store, reader, show,
+                [&] { term.err.write(std::exchange(was_lost, true) ? "" : "waiting for NATS\n"); });
+}
+
+}  // namespace mkfan

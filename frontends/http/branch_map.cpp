@@ -1,0 +1,93 @@
+#include "frontends/http/branch_map.hpp"
+
+#include <algorithm>
+
+namespace mkfan::serving {
+namespace {
+
+/// The journal has no word of a branch before its first reply, only a count of all that run. Branches are
+/// handed out in index order, so while one fan-out is open, they are its first unfinished ones.
+std::vector<std::uint64_t> running_in(const open_group& group, const run_state& state) {
+  const bool is_alone = std::all_of(state.groups().begin(), state.groups().end(), [&](const auto& each) {
+    return &each.second == &group || each.second.header().width() == 1;
+  });
+  const std::uint64_t count = is_alone ? state.head().pulse().running() : 0;
+  std::vector<std::uint64_t> running;
+  for (std::uint64_t index = group.next_unfinished(0);
+       index < group.header().width() && running.size() < count; index = group.next_unfinished(index + 1)) {
+    running.push_back(index);
+  }
+  return running;
+}
+
+}  // namespace
+
+void branch_mapper::spans::add(status next, std::uint64_t count) {
+  end += count;
+  if (!list.empty() && list.back().first == next) {
+    list.back().second += count;
+  } else if (count > 0) {
+    list.emplace_back(next, count);
+  }
+}
+
+branch_mapper::status branch_mapper::status_of(const pb::Row& row) {
+  return row.outcome().status() != pb::DONE ? status::failed
+         : row.below().failures() > 0       ? status::failed_below
+                                            : status::ok;
+}
+
+void branch_mapper::add_page(spans& out, group_view& group, const pb::Page& page) {
+  if (page.failed() == page.count() || (page.failed() == 0 && page.failures() == 0)) {
+    out.add(page.failed() == 0 ? status::ok : status::failed, page.count());
+    return;
+  }
+  spans small;  // A small page is held in its group, and has no hash.
+  spans& known = page.rows().hash().empty() ? small : by_page_hash_[page.rows().hash()];
+  while (known.end < page.count()) {
+    known.add(status_of(group.row(page.start() + known.end).value()), 1);
+  }
+  for (const auto& [each, count] : known.list) {
+    out.add(each, count);
+  }
+}
+
+value_map branch_mapper::document(run_reader& reader, const std::string& path, bool live) {
+  group_view group = reader.locate(path + "/0").first;
+  std::map<std::uint64_t, status> unsealed;
+  if (const open_group* open = group.open()) {
+    for (const auto& [index, task] : open->started()) {
+      unsealed.emplace(index, status::started);
+    }
+    if (live) {
+      for (const std::uint64_t index : running_in(*open, reader.state())) {
+        unsealed.emplace(index, status::started);
+      }
+    }
+    for (const auto& [index, row] : open->unsealed()) {
+      unsealed.insert_or_assign(index, status_of(row));
+    }
+  }
+  spans all;
+  auto next = unsealed.begin();
+  const auto fill_up_to = [&](std::uint64_t end) {
+    for (; next != unsealed.end() && next->first < end; ++next) {
+      all.add(status::pending, next->first - all.end);
+      all.add(next->second, 1);
+    }
+    all.add(status::pending, end - all.end);
+  };
+  for (const pb::Page& page : group.header().pages()) {
+    fill_up_to(page.start());
+    add_page(all, group, page);
+  }
+  fill_up_to(group.header().width());
+
+  value_list numbers;
+  for (const auto& [each, count] : all.list) {
+    numbers.insert(numbers.end(), {static_cast<int>(each), count});
+  }
+  return {{"path", path}, {"total", all.end}, {"spans", std::move(numbers)}};
+}
+
+}  // namespace mkfan::serving

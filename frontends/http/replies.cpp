@@ -1,0 +1,48 @@
+#include "frontends/http/replies.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "base/text.hpp"
+#include "frontends/terminal/envelope.hpp"
+#include "runtime/value/json.hpp"
+#include "wire/ports/ports.hpp"
+
+namespace mkfan::serving {
+namespace {
+
+int status_for(const std::string& code) {
+  if (code == "unknown-run" || code == "unknown-branch" || code == "unknown-route") {
+    return 404;
+  }
+  return code == "run-is-live" || code == "run-is-done" || code == "no-question" ? 409 : 400;
+}
+
+}  // namespace
+
+web_reply json_reply(const value& document, int status) {
+  return {status, json_type, to_valid_utf8(to_json(document)) + "\n"};
+}
+
+web_reply refusal(int status, std::vector<diagnostic> findings) {
+  return json_reply(to_value(envelope{.command = "serve", .ok = false, .diagnostics = std::move(findings)}),
+                    status);
+}
+
+web_reply refusal(int status, const char* code, std::string message, std::string remedy) {
+  return refusal(status, {{.code = code, .message = std::move(message), .remedy = std::move(remedy)}});
+}
+
+web_reply reply_or_refusal(const std::function<web_reply()>& work) {
+  try {
+    return work();
+  } catch (const input_error& mistake) {
+    return refusal(status_for(mistake.findings().front().code), mistake.findings());
+  } catch (const store_unavailable& cause) {
+    return refusal(503, "store-unavailable", cause.what());
+  } catch (const std::exception& cause) {
+    spdlog::error("a request failed: {}", cause.what());
+    return refusal(500, "failed", cause.what());
+  }
+}
+
+}  // namespace mkfan::serving

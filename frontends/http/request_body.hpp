@@ -1,0 +1,20 @@
+#pragma once
+
+#include "client/launch/launch.hpp"
+#include "client/launch/resume.hpp"
+
+/// The API's bodies as the requests that the commands make. A field is a flag with `_` for `-`, read by the
+/// same code. No field names a file of the server, or widens what its tools may do.
+/// Each function throws `input_error` for a field that is unknown or wrong.
+namespace mkfan::serving {
+
+/// Empty text counts as `{}`.
+[[nodiscard]] value_map parse_body(std::string_view text);
+
+[[nodiscard]] launch_request read_submission(const value_map& body);
+/// `answer` is left for the caller, who knows where the run wants it.
+[[nodiscard]] relaunch_request read_relaunch(const value_map& body, const std::string& run,
+                                             bool redo_failures);
+[[nodiscard]] pb::Limits read_limits(const value_map& body);
+
+}  // namespace mkfan::serving

@@ -1,0 +1,67 @@
+#include "frontends/http/serve.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "base/text.hpp"
+#include "client/launch/run_flags.hpp"
+#include "frontends/http/access.hpp"
+#include "frontends/http/replies.hpp"
+#include "frontends/http/site.hpp"
+#include "frontends/terminal/interrupts.hpp"
+
+namespace mkfan {
+namespace {
+
+constexpr std::size_t serving_threads = 128;
+constexpr std::size_t shortest_token = 16;
+
+std::string token_for(const serving::listen_address& address) {
+  const char* given = std::getenv(serving::token_variable);
+  std::string token{trim(given != nullptr ? given : "")};
+  if (token.empty() ? !serving::is_loopback(address.host) : token.size() < shortest_token) {
+    throw input_error{
+        {.code = "token-needed",
+         .message = token.empty()
+                        ? fmt::format("other computers can reach {}, so it needs a token", address.host)
+                        : fmt::format("the token has fewer than {} characters", shortest_token),
+         .remedy = fmt::format("export {}=$(openssl rand -hex 24)", serving::token_variable)}};
+  }
+  return token;
+}
+
+}  // namespace
+
+exit_code serve(const serve_arguments& args, terminal& term) {
+  using namespace serving;
+  const listen_address address = parse_address(args.listen, "--listen");
+  const std::string token = token_for(address);
+  const run_store store = open_store(args.store);
+  const interrupts signals;
+  driven_runs driven{store, interrupts::wake};
+  site routes{store, driven};
+  {
+    const http_server server{
+        address,
+        {[&](const web_request& request) { return reply_or_refusal([&] { return routes.answer(request); }); },
+         [&](const web_request& request) { return screen_request(request, token); }},
+        serving_threads};
+    term.json() ? term.print_json(value_map{{"url", server.url()}})
+                : term.out.write("The dashboard is at " + server.url() + "\n");
+    term.out.flush();
+    while (!interrupts::came()) {
+      interrupts::wait(std::chrono::seconds{1});
+      driven.reap();
+    }
+    driven.interrupt();  // A request may be waiting for one of them.
+  }
+  driven.interrupt();
+  if (driven.reap() > 0) {
+    spdlog::info("letting the calls in flight land; a second signal leaves at once");
+  }
+  while (driven.reap() > 0) {
+    interrupts::wait(std::chrono::seconds{1});
+  }
+  return exit_code::done;
+}
+
+}  // namespace mkfan

@@ -1,0 +1,191 @@
+#include "frontends/http/site.hpp"
+
+#include <spdlog/spdlog.h>
+
+#include "base/text.hpp"
+#include "client/inspect/branch_document.hpp"
+#include "client/inspect/summary.hpp"
+#include "client/store/listing.hpp"
+#include "frontends/http/machine_outline.hpp"
+#include "frontends/http/replies.hpp"
+#include "frontends/http/request_body.hpp"
+#include "frontends/http/store_metrics.hpp"
+#include "runtime/value/json.hpp"
+
+namespace mkfan::serving {
+namespace {
+
+constexpr std::size_t failures_named = 100;
+
+[[noreturn]] void no_route() {
+  throw input_error{{.code = "unknown-route",
+                     .message = "there is no such route for this method",
+                     .remedy = "docs/dashboard.md lists the routes; GET /api/runs is a start"}};
+}
+
+void log_warning(const diagnostic& finding) {
+  spdlog::warn("{}", to_string(finding));
+}
+
+web_reply dashboard_file(const std::string& path) {
+  static const std::map<std::string_view, std::string> types{
+      {".html", "text/html"}, {".css", "text/css"}, {".js", "text/javascript"}, {".svg", "image/svg+xml"}};
+  for (const embedded_file& file : dashboard_files()) {
+    if ((path == "/" ? "/index.html" : path) == "/" + std::string{file.name}) {
+      return {.type = types.at(file.name.substr(file.name.rfind('.'))) + "; charset=utf-8",
+              .body = std::string{file.content}};
+    }
+  }
+  no_route();
+}
+
+}  // namespace
+
+web_reply site::answer(const web_request& request) {
+  constexpr std::string_view runs_prefix = "/api/runs/";
+  const bool is_get = request.method == "GET";
+  if (!is_get && request.method != "POST") {
+    no_route();
+  }
+  if (request.path.starts_with(runs_prefix)) {
+    const std::string rest = request.path.substr(runs_prefix.size());
+    const std::string run = rest.substr(0, rest.find('/'));
+    const std::string part = rest.substr(run.size());
+    return is_get ? get_of_run(run, part, request) : post_to_run(run, part, parse_body(request.body));
+  }
+  if (!is_get && request.path != "/api/runs") {
+    no_route();
+  }
+  return is_get ? get(request) : submit(parse_body(request.body));
+}
+
+web_reply site::get(const web_request& request) {
+  if (request.path == "/healthz") {
+    return {.body = "ok\n"};
+  }
+  if (request.path == "/readyz") {
+    static_cast<void>(store_.world().keys->get("probe"));  // Throws unless the store answers.
+    return {.body = "ok\n"};
+  }
+  if (request.path == "/metrics") {
+    exposition out;
+    write_store_metrics(out, list_figures(store_), workers());
+    meter_->write(out);
+    return out.reply();
+  }
+  value_list list;
+  if (request.path == "/api/runs") {
+    list = list_runs(store_);
+  } else if (request.path == "/api/workers") {
+    for (const pb::Presence& each : workers()) {
+      list.push_back(describe(each));
+    }
+  } else {
+    return dashboard_file(request.path);
+  }
+  return json_reply(list);
+}
+
+web_reply site::get_of_run(const std::string& run, const std::string& part, const web_request& request) {
+  const auto read = [&](const run_cache::reading& look) { return json_reply(cache_.read(run, look)); };
+  if (part.empty()) {
+    return json_reply(snapshot(run));
+  }
+  if (part == "/trace") {
+    return read([&](run_reader& reader) { return branch_document(reader, request.parameter("branch")); });
+  }
+  if (part == "/machine") {
+    return read([&](run_reader& reader) { return machine_outline(reader, request.parameter("name")); });
+  }
+  if (part == "/failures") {
+    run_reader own = store_.open(run);  // It reads every failed row, and must not hold up other viewers.
+    return json_reply(failures_document(own, failures_named));
+  }
+  if (part == "/map") {
+    return json_reply(cache_.map_of(run, request.parameter("group")));
+  }
+  if (part == "/timeline") {
+    return json_reply(cache_.timeline_of(run));
+  }
+  if (part == "/result") {
+    return result(run, request.parameter("trace") != "none");
+  }
+  no_route();
+}
+
+web_reply site::post_to_run(const std::string& run, const std::string& action, const value_map& body) {
+  if (action == "/pause") {
+    store_.steer(run, stop_wish(pb::SUSPENDED, "paused"));
+  } else if (action == "/cancel") {
+    store_.steer(run, stop_wish(pb::HALT, "cancelled"));
+  } else if (action == "/tune") {
+    pb::Steering wish;
+    *wish.mutable_tune() = read_limits(body);
+    require_prices(wish.tune(), store_.open(run).head().pin());
+    store_.steer(run, wish);
+  } else if (action == "/resume" || action == "/retry") {
+    go_on(run, action == "/retry", body);
+  } else {
+    no_route();
+  }
+  spdlog::info("run {}: asked to {}", run, action.substr(1));
+  return json_reply(snapshot(run), 202);
+}
+
+web_reply site::result(const std::string& run, bool with_trace) {
+  if (!free_downloads_.try_acquire()) {
+    return refusal(503, "busy", fmt::format("{} results are being sent already", most_downloads),
+                   "ask again in a moment");
+  }
+  const std::shared_ptr<void> place{nullptr, [this](void*) { free_downloads_.release(); }};
+  const auto reader = std::make_shared<run_reader>(store_.open(run));
+  if (store_.is_live(*reader)) {
+    return refusal(409, "run-is-live", fmt::format("run '{}' is still running", run),
+                   "ask again once its status is not `running`");
+  }
+  const value document = result_of(*reader, outcome_of(*reader), with_trace);
+  return {.type = json_type, .stream = [place, reader, document](const text_sink& write) {
+            stream_json(document, reader->content(), 0, write);
+          }};
+}
+
+web_reply site::submit(const value_map& body) {
+  launched_run run = launch(read_submission(body), store_, log_warning);
+  const std::string id = run.id;
+  drive(std::move(run));
+  spdlog::info("run {}: submitted", id);
+  return json_reply(snapshot(id), 202);
+}
+
+void site::go_on(const std::string& run, bool redo_failures, const value_map& body) {
+  relaunch_request request = read_relaunch(body, run, redo_failures);
+  if (body.contains("answer")) {
+    const std::string reply_to = snapshot(run)["reply_to"].text();
+    if (reply_to.empty()) {
+      throw input_error{
+          {.code = "no-question", .message = fmt::format("run '{}' is not waiting for an answer", run)}};
+    }
+    request.values.set(reply_to, body["answer"]);
+  }
+  drive(relaunch(request, store_, log_warning));
+}
+
+void site::drive(launched_run run) {
+  if (run.tools) {
+    run.tools = metered(std::move(run.tools), meter_);
+  }
+  driven_.drive(std::move(run));
+}
+
+value site::snapshot(const std::string& run) {
+  return cache_.read(run, [&](run_reader& reader) {
+    const bool live = store_.is_live(reader);
+    return snapshot_document(reader, live);
+  });
+}
+
+std::vector<pb::Presence> site::workers() const {
+  return store_.is_cluster() ? store_.workers() : std::vector<pb::Presence>{};
+}
+
+}  // namespace mkfan::serving

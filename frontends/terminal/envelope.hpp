@@ -1,0 +1,28 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/diagnostic.hpp"
+#include "frontends/terminal/display.hpp"
+#include "runtime/value/value.hpp"
+
+namespace mkfan {
+
+/// mklang's report of a check or a refusal.
+struct envelope {
+  std::string command;
+  bool ok = true;
+  value_list items;
+  std::vector<diagnostic> diagnostics;
+  value_map summary;
+};
+
+[[nodiscard]] value to_value(const envelope& report);
+/// mklang's `{severity, message, code, path, hint}`, with `line`, `column` and `location` when known.
+[[nodiscard]] value to_value(const diagnostic& finding);
+
+/// As a compiler prints it: the place, the message, the excerpt with a caret, and the remedy.
+[[nodiscard]] std::string render(const diagnostic& finding, palette paint);
+
+}  // namespace mkfan

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "client/launch/driver.hpp"
+#include "client/launch/host.hpp"
+#include "client/launch/run_files.hpp"
+#include "frontends/terminal/exit_code.hpp"
+#include "frontends/terminal/terminal.hpp"
+
+namespace mkfan {
+
+/// Writes each warning to standard error.
+[[nodiscard]] warning_sink warnings_on(terminal& term);
+
+/// The waiting of `attend`, for a driver that ends with `interrupts::wake`. False if the user left before the
+/// end.
+[[nodiscard]] bool see_through(const run_store& store, driver& run, const std::string& id, terminal& term);
+
+/// Stays with a run until it ends, showing its progress, and then reports it. Ctrl-C stops a run that this
+/// process drives, and only leaves any other.
+[[nodiscard]] exit_code attend(const run_store& store, launched_run run, const output_flags& files,
+                               earlier_paths earlier, terminal& term);
+
+}  // namespace mkfan

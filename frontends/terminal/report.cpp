@@ -1,0 +1,169 @@
+#include "frontends/terminal/report.hpp"
+
+#include <fmt/format.h>
+
+#include "base/human.hpp"
+#include "client/inspect/summary.hpp"
+#include "runtime/value/json.hpp"
+
+namespace mkfan {
+namespace {
+
+constexpr std::size_t items_shown = 20;
+
+std::uint64_t count_of(const value& number) {
+  return static_cast<std::uint64_t>(number.integer_or(0));
+}
+
+exit_code code_for(const outcome& ended, const run_reader& reader) {
+  const pb::Head& head = reader.head();
+  if (ended.status != run_status::done) {
+    return ended.status == run_status::halt   ? exit_code::failed
+           : ended.error == interrupted_error ? exit_code::interrupted
+                                              : exit_code::suspended;
+  }
+  const bool tolerated = head.limits().has_max_failures() || head.limits().has_max_failure_percent() ||
+                         !head.options().rules().guards();
+  const bool has_failed = reader.state().failures() > 0 || reader.state().totals().top_failed() > 0;
+  return has_failed && !tolerated ? exit_code::failed_branches : exit_code::done;
+}
+
+void print_text(const value& result, chunk_source& chunks, terminal& term) {
+  const auto show = [&](const value& each) { return each.if_string() ? each.text() : to_json(each, chunks); };
+  if (!result.is_list()) {
+    term.out.write(result.is_null() ? "" : printable(show(result)) + "\n");
+    return;
+  }
+  list_reader items{result, chunks};
+  for (std::size_t index = 0; index < std::min(items.size(), items_shown); ++index) {
+    term.out.write(fmt::format("{}  {}\n", term.out.paint(style::dim, fmt::format("{:>2}", index)),
+                               printable_line(show(items.at(index)))));
+  }
+  if (items.size() > items_shown) {
+    term.out.write(
+        term.out.paint(style::dim, fmt::format("… and {} more; --output or --format json has them all",
+                                               human_count(items.size() - items_shown))) +
+        "\n");
+  }
+}
+
+/// What a person must know, whatever the format: how it ended, what failed, and what to do next.
+void explain(run_reader& reader, const outcome& ended, terminal& term) {
+  const palette paint = term.err.paint;
+  const value snapshot = snapshot_document(reader, false);
+  const std::string& run = reader.run().id;
+  std::string text;
+  const std::vector<std::string> warnings = warnings_of(reader.state());
+  // The submission's warnings were shown at the start. A list that was cut short bears on the result too.
+  const auto gathered = warnings.begin() + reader.head().manifest().warnings_size();
+  for (auto each = warnings.begin(); each != warnings.end(); ++each) {
+    if (each >= gathered || each->find("--limit") != std::string::npos) {
+      text += paint(style::yellow, "warning: ") + printable_line(*each) + "\n";
+    }
+  }
+  if (const std::uint64_t failures = reader.state().failures(); failures > 0) {
+    text += paint(style::red, counted(failures, "branch", "branches") + " failed:") + "\n" +
+            failure_lines(snapshot, paint) +
+            fmt::format("  `mkfan trace {0} BRANCH` shows one, and `mkfan retry {0}` redoes them\n", run);
+  }
+  if (!term.json() || ended.status != run_status::done) {
+    const std::string& status = snapshot["status"].text();
+    text += fmt::format("{}{}{} · {} · run {}\n", paint(style_of_status(status), status),
+                        ended.error.empty() ? "" : ": " + printable_line(ended.error),
+                        ended.at.empty() ? "" : " · at " + printable_line(ended.at), spending_line(snapshot),
+                        run);
+  }
+  if (ended.waiting_for) {
+    text += fmt::format("  {}\n  answer with: mkfan resume {} --set {}=TEXT\n",
+                        printable(ended.waiting_for->ask.value_or("A person has to decide.")), run,
+                        printable_line(ended.waiting_for->reply_to));
+  }
+  text += ended.hint.empty() ? "" : "  " + printable_line(ended.hint) + "\n";
+  term.err.write(text);
+}
+
+/// False if a file that was due could not be written.
+bool explain_files(const written_files& written, terminal& term) {
+  if (!term.json() && !written.checkpoint.empty()) {
+    term.err.write(fmt::format("wrote the checkpoint {}\n", printable_line(written.checkpoint)));
+  }
+  if (!term.json() && !written.output.empty()) {
+    term.err.write(
+        fmt::format("wrote {} to {}\n", counted(written.rows, "row"), printable_line(written.output)));
+  }
+  for (const diagnostic& each : written.findings) {
+    term.report(each);
+  }
+  return std::ranges::find(written.findings, severity::error, &diagnostic::level) == written.findings.end();
+}
+
+}  // namespace
+
+exit_code report_run(run_reader& reader, const run_files& files, terminal& term) {
+  const outcome ended = outcome_of(reader);
+  value_map result = result_of(reader, ended, !files.options().omit_trace());
+  written_files written;
+  try {
+    written = files.write();
+  } catch (const std::exception& cause) {
+    throw std::runtime_error{
+        fmt::format("{}; the run is stored, and `mkfan result {} --output PATH` writes it again",
+                    cause.what(), reader.run().id)};
+  }
+  if (!written.checkpoint.empty()) {
+    result.set("checkpoint", written.checkpoint);
+  }
+  term.json() ? term.print_json(result, reader.content()) : print_text(ended.result, reader.content(), term);
+  term.out.flush();
+  explain(reader, ended, term);
+  return explain_files(written, term) ? code_for(ended, reader) : exit_code::failed;
+}
+
+std::string spending_line(const value& snapshot) {
+  std::vector<std::string> parts;
+  std::vector<std::string> branches;
+  for (const char* kind : {"ok", "failed", "pending"}) {
+    if (const std::uint64_t count = count_of(snapshot["branches"][kind]); count > 0) {
+      branches.push_back(human_count(count) + " " + kind);
+    }
+  }
+  if (!branches.empty()) {
+    parts.push_back(fmt::format("{}", fmt::join(branches, ", ")));
+  }
+  const value& usage = snapshot["usage"];
+  parts.push_back(counted(count_of(usage["input_tokens"]) + count_of(usage["output_tokens"]), "token"));
+  if (const double* spent = snapshot["cost_usd"].if_float()) {
+    parts.push_back(human_dollars(*spent));
+  }
+  if (const std::uint64_t hits = count_of(snapshot["cache_hits"]); hits > 0) {
+    parts.push_back(human_count(hits) + " from the cache");
+  }
+  parts.push_back(human_duration(snapshot["seconds"].number_or(0)));
+  return fmt::format("{}", fmt::join(parts, " · "));
+}
+
+std::string failure_lines(const value& snapshot, palette paint) {
+  std::string text;
+  for (const value& group : snapshot["failure_groups"].items()) {
+    std::vector<std::string> examples;
+    for (const value& branch : group["examples"].items()) {
+      examples.push_back(printable_line(branch.text()));
+    }
+    text += fmt::format("  {:>7} × {} {}\n", human_count(count_of(group["count"])),
+                        printable_line(group["cause"].text()),
+                        paint(style::dim, fmt::format("({})", fmt::join(examples, ", "))));
+    if (const std::string& hint = group["hint"].text(); !hint.empty()) {
+      text += fmt::format("  {:>7}   {}\n", "", printable_line(hint));
+    }
+  }
+  return text;
+}
+
+style style_of_status(std::string_view status) {
+  return status == "done"      ? style::green
+         : status == "halt"    ? style::red
+         : status == "running" ? style::cyan
+                               : style::yellow;
+}
+
+}  // namespace mkfan

@@ -1,0 +1,62 @@
+#!/usr/bin/env python3
+"""Checks that the named C++ files include only what their folder may. docs/architecture.md gives the reasons."""
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+# Highest first. A folder includes itself and those on later lines, and so not its neighbours on the same line.
+LAYERS = [
+    ["frontends/cli"],
+    ["frontends/agent", "frontends/http"],
+    ["frontends/terminal"],
+    ["conformance"],
+    ["client"],
+    ["actors/telemetry"],
+    ["actors/node"],
+    ["actors/supervisor", "actors/worker"],
+    ["wire", "workers"],
+    ["runtime"],
+    ["base", "machines"],
+]
+UNCHECKED = ("tests/", "bench/")
+
+PURE = ("runtime/", "actors/supervisor/", "actors/worker/")
+IMPURE = re.compile(r"base/(os|files)/|(filesystem|fstream|random|thread|unistd\.h)$|(caf|curl|nats|spdlog|sys)/")
+
+
+def layer_of(path: str) -> tuple[int, str] | None:
+    places = ((rank, folder) for rank, folders in enumerate(LAYERS) for folder in folders)
+    return next(((rank, folder) for rank, folder in places if path.startswith(folder + "/")), None)
+
+
+def objection(path: str, included: str) -> str | None:
+    own, other = layer_of(path), layer_of(included)
+    if included.startswith(UNCHECKED):
+        return "the product includes no test code"
+    if own and other and other != own and other[0] <= own[0]:
+        return f"{other[1]}/ is not below {own[1]}/"
+    if path.startswith(PURE) and IMPURE.match(included):
+        return "this folder is pure: it is given the time and the random numbers, and returns effects"
+    return None
+
+
+def findings(path: str, text: str) -> Iterator[str]:
+    if path.startswith(UNCHECKED):
+        return
+    if not layer_of(path):
+        yield f"{path}:1: its folder has no layer; add one to scripts/layers.py"
+    for number, line in enumerate(text.splitlines(), 1):
+        include = re.match(r'\s*#\s*include\s*["<]([^">]+)', line)
+        if include and (why := objection(path, include[1])):
+            yield f"{path}:{number}: may not include {include[1]}: {why}"
+
+
+def main() -> int:
+    found = [each for path in sys.argv[1:] for each in findings(path, Path(path).read_text(encoding="utf-8"))]
+    sys.stderr.writelines(each + "\n" for each in found)
+    return 1 if found else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

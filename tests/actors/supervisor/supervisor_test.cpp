@@ -1,0 +1,192 @@
+#include "actors/supervisor/supervisor.hpp"
+
+#include <gmock/gmock.h>
+#include <rapidcheck/gtest.h>
+
+#include <numeric>
+#include <random>
+
+#include "wire/codec/envelope.hpp"
+#include "wire/codec/tasks.hpp"
+#include "wire/journal/tally.hpp"
+
+namespace mkfan::supervising {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr std::uint64_t fan_out_id = 2;
+
+/// A supervisor of one open fan-out, whose appends succeed when the test says so.
+class supervised_fan_out : public chunk_source {
+public:
+  explicit supervised_fan_out(std::uint64_t width) : core_{started(width), {"owner"}} { settle(); }
+
+  [[nodiscard]] const run_state& state() const { return core_.state(); }
+  [[nodiscard]] supervisor& core() { return core_; }
+
+  /// Joins at a shift's first Sync.
+  void send(std::uint64_t shift, pb::Sync sync) {
+    sync.mutable_shift()->set_id(shift);
+    sync.mutable_shift()->set_node("node");
+    sync.mutable_shift()->set_lease_ms(1000);
+    sync.set_seq(++seqs_[shift]);
+    if (sync.seq() == 1) {
+      sync.mutable_joining();
+    }
+    pb::Envelope message;
+    *message.mutable_sync() = std::move(sync);
+    core_.receive(std::move(message), now_);
+  }
+
+  /// Returns the last Orders that went out. Without `confirm`, an append stays in flight.
+  std::optional<pb::Orders> settle(bool confirm = true) {
+    std::optional<pb::Orders> orders;
+    for (bool again = true; std::exchange(again, false);) {
+      for (effect& each : core_.flush(now_)) {
+        if (auto* entry = std::get_if<append>(&each); entry != nullptr && confirm) {
+          blobs_.merge(entry->blobs);
+          core_.appended(again = true);
+        } else if (const auto* sent = std::get_if<publish>(&each)) {
+          const pb::Envelope message = open_envelope(sent->message).value();
+          orders = message.has_orders() ? message.orders() : orders;
+        }
+      }
+    }
+    return orders;
+  }
+
+  pb::Orders exchange(std::uint64_t shift, pb::Sync sync) {
+    send(shift, std::move(sync));
+    return settle().value();
+  }
+
+  void let_pass(duration span, bool can_hear) {
+    for (const instant end = now_ + span; now_ < end; now_ += echo_interval) {
+      pb::Envelope echo;
+      echo.mutable_echo();
+      if (can_hear) {
+        core_.receive(echo, now_);
+      }
+      settle();
+    }
+  }
+
+  /// @pre The fan-out has closed.
+  value results() {
+    const pb::Answer& closed = state().find(1)->find_started(0)->history().answers(0);
+    return materialize(std::get<group_result>(decode_answer(closed).content).results, *this);
+  }
+
+private:
+  static stored_run started(std::uint64_t width) {
+    stored_run run{.id = "run", .last = 1};
+    pb::Record record;
+    record.mutable_opened()->set_id(1);
+    record.mutable_opened()->set_width(1);
+    run.state.apply(record, 1);
+    pb::Group& fan_out = *record.mutable_opened();
+    fan_out.set_id(fan_out_id);
+    fan_out.set_parent_group(1);
+    fan_out.set_kind(pb::FAN_OUT);
+    fan_out.set_path("map");
+    fan_out.set_depth(1);
+    fan_out.set_width(width);
+    run.state.apply(record, 1);
+    return run;
+  }
+
+  value load(const std::string& hash) override { return decode_items(blobs_.at(hash)); }
+
+  supervisor core_;
+  instant now_ = 1h;
+  std::map<std::uint64_t, std::uint64_t> seqs_;
+  blob_set blobs_;
+};
+
+pb::Sync wanting(std::uint32_t count) {
+  pb::Sync sync;
+  sync.set_want(count);
+  return sync;
+}
+
+pb::Sync finishing(std::uint64_t index, const value& result, pb::Sync sync = {}) {
+  pb::Advanced& step = *sync.add_reports()->mutable_advanced();
+  set_key(step, {fan_out_id, index});
+  *step.mutable_outcome() = encode_outcome({.result = result});
+  return sync;
+}
+
+RC_GTEST_PROP(Supervisor, AnyOrderOfCompletionGivesTheSameList, (std::uint32_t seed)) {
+  const auto width = *rc::gen::weightedElement<std::uint32_t>({{10, 1}, {20, 40}, {1, 2 * chunk_items + 5}});
+  supervised_fan_out run{width};
+  RC_ASSERT(run.exchange(1, wanting(width)).assignments_size() == static_cast<int>(width));
+  std::vector<std::uint64_t> order(width);
+  std::iota(order.begin(), order.end(), 0);
+  const value expected = value_list(order.begin(), order.end());
+  std::shuffle(order.begin(), order.end(), std::mt19937{seed});
+  pb::Sync reports;
+  for (const std::uint64_t index : order) {
+    reports = finishing(index, index, std::move(reports));
+  }
+  run.exchange(1, reports);
+  RC_ASSERT(run.results() == expected);
+}
+
+TEST(Supervisor, AcknowledgesNothingBeforeTheJournalHasIt) {
+  supervised_fan_out run{2};
+  run.exchange(1, wanting(1));
+  run.send(1, finishing(0, "paid for"));
+  EXPECT_FALSE(run.settle(false).has_value());
+  run.core().appended(true);
+  EXPECT_TRUE(run.settle().has_value());
+}
+
+TEST(Supervisor, RetiresInSilenceWhenAnotherHasAppended) {
+  supervised_fan_out run{2};
+  run.send(1, wanting(1));
+  run.settle(false);
+  run.core().appended(false);
+  const std::vector<effect> last = run.core().flush(2h);
+  ASSERT_EQ(last.size(), 1U);
+  EXPECT_EQ(std::get<retire>(last[0]).why, retire::deposed);
+}
+
+TEST(Supervisor, TheFirstResultStands) {
+  supervised_fan_out run{1};
+  run.exchange(1, wanting(1));
+  run.let_pass(2s, true);
+  EXPECT_EQ(run.exchange(2, wanting(1)).assignments_size(), 1);
+  run.exchange(2, finishing(0, "first"));
+  EXPECT_TRUE(run.exchange(1, finishing(0, "late")).rejoin());
+  pb::Sync again = finishing(0, "late");
+  set_key(*again.mutable_joining()->add_holding(), {fan_out_id, 0});
+  EXPECT_FALSE(run.exchange(1, again).revoked().empty());
+  EXPECT_EQ(run.results(), value{value_list{"first"}});
+}
+
+TEST(Supervisor, LeasesStandStillWhileItCannotHear) {
+  supervised_fan_out run{1};
+  run.exchange(1, wanting(1));
+  run.let_pass(1min, false);
+  run.let_pass(500ms, true);
+  EXPECT_EQ(run.exchange(2, wanting(1)).assignments_size(), 0);
+}
+
+TEST(Supervisor, ABranchThatLosesWorkerAfterWorkerRunsAloneAndThenHaltsTheRun) {
+  supervised_fan_out run{2};
+  for (std::uint64_t shift = 1; shift <= 6; ++shift) {
+    EXPECT_EQ(run.exchange(shift, wanting(2)).assignments_size(), shift < 6 ? 2 : 1);
+    run.let_pass(2s, true);
+  }
+  EXPECT_EQ(run.state().head().stop().error(), "workers-lost: map/0");
+  EXPECT_TRUE(run.state().head().ended());
+}
+
+TEST(Tally, FailuresThatDifferOnlyInIdsShareACause) {
+  EXPECT_EQ(cause_of("provider-error: HTTP 400: row i0001337 has 512 tokens"),
+            "provider-error: HTTP 400: row # has # tokens");
+}
+
+}  // namespace
+}  // namespace mkfan::supervising

@@ -1,0 +1,102 @@
+#include "wire/journal/ledger.hpp"
+
+#include <algorithm>
+
+namespace mkfan {
+
+cost cost_of(const pb::Usage& usage) {
+  return {usage.input_tokens() + usage.output_tokens(), usage.nano_usd()};
+}
+
+cost cost_of(const pb::Permit& permit) {
+  return {permit.tokens(), permit.nano_usd()};
+}
+
+void ledger::apply(pb::Accounted change) {
+  pb::Shift& next = *change.mutable_shift();
+  auto& [shift, permits] = accounts_[next.id()];
+  const pb::Usage& before = shift.billed();
+  billed_.set_input_tokens(billed_.input_tokens() + next.billed().input_tokens() - before.input_tokens());
+  billed_.set_output_tokens(billed_.output_tokens() + next.billed().output_tokens() - before.output_tokens());
+  billed_.set_nano_usd(billed_.nano_usd() + next.billed().nano_usd() - before.nano_usd());
+  billed_.set_replies(billed_.replies() + next.billed().replies() - before.replies());
+  reserved_ = reserved_ + cost_of(next.unconfirmed()) - cost_of(shift.unconfirmed());
+  for (const std::uint64_t id : change.settled()) {
+    if (const auto settled = permits.extract(id)) {
+      reserved_ = reserved_ - settled.mapped();
+    }
+  }
+  for (const pb::Permit& granted : next.permits()) {
+    if (permits.emplace(granted.id(), cost_of(granted)).second) {
+      reserved_ = reserved_ + cost_of(granted);
+    }
+  }
+  for (int i = shift.remnants_size(); i < next.remnants_size(); ++i) {
+    add_remnant(next.remnants(i));
+  }
+  raise_excesses(excesses_, next.excesses());
+  next.clear_permits();
+  shift = std::move(next);
+}
+
+void ledger::add_remnant(const pb::Remnant& found) {
+  const auto known = std::find_if(remnants_.begin(), remnants_.end(), [&](const pb::Remnant& each) {
+    return each.model() == found.model() && each.tokens() == found.tokens();
+  });
+  if (known == remnants_.end()) {
+    *remnants_.Add() = found;
+  } else {
+    known->set_missed(known->missed() + found.missed());
+  }
+}
+
+void ledger::lose(const std::string& node) {
+  for (auto& [id, each] : accounts_) {
+    if (node.empty() || each.shift.node() == node) {
+      each.shift.set_gone(true);
+    }
+  }
+}
+
+void ledger::save(pb::Snapshot& out) const {
+  for (const auto& [id, each] : accounts_) {
+    pb::Shift& saved = *out.add_shifts() = each.shift;
+    for (const auto& [permit_id, worst] : each.permits) {
+      pb::Permit& permit = *saved.add_permits();
+      permit.set_id(permit_id);
+      permit.set_tokens(worst.tokens);
+      permit.set_nano_usd(worst.nano_usd);
+    }
+  }
+}
+
+const ledger::account* ledger::find(std::uint64_t shift) const {
+  const auto found = accounts_.find(shift);
+  return found != accounts_.end() ? &found->second : nullptr;
+}
+
+cost ledger::unconfirmed() const {
+  cost sum;
+  for (const auto& [id, each] : accounts_) {
+    sum = sum + cost_of(each.shift.unconfirmed());
+    for (const auto& [permit_id, worst] : each.permits) {
+      sum = each.shift.gone() ? sum + worst : sum;
+    }
+  }
+  return sum;
+}
+
+std::size_t ledger::live_permits() const {
+  std::size_t count = 0;
+  for (const auto& [id, each] : accounts_) {
+    count += each.shift.gone() ? 0 : each.permits.size();
+  }
+  return count;
+}
+
+bool ledger::has_live_shift() const {
+  return std::any_of(accounts_.begin(), accounts_.end(),
+                     [](const auto& entry) { return !entry.second.shift.gone(); });
+}
+
+}  // namespace mkfan

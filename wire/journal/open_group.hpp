@@ -1,0 +1,77 @@
+#pragma once
+
+#include <map>
+
+#include "wire/journal/task_key.hpp"
+#include "wire/ports/ports.hpp"
+
+namespace mkfan {
+
+/// When this many branches at the start of a fan-out all fail, the machine is at fault and not the rows.
+inline constexpr std::uint64_t early_branches = 100;
+
+/// A group that has unfinished tasks. It takes memory only for the tasks that have a past, and for the
+/// finished ones that no page holds yet.
+class open_group {
+public:
+  /// Consecutive rows that are finished and not sealed.
+  struct span {
+    std::uint64_t end = 0;
+    std::size_t bytes = 0;
+  };
+
+  explicit open_group(pb::Group opened);
+  explicit open_group(pb::Snapshot::OpenGroup saved);
+  void save(pb::Snapshot::OpenGroup& out) const;
+
+  [[nodiscard]] const pb::Group& header() const { return header_; }
+  [[nodiscard]] const std::map<std::uint64_t, pb::Started>& started() const { return started_; }
+  [[nodiscard]] const std::map<std::uint64_t, pb::Row>& unsealed() const { return unsealed_; }
+  /// By the index of their first row.
+  [[nodiscard]] const std::map<std::uint64_t, span>& spans() const { return spans_; }
+  [[nodiscard]] std::size_t unsealed_bytes() const { return unsealed_bytes_; }
+
+  /// Null for a task with no past.
+  [[nodiscard]] const pb::Started* find_started(std::uint64_t index) const;
+  /// How many answers the task has.
+  [[nodiscard]] std::uint64_t ordinal(std::uint64_t index) const;
+  /// The open group that the task waits for, or 0.
+  [[nodiscard]] std::uint64_t child_of(std::uint64_t index) const;
+  /// The first index from `index` on whose task is not finished; the width if there is none.
+  [[nodiscard]] std::uint64_t next_unfinished(std::uint64_t index) const;
+  [[nodiscard]] bool is_unfinished(std::uint64_t index) const;
+  [[nodiscard]] bool is_sealed(std::uint64_t index) const;
+  [[nodiscard]] bool is_complete() const { return sealed_count_ == header_.width(); }
+  [[nodiscard]] std::uint64_t finished_count() const { return sealed_count_ + unsealed_.size(); }
+  /// Tasks from this index on wait for their seeds.
+  [[nodiscard]] std::uint64_t startable() const;
+
+  void advance(pb::Advanced step, position at);
+  void seed(pb::Seed next, position at);
+  void seal(pb::Page page);
+  void wait_for(std::uint64_t index, std::uint64_t child);
+  void intend(std::uint64_t index, std::string tool);
+  void forget_intents();
+  void set_holder(const pb::Held& held);
+  void forget_losses();
+
+private:
+  pb::Started& start(std::uint64_t index);
+  void finish(pb::Advanced step, position at);
+  void count(const pb::Row& row);
+  void hold(pb::Row row);
+
+  pb::Group header_;
+  std::map<std::uint64_t, pb::Started> started_;
+  std::map<std::uint64_t, pb::Row> unsealed_;
+  std::map<std::uint64_t, span> spans_;
+  std::size_t unsealed_bytes_ = 0;
+  std::uint64_t sealed_count_ = 0;
+};
+
+/// The page of `group` that holds the row, if one does.
+[[nodiscard]] const pb::Page* find_page(const pb::Group& group, std::uint64_t index);
+/// Roughly what a row takes, in memory or in a page.
+[[nodiscard]] std::size_t weight_of(const pb::Row& row);
+
+}  // namespace mkfan
