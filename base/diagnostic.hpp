@@ -16,7 +16,7 @@ struct location {
 
 enum class severity { error, warning, note };
 
-/// Something to tell the user about their input: where, what, and how to mend it.
+/// Something to tell the user about their input: where, what, and how to fix it.
 struct diagnostic {
   severity level = severity::error;
   std::string code;  ///< Stable and kebab-case, for scripts.

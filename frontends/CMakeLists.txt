@@ -48,15 +48,6 @@ mkfan_library(commands
   PUBLIC mkfan_command_line mkfan_console mkfan_doctor mkfan_mcp mkfan_runner mkfan_serve mkfan_views
   PRIVATE mkfan_embedded_machines mkfan_files mkfan_telemetry spdlog::spdlog)
 
-# A row is many small allocations, made on one thread and freed on another: glibc's malloc took a fifth of
-# the CPU. A sanitizer brings its own.
-if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-  add_library(mkfan_allocator INTERFACE)
-else()
-  add_library(mkfan_allocator OBJECT cli/allocator.cpp)
-  target_link_libraries(mkfan_allocator PUBLIC mkfan_options mimalloc)
-endif()
-
 add_executable(mkfan cli/main.cpp)
 target_link_libraries(mkfan PRIVATE mkfan_commands mkfan_allocator)
 set_target_properties(mkfan PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

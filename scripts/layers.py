@@ -16,13 +16,13 @@ LAYERS = [
     ["actors/node"],
     ["actors/supervisor", "actors/worker"],
     ["wire", "workers"],
-    ["runtime"],
-    ["base", "machines"],
+    ["runtime", "machines"],
+    ["base"],
 ]
 UNCHECKED = ("tests/", "bench/")
 
 PURE = ("runtime/", "actors/supervisor/", "actors/worker/")
-IMPURE = re.compile(r"base/(os|files)/|(filesystem|fstream|random|thread|unistd\.h)$|(caf|curl|nats|spdlog|sys)/")
+IMPURE = re.compile(r"base/(os|files)/|(fstream|random|thread|unistd\.h)$|(caf|curl|nats|spdlog|sys)/")
 
 
 def layer_of(path: str) -> tuple[int, str] | None:

@@ -6,7 +6,7 @@ namespace mkfan {
 
 void branch_actor::handle(working::start_branch message) {
   job_ = message.job;
-  branch_.emplace(std::move(message.group), std::move(message.assignment), around_.content.cache());
+  branch_.emplace(std::move(message.group), std::move(message.assignment), context_.content.cache());
   advance();
 }
 
@@ -27,10 +27,11 @@ void branch_actor::handle(supplied message) {
 void branch_actor::advance() {
   auto next = branch_->advance();
   if (const auto* need = std::get_if<need_chunk>(&next)) {
-    around_.content.fetch(branch_->run(), need->hash,
-                          [self = address_of(this), hash = need->hash](const content_fetcher::result& found) {
-                            self.send(supplied{hash, found});
-                          });
+    context_.content.fetch(
+        branch_->run(), need->hash,
+        [self = address_of(this), hash = need->hash](const content_fetcher::result& found) {
+          self.send(supplied{hash, found});
+        });
     return;
   }
   auto& step = std::get<working::branch_step>(next);

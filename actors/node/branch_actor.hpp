@@ -17,8 +17,8 @@ public:
     content_fetcher::result content;
   };
 
-  branch_actor(surroundings& around, address<worker_actor> worker)
-      : around_{around}, worker_{std::move(worker)} {}
+  branch_actor(node_context& context, address<worker_actor> worker)
+      : context_{context}, worker_{std::move(worker)} {}
 
   void handle(working::start_branch message);
   void handle(const working::resume_branch& message);
@@ -27,7 +27,7 @@ public:
 private:
   void advance();
 
-  surroundings& around_;
+  node_context& context_;
   address<worker_actor> worker_;
   working::job_id job_;
   std::optional<working::branch> branch_;

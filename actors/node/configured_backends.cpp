@@ -9,14 +9,14 @@
 
 namespace mkfan {
 
-configured_equipment::configured_equipment(runtime_config config, const tool_grants& grants, role part,
-                                           std::string provider)
+configured_backends::configured_backends(runtime_config config, const tool_grants& grants, role part,
+                                         std::string provider)
     : config_{std::move(config)},
       tools_{make_tool_backend(config_, grants)},
       role_{part},
       provider_{std::move(provider)} {}
 
-tl::expected<service_terms, std::string> configured_equipment::accept(const pb::Needs& needs) {
+tl::expected<run_backends, std::string> configured_backends::accept(const pb::Needs& needs) {
   if (std::string lack = role_ == role::one_of_many ? first_lack(needs) : ""; !lack.empty()) {
     return tl::unexpected{std::move(lack)};
   }
@@ -29,8 +29,8 @@ tl::expected<service_terms, std::string> configured_equipment::accept(const pb::
   }
 }
 
-service_terms configured_equipment::terms_for(const pb::Needs& needs) {
-  service_terms terms{.tools = tools_};
+run_backends configured_backends::terms_for(const pb::Needs& needs) {
+  run_backends terms{.tools = tools_};
   for (const std::string& name : needs.tools()) {
     if (const std::optional<tool_traits> traits = tools_->tool(name); !traits || traits->idempotent) {
       terms.idempotent_tools.insert(name);
@@ -49,7 +49,7 @@ service_terms configured_equipment::terms_for(const pb::Needs& needs) {
   return terms;
 }
 
-std::string configured_equipment::first_lack(const pb::Needs& needs) const {
+std::string configured_backends::first_lack(const pb::Needs& needs) const {
   for (const std::string& name : needs.tools()) {
     if (!tools_->tool(name)) {
       return fmt::format("the tool '{}' is neither built in nor under `bindings.tools`", name);

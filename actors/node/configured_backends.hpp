@@ -9,7 +9,7 @@
 namespace mkfan {
 
 /// The providers and tools of a node's own config. Thread-safe.
-class configured_equipment final : public equipment {
+class configured_backends final : public backend_factory {
 public:
   enum class role {
     only_node,  ///< No other could do better, so a missing tool fails its state, as the language says.
@@ -18,12 +18,11 @@ public:
 
   /// `provider` serves the runs that name none; empty for the config's active one.
   /// @throws input_error for a mistake in the config's bindings.
-  configured_equipment(runtime_config config, const tool_grants& grants, role part,
-                       std::string provider = {});
+  configured_backends(runtime_config config, const tool_grants& grants, role part, std::string provider = {});
 
-  [[nodiscard]] tl::expected<service_terms, std::string> accept(const pb::Needs& needs) override;
+  [[nodiscard]] tl::expected<run_backends, std::string> accept(const pb::Needs& needs) override;
   /// @throws input_error when the provider is unknown or has no key.
-  [[nodiscard]] service_terms terms_for(const pb::Needs& needs);
+  [[nodiscard]] run_backends terms_for(const pb::Needs& needs);
 
   [[nodiscard]] const runtime_config& config() const { return config_; }
   [[nodiscard]] const tool_host& tools() const { return *tools_; }

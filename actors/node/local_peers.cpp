@@ -36,7 +36,7 @@ std::size_t count_locks(int roster, off_t first, off_t end) {
 
 }  // namespace
 
-tl::expected<service_terms, std::string> local_peers::accept(const pb::Needs& needs) {
+tl::expected<run_backends, std::string> local_peers::accept(const pb::Needs& needs) {
   auto terms = own_->accept(needs);
   if (terms && (terms->provider.limits.requests_per_minute || terms->provider.limits.tokens_per_minute)) {
     join(terms->provider);

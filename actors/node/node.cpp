@@ -17,17 +17,17 @@ std::size_t actor_threads() {
 }  // namespace
 
 struct node::parts {
-  parts(ports world, std::shared_ptr<equipment> tools, node_settings settings)
-      : around{std::move(world), actor_threads(), settings.observer},
-        root{around.actors.spawn<node_actor>(around, std::move(settings), std::move(tools))} {}
+  parts(port_set ports, std::shared_ptr<backend_factory> backends, node_settings settings)
+      : context{std::move(ports), actor_threads(), settings.observer},
+        root{context.actors.spawn<node_actor>(context, std::move(settings), std::move(backends))} {}
 
-  surroundings around;
+  node_context context;
   address<node_actor> root;
 };
 
-node::node(ports world, std::shared_ptr<equipment> tools, node_settings settings) {
+node::node(port_set ports, std::shared_ptr<backend_factory> backends, node_settings settings) {
   settings.slots = std::min(settings.slots, connection_capacity());
-  parts_ = std::make_unique<parts>(std::move(world), std::move(tools), std::move(settings));
+  parts_ = std::make_unique<parts>(std::move(ports), std::move(backends), std::move(settings));
 }
 
 node::~node() {
@@ -38,8 +38,8 @@ void node::supervise(const std::string& run, std::function<void(const std::strin
   parts_->root.send(node_actor::supervise{run, std::move(done)});
 }
 
-void node::steer(const std::string& run, const pb::Steering& wish) {
-  parts_->root.send(node_actor::steer{run, wish});
+void node::steer(const std::string& run, const pb::Control& control) {
+  parts_->root.send(node_actor::steer{run, control});
 }
 
 void node::drain(std::function<void()> done) {

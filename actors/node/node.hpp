@@ -20,7 +20,7 @@ struct node_settings {
 /// ports. Its methods are thread-safe and return at once; callbacks run on its threads and must not block.
 class node {
 public:
-  node(ports world, std::shared_ptr<equipment> tools, node_settings settings);
+  node(port_set ports, std::shared_ptr<backend_factory> backends, node_settings settings);
   /// Ends every actor where it stands. Calls in flight are abandoned.
   ~node();
 
@@ -28,7 +28,7 @@ public:
   /// nothing once the run has ended or has another owner.
   void supervise(const std::string& run, std::function<void(const std::string& trouble)> done);
   /// Reaches a run that `supervise` was given, without a trip through its inbox.
-  void steer(const std::string& run, const pb::Steering& wish);
+  void steer(const std::string& run, const pb::Control& control);
   /// Lets the calls in flight land, gives back all other work, and hands its runs over.
   void drain(std::function<void()> done);
 

@@ -12,32 +12,34 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// In a cluster a client also knocks, so polling only makes up for a lost message.
+/// In a cluster a client also sends a Wakeup, so polling only makes up for a lost message.
 constexpr duration poll_interval_in_cluster = 2s;
 constexpr duration poll_interval_alone = 250ms;
 
 }  // namespace
 
-node_actor::node_actor(surroundings& around, node_settings settings, std::shared_ptr<equipment> tools)
-    : around_{around},
+node_actor::node_actor(node_context& context, node_settings settings,
+                       std::shared_ptr<backend_factory> backends)
+    : context_{context},
       settings_{std::move(settings)},
       id_{fmt::format("{:016x}", secure_random())},
-      neighbours_{settings_.joins_cluster ? nullptr : std::make_shared<local_peers>(tools)},
-      equipment_{neighbours_ ? neighbours_ : std::move(tools)},
+      neighbours_{settings_.joins_cluster ? nullptr : std::make_shared<local_peers>(backends)},
+      backends_{neighbours_ ? neighbours_ : std::move(backends)},
       cluster_{id_, settings_.name, settings_.lease, clock_now()},
       next_poll_{settings_.joins_cluster ? instant{0} : clock_now() + poll_interval_alone} {}
 
 void node_actor::on_start() {
   const auto self = address_of(this);
-  worker_ = around_.actors.spawn<worker_actor>(
-      around_, working::worker_settings{id_, settings_.name, settings_.slots, settings_.lease, secure_random},
-      std::move(equipment_), [self](pb::Presence presence, bool is_idle) {
+  worker_ = context_.actors.spawn<worker_actor>(
+      context_,
+      working::worker_settings{id_, settings_.name, settings_.slots, settings_.lease, secure_random},
+      std::move(backends_), [self](pb::Presence presence, bool is_idle) {
         self.send(described{std::move(presence), is_idle});
       });
   if (settings_.joins_cluster) {
-    subscription_ = listen(*around_.world.messages, subjects::everyone, self);
+    subscription_ = listen(*context_.ports.messages, subjects::everyone, self);
     pb::Envelope roll_call;
-    roll_call.mutable_knock()->set_roll_call(true);
+    roll_call.mutable_wakeup()->set_roll_call(true);
     broadcast(std::move(roll_call));
   }
 }
@@ -49,9 +51,9 @@ void node_actor::handle(supervise message) {
 
 void node_actor::handle(const steer& message) {
   if (const auto found = hosted_.find(message.run); found != hosted_.end()) {
-    found->second.send(supervisor_actor::steer{message.wish});
+    found->second.send(supervisor_actor::steer{message.control});
   } else if (entrusted_.contains(message.run)) {
-    early_wishes_.emplace(message.run, message.wish);
+    early_controls_.emplace(message.run, message.control);
   }
 }
 
@@ -69,8 +71,8 @@ void node_actor::handle(const arrival& message) {
   }
   if (opened->has_presence()) {
     cluster_.on_presence(opened->presence(), clock_now());
-  } else if (opened->has_knock()) {
-    (opened->knock().roll_call() ? next_beat_ : next_poll_) = {};
+  } else if (opened->has_wakeup()) {
+    (opened->wakeup().roll_call() ? next_beat_ : next_poll_) = {};
   } else if (const auto found = hosted_.find(opened->offer().run()); found != hosted_.end()) {
     found->second.send(supervisor_actor::overheard{*std::move(opened)});
   }
@@ -95,9 +97,9 @@ void node_actor::handle(polled message) {
     cluster_.set_open_runs(ids);
     worker_.send(worker_actor::open_runs{std::move(ids)});
   }
-  for (registry::wish& each : message.wishes) {
+  for (registry::control_request& each : message.controls) {
     if (const auto found = hosted_.find(each.run); found != hosted_.end()) {
-      found->second.send(supervisor_actor::steer{std::move(each.steering), std::move(each.key)});
+      found->second.send(supervisor_actor::steer{std::move(each.control), std::move(each.key)});
     }
   }
   settle_soon();
@@ -117,13 +119,13 @@ void node_actor::handle(const examined& message) {
     return;
   }
   log_about(spdlog::level::info, run, {}, claim->owner_died ? "taking it over" : "supervising it");
-  hosted_.emplace(
-      run, around_.actors.spawn<supervisor_actor>(around_, std::move(*message.stored), *claim,
-                                                  [self = address_of(this), run](const std::string& trouble) {
-                                                    self.send(retired{run, trouble});
-                                                  }));
-  while (const auto wish = early_wishes_.extract(run)) {
-    handle(steer{run, wish.mapped()});
+  hosted_.emplace(run, context_.actors.spawn<supervisor_actor>(
+                           context_, std::move(*message.stored), *claim,
+                           [self = address_of(this), run](const std::string& trouble) {
+                             self.send(retired{run, trouble});
+                           }));
+  while (const auto control = early_controls_.extract(run)) {
+    handle(steer{run, control.mapped()});
   }
   next_poll_ = settings_.joins_cluster ? instant{0} : next_poll_;
   announce();
@@ -135,7 +137,7 @@ void node_actor::handle(const retired& message) {
   if (hosted_.erase(message.run) != 0) {
     sweep_if_removed(message.run);
   }
-  early_wishes_.erase(message.run);
+  early_controls_.erase(message.run);
   if (const auto caller = entrusted_.extract(message.run)) {
     caller.mapped()(message.trouble);
   } else if (!message.trouble.empty()) {
@@ -143,7 +145,7 @@ void node_actor::handle(const retired& message) {
     pb::Envelope alarm;
     alarm.mutable_offer()->set_run(message.run);
     alarm.mutable_offer()->set_trouble(message.trouble);
-    around_.world.messages->publish(subjects::followers(message.run), seal_envelope(alarm, settings_.name));
+    context_.ports.messages->publish(subjects::followers(message.run), seal_envelope(alarm, settings_.name));
   }
   announce();
   settle_soon();
@@ -211,10 +213,10 @@ bool node_actor::wants_runs() const {
 void node_actor::poll() {
   polling_ = true;
   const auto self = address_of(this);
-  around_.journal_io.post(
-      [keys = around_.world.keys, self, lists_runs = settings_.joins_cluster, hosts = !hosted_.empty()] {
+  context_.journal_io.post(
+      [keys = context_.ports.keys, self, lists_runs = settings_.joins_cluster, hosts = !hosted_.empty()] {
         self.send(polled{lists_runs ? std::optional{registry::open_runs(*keys)} : std::nullopt,
-                         hosts ? registry::wishes(*keys) : std::vector<registry::wish>{}});
+                         hosts ? registry::controls(*keys) : std::vector<registry::control_request>{}});
       },
       [self](const std::string& what) {
         spdlog::error("cannot read the list of runs: {}", what);
@@ -228,15 +230,15 @@ void node_actor::examine(const std::string& run) {
   }
   const auto self = address_of(this);
   const auto listed = open_.find(run);
-  around_.journal_io.post(
-      [&world = around_.world, self, run,
+  context_.journal_io.post(
+      [&ports = context_.ports, self, run,
        keys = listed != open_.end() ? listed->second : std::vector<std::string>{}] {
-        auto stored = std::make_shared<stored_run>(load_run(*world.journals, run));
+        auto stored = std::make_shared<stored_run>(load_run(*ports.journals, run));
         if (stored->last == 0 || stored->state.head().ended()) {
           stored.reset();
           // These keys were listed before the journal was read, so none belongs to a later resumption.
           for (const std::string& key : keys) {
-            world.keys->erase(key);
+            ports.keys->erase(key);
           }
         }
         self.send(examined{run, std::move(stored)});
@@ -264,10 +266,10 @@ void node_actor::release_removed(const registry::key_lists& open) {
 
 /// A supervisor stores content before the append that tells it of its run's removal.
 void node_actor::sweep_if_removed(const std::string& run) {
-  around_.journal_io.post([&world = around_.world, run] {
-    if (world.journals->last(run) == 0 && !registry::has_run(*world.keys, run)) {
-      world.journals->remove(run);
-      world.blobs->remove(run);
+  context_.journal_io.post([&ports = context_.ports, run] {
+    if (ports.journals->last(run) == 0 && !registry::has_run(*ports.keys, run)) {
+      ports.journals->remove(run);
+      ports.blobs->remove(run);
     }
   });
 }
@@ -289,7 +291,7 @@ void node_actor::announce() {
 }
 
 void node_actor::broadcast(pb::Envelope message) {
-  around_.world.messages->publish(subjects::everyone, seal_envelope(message, settings_.name));
+  context_.ports.messages->publish(subjects::everyone, seal_envelope(message, settings_.name));
 }
 
 std::set<std::string> node_actor::hosted_runs() const {

@@ -19,7 +19,7 @@ public:
   };
   struct steer {
     std::string run;
-    pb::Steering wish;
+    pb::Control control;
   };
   struct drain {
     std::function<void()> done;
@@ -30,7 +30,7 @@ public:
   };
   struct polled {
     std::optional<registry::key_lists> open;
-    std::vector<registry::wish> wishes;
+    std::vector<registry::control_request> controls;
   };
   struct examined {
     std::string run;
@@ -41,7 +41,7 @@ public:
     std::string trouble;
   };
 
-  node_actor(surroundings& around, node_settings settings, std::shared_ptr<equipment> tools);
+  node_actor(node_context& context, node_settings settings, std::shared_ptr<backend_factory> backends);
 
   void handle(supervise message);
   void handle(const steer& message);
@@ -65,17 +65,17 @@ private:
   [[nodiscard]] std::set<std::string> hosted_runs() const;
   [[nodiscard]] bool wants_runs() const;
 
-  surroundings& around_;
+  node_context& context_;
   node_settings settings_;
   std::string id_;
   std::shared_ptr<local_peers> neighbours_;  ///< Null in a cluster.
-  std::shared_ptr<equipment> equipment_;
+  std::shared_ptr<backend_factory> backends_;
   membership cluster_;
   address<worker_actor> worker_;
   std::optional<described> worker_state_;  ///< Empty until the worker is listening.
   std::map<std::string, address<supervisor_actor>> hosted_;
   std::map<std::string, supervisor_actor::farewell> entrusted_;  ///< Runs that the caller has locked.
-  std::multimap<std::string, pb::Steering> early_wishes_;
+  std::multimap<std::string, pb::Control> early_controls_;
   std::set<std::string> examining_;
   registry::key_lists open_;
   std::map<std::string, std::size_t> sharers_;

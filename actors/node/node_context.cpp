@@ -23,7 +23,7 @@ void warn_sparingly(const std::string& text) {
 
 }  // namespace
 
-surroundings::~surroundings() {
+node_context::~node_context() {
   actors.wait();
   journal_io.finish();
   content_io.finish();

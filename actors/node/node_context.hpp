@@ -8,19 +8,19 @@
 namespace mkfan {
 
 /// What the actors of one node share. It outlives them.
-struct surroundings {
-  surroundings(ports opened, std::size_t threads, std::shared_ptr<work_observer> watching)
-      : world{std::move(opened)}, observer{std::move(watching)}, actors{threads} {}
+struct node_context {
+  node_context(port_set opened, std::size_t threads, std::shared_ptr<work_observer> watching)
+      : ports{std::move(opened)}, observer{std::move(watching)}, actors{threads} {}
   /// Waits for the actors, which must have been told to end, and then for their writes.
-  ~surroundings();
+  ~node_context();
 
-  ports world;
+  port_set ports;
   std::shared_ptr<work_observer> observer;  ///< Usually null.
   actor_system actors;
   io_pool journal_io{8};  ///< Apart, so that no flood of reads delays a paid reply on its way to the store.
   io_pool content_io{4};
   io_pool cache_io{4};  ///< Apart too, since the cache can be down while the runs' streams are not.
-  content_fetcher content{world.blobs, content_io};
+  content_fetcher content{ports.blobs, content_io};
 };
 
 /// Bytes from the transport.

@@ -5,12 +5,12 @@
 
 namespace mkfan {
 
-supervisor_actor::supervisor_actor(surroundings& around, stored_run run, const supervising::claim& by,
+supervisor_actor::supervisor_actor(node_context& context, stored_run run, const supervising::claim& by,
                                    farewell retired)
-    : around_{around}, run_{run.id}, supervisor_{std::move(run), by}, retired_{std::move(retired)} {}
+    : context_{context}, run_{run.id}, supervisor_{std::move(run), by}, retired_{std::move(retired)} {}
 
 void supervisor_actor::on_start() {
-  subscription_ = listen(*around_.world.messages, supervisor_.subject(), address_of(this));
+  subscription_ = listen(*context_.ports.messages, supervisor_.subject(), address_of(this));
   settle_soon();
 }
 
@@ -36,7 +36,7 @@ void supervisor_actor::handle(const fetched& message) {
 }
 
 void supervisor_actor::handle(const steer& message) {
-  supervisor_.steer(message.wish, message.key);
+  supervisor_.steer(message.control, message.key);
   settle_soon();
 }
 
@@ -59,29 +59,29 @@ void supervisor_actor::on_failure(const std::string& what) {
 }
 
 void supervisor_actor::perform(supervising::publish& effect) {
-  around_.world.messages->publish(effect.subject, std::move(effect.message));
+  context_.ports.messages->publish(effect.subject, std::move(effect.message));
 }
 
 void supervisor_actor::perform(supervising::append& effect) {
   const auto self = address_of(this);
-  around_.journal_io.post(
-      [&world = around_.world, run = run_, self, entry = std::move(effect)] {
+  context_.journal_io.post(
+      [&ports = context_.ports, run = run_, self, entry = std::move(effect)] {
         for (const auto& [hash, content] : entry.blobs) {
-          world.blobs->put(run, hash, content);
+          ports.blobs->put(run, hash, content);
         }
-        self.send(appended{world.journals->append(run, entry.at, entry.entry)});
+        self.send(appended{ports.journals->append(run, entry.at, entry.entry)});
       },
       [self](const std::string& what) { self.send(failed{what}); });
 }
 
 void supervisor_actor::perform(supervising::fetch& effect) {
   const auto self = address_of(this);
-  around_.content_io.post(
-      [&world = around_.world, run = run_, self, hash = effect.hash] {
-        self.send(fetched{hash, world.blobs->get(run, hash)});
+  context_.content_io.post(
+      [&ports = context_.ports, run = run_, self, hash = effect.hash] {
+        self.send(fetched{hash, ports.blobs->get(run, hash)});
       },
       [self](const std::string& what) {
-        pb::Steering halt;
+        pb::Control halt;
         halt.mutable_stop()->set_status(pb::HALT);
         halt.mutable_stop()->set_error("store-error: " + what);
         self.send(steer{halt});
@@ -89,7 +89,7 @@ void supervisor_actor::perform(supervising::fetch& effect) {
 }
 
 void supervisor_actor::perform(supervising::erase_key& effect) {
-  around_.content_io.post([keys = around_.world.keys, key = effect.key] { keys->erase(key); });
+  context_.content_io.post([keys = context_.ports.keys, key = effect.key] { keys->erase(key); });
 }
 
 void supervisor_actor::perform(supervising::notice& effect) {

@@ -16,7 +16,7 @@ public:
     std::string bytes;
   };
   struct steer {
-    pb::Steering wish;
+    pb::Control control;
     std::string key;
   };
   struct hand_over {};
@@ -30,7 +30,7 @@ public:
   /// Called once, as the actor ends. The text is empty unless it could not go on.
   using farewell = std::function<void(const std::string& trouble)>;
 
-  supervisor_actor(surroundings& around, stored_run run, const supervising::claim& by, farewell retired);
+  supervisor_actor(node_context& context, stored_run run, const supervising::claim& by, farewell retired);
 
   void handle(const arrival& message);
   void handle(overheard message);
@@ -52,7 +52,7 @@ private:
   void perform(supervising::notice& effect);
   void perform(supervising::retire& effect);
 
-  surroundings& around_;
+  node_context& context_;
   std::string run_;
   supervising::supervisor supervisor_;
   farewell retired_;

@@ -12,23 +12,23 @@ namespace mkfan {
 
 /// Gathers results from the backends' threads, and wakes the actor once for all that came meanwhile.
 /// A backend may outlive the node, so it is this that its handlers hold, and not the actor's address.
-class worker_actor::landing_strip {
+class worker_actor::completion_queue {
 public:
-  using landing = std::pair<working::job_id, call_result>;
+  using completion = std::pair<working::job_id, call_result>;
 
-  explicit landing_strip(address<worker_actor> worker) : worker_{std::move(worker)} {}
+  explicit completion_queue(address<worker_actor> worker) : worker_{std::move(worker)} {}
 
-  void land(working::job_id job, call_result result) {
+  void push(working::job_id job, call_result result) {
     const std::lock_guard lock{mutex_};
-    landed_.emplace_back(job, std::move(result));
-    if (worker_ && landed_.size() == 1) {
-      worker_->send(calls_landed{});
+    completed_.emplace_back(job, std::move(result));
+    if (worker_ && completed_.size() == 1) {
+      worker_->send(calls_completed{});
     }
   }
 
-  [[nodiscard]] std::vector<landing> take() {
+  [[nodiscard]] std::vector<completion> take() {
     const std::lock_guard lock{mutex_};
-    return std::exchange(landed_, {});
+    return std::exchange(completed_, {});
   }
 
   void close() {
@@ -39,27 +39,27 @@ public:
 private:
   std::mutex mutex_;
   std::optional<address<worker_actor>> worker_;
-  std::vector<landing> landed_;
+  std::vector<completion> completed_;
 };
 
-worker_actor::worker_actor(surroundings& around, working::worker_settings settings,
-                           std::shared_ptr<equipment> tools, observer observe)
-    : around_{around},
+worker_actor::worker_actor(node_context& context, working::worker_settings settings,
+                           std::shared_ptr<backend_factory> backends, observer observe)
+    : context_{context},
       node_{settings.node},
-      worker_{std::move(settings), std::move(tools)},
+      worker_{std::move(settings), std::move(backends)},
       observe_{std::move(observe)} {}
 
 worker_actor::~worker_actor() {
-  if (landings_) {
-    landings_->close();
+  if (completions_) {
+    completions_->close();
   }
 }
 
 void worker_actor::on_start() {
   self_ = address_of(this);
-  landings_ = std::make_shared<landing_strip>(self_);
-  subscriptions_ = {listen(*around_.world.messages, subjects::everyone, self_),
-                    listen(*around_.world.messages, subjects::node(node_), self_)};
+  completions_ = std::make_shared<completion_queue>(self_);
+  subscriptions_ = {listen(*context_.ports.messages, subjects::everyone, self_),
+                    listen(*context_.ports.messages, subjects::node(node_), self_)};
   settle_soon();
 }
 
@@ -75,28 +75,28 @@ void worker_actor::handle(stepped message) {
     if (auto ended = branches_.extract(message.job.number)) {
       spare_branches_.push_back(std::move(ended.mapped()));
     }
-    if (around_.observer) {
-      around_.observer->branch_ended(message.job, &message.step);
+    if (context_.observer) {
+      context_.observer->branch_ended(message.job, &message.step);
     }
   }
   worker_.stepped(message.job, std::move(message.step), clock_now());
   settle_soon();
 }
 
-void worker_actor::handle(const recalled& message) {
-  worker_.recalled(message.job, message.stored, clock_now());
+void worker_actor::handle(const cache_read& message) {
+  worker_.on_cache_get(message.job, message.stored, clock_now());
   settle_soon();
 }
 
-void worker_actor::handle(remembered message) {
-  worker_.remembered(message.job, clock_now());
+void worker_actor::handle(cache_written message) {
+  worker_.on_cache_put(message.job, clock_now());
   settle_soon();
 }
 
-void worker_actor::handle(calls_landed /*message*/) {
+void worker_actor::handle(calls_completed /*message*/) {
   const instant now = clock_now();
-  for (auto& [job, result] : landings_->take()) {
-    worker_.landed(job, std::move(result), now);
+  for (auto& [job, result] : completions_->take()) {
+    worker_.on_result(job, std::move(result), now);
   }
   settle_soon();
 }
@@ -117,7 +117,7 @@ void worker_actor::handle(drain /*message*/) {
 }
 
 void worker_actor::handle(describe /*message*/) {
-  shifts_described_.reset();
+  sessions_described_.reset();
   settle_soon();
 }
 
@@ -126,23 +126,23 @@ void worker_actor::settle() {
     std::visit([this](auto& effect) { perform(effect); }, next);
   }
   settle_at(worker_.next_wake());
-  if (std::exchange(shifts_described_, worker_.shift_count()) != worker_.shift_count()) {
+  if (std::exchange(sessions_described_, worker_.session_count()) != worker_.session_count()) {
     pb::Presence presence;
     worker_.describe(presence);
-    observe_(std::move(presence), worker_.shift_count() == 0);
+    observe_(std::move(presence), worker_.session_count() == 0);
   }
 }
 
 void worker_actor::perform(working::publish& effect) {
-  around_.world.messages->publish(effect.subject, std::move(effect.message));
+  context_.ports.messages->publish(effect.subject, std::move(effect.message));
 }
 
 void worker_actor::perform(working::start_branch& effect) {
-  if (around_.observer) {
-    around_.observer->branch_started(effect);
+  if (context_.observer) {
+    context_.observer->branch_started(effect);
   }
   if (spare_branches_.empty()) {
-    spare_branches_.push_back(around_.actors.spawn<branch_actor>(around_, self_));
+    spare_branches_.push_back(context_.actors.spawn<branch_actor>(context_, self_));
   }
   const address<branch_actor>& chosen = branches_[effect.job.number] = std::move(spare_branches_.back());
   spare_branches_.pop_back();
@@ -157,20 +157,20 @@ void worker_actor::perform(working::resume_branch& effect) {
 
 void worker_actor::perform(working::stop_branch& effect) {
   branches_.erase(effect.job.number);
-  if (around_.observer) {
-    around_.observer->branch_ended(effect.job, nullptr);
+  if (context_.observer) {
+    context_.observer->branch_ended(effect.job, nullptr);
   }
 }
 
 void worker_actor::perform(working::attempt& effect) {
-  call_handler done = [landings = landings_, job = effect.job](call_result result) {
-    landings->land(job, std::move(result));
+  call_handler done = [completions = completions_, job = effect.job](call_result result) {
+    completions->push(job, std::move(result));
   };
-  if (around_.observer) {
-    done = around_.observer->follow(effect, std::move(done));
+  if (context_.observer) {
+    done = context_.observer->follow(effect, std::move(done));
   }
   const auto start_tool = [&](const auto& call) {
-    effect.terms->tools->start(call, std::make_shared<blob_reader>(around_.world.blobs, effect.group->run),
+    effect.terms->tools->start(call, std::make_shared<blob_reader>(context_.ports.blobs, effect.group->run),
                                std::move(done));
   };
   std::visit(overloaded{[&](const model_request& asked) {
@@ -182,21 +182,21 @@ void worker_actor::perform(working::attempt& effect) {
              effect.request->what);
 }
 
-void worker_actor::perform(working::recall& effect) {
-  around_.cache_io.post(
-      [keys = around_.world.keys, self = self_, effect] {
-        self.send(recalled{effect.job, keys->get(effect.key)});
+void worker_actor::perform(working::cache_get& effect) {
+  context_.cache_io.post(
+      [keys = context_.ports.keys, self = self_, effect] {
+        self.send(cache_read{effect.job, keys->get(effect.key)});
       },
       [self = self_, job = effect.job](const std::string& what) {
         spdlog::warn("passing the cache by: {}", what);
-        self.send(recalled{job, std::nullopt});
+        self.send(cache_read{job, std::nullopt});
       });
 }
 
-void worker_actor::perform(working::remember& effect) {
-  const auto go_on = [self = self_, job = effect.job] { self.send(remembered{job}); };
-  around_.cache_io.post(
-      [keys = around_.world.keys, entry = std::move(effect), go_on] {
+void worker_actor::perform(working::cache_put& effect) {
+  const auto go_on = [self = self_, job = effect.job] { self.send(cache_written{job}); };
+  context_.cache_io.post(
+      [keys = context_.ports.keys, entry = std::move(effect), go_on] {
         keys->put(entry.key, entry.reply);
         go_on();
       },

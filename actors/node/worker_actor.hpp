@@ -12,14 +12,14 @@ public:
     working::job_id job;
     working::branch_step step;
   };
-  struct recalled {
+  struct cache_read {
     working::job_id job;
     std::optional<std::string> stored;
   };
-  struct remembered {
+  struct cache_written {
     working::job_id job;
   };
-  struct calls_landed {};
+  struct calls_completed {};
   struct open_runs {
     std::set<std::string> ids;
   };
@@ -32,15 +32,15 @@ public:
   /// Told how the worker stands: after `describe`, and when it goes idle or starts on another provider.
   using observer = std::function<void(pb::Presence, bool is_idle)>;
 
-  worker_actor(surroundings& around, working::worker_settings settings, std::shared_ptr<equipment> tools,
-               observer observe);
+  worker_actor(node_context& context, working::worker_settings settings,
+               std::shared_ptr<backend_factory> backends, observer observe);
   ~worker_actor() override;
 
   void handle(const arrival& message);
   void handle(stepped message);
-  void handle(const recalled& message);
-  void handle(remembered message);
-  void handle(calls_landed message);
+  void handle(const cache_read& message);
+  void handle(cache_written message);
+  void handle(calls_completed message);
   void handle(const open_runs& message);
   void handle(provider_sharers message);
   void handle(drain message);
@@ -48,7 +48,7 @@ public:
   void handle(shut_down /*message*/) { quit(); }
 
 private:
-  class landing_strip;
+  class completion_queue;
 
   void on_start() override;
   void settle() override;
@@ -57,20 +57,20 @@ private:
   void perform(working::resume_branch& effect);
   void perform(working::stop_branch& effect);
   void perform(working::attempt& effect);
-  void perform(working::recall& effect);
-  void perform(working::remember& effect);
+  void perform(working::cache_get& effect);
+  void perform(working::cache_put& effect);
   void perform(working::notice& effect);
 
-  surroundings& around_;
+  node_context& context_;
   std::string node_;
   working::worker worker_;
   observer observe_;
   address<worker_actor> self_;
-  std::shared_ptr<landing_strip> landings_;
+  std::shared_ptr<completion_queue> completions_;
   std::unordered_map<std::uint64_t, address<branch_actor>> branches_;
   std::vector<address<branch_actor>> spare_branches_;  ///< Never more than have run at one time.
   std::vector<transport::subscription> subscriptions_;
-  std::optional<std::size_t> shifts_described_;
+  std::optional<std::size_t> sessions_described_;
 };
 
 }  // namespace mkfan

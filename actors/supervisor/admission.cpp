@@ -15,7 +15,7 @@ cost_cap cap_of(const pb::Limits& limits) {
           limits.has_max_nano_usd() ? std::optional{limits.max_nano_usd()} : std::nullopt};
 }
 
-bool same_totals(const pb::Shift& a, const pb::Shift& b) {
+bool same_totals(const pb::Session& a, const pb::Session& b) {
   return a.gone() == b.gone() && a.remnants_size() == b.remnants_size() &&
          a.billed().replies() == b.billed().replies() &&
          cost_of(a.billed()).tokens == cost_of(b.billed()).tokens &&
@@ -24,13 +24,13 @@ bool same_totals(const pb::Shift& a, const pb::Shift& b) {
 
 }  // namespace
 
-void permit_desk::settle(const pb::Sync& sync) {
-  const ledger::account* before = journal_.state().money().find(sync.shift().id());
+void admission::settle(const pb::Sync& sync) {
+  const ledger::account* before = journal_.state().money().find(sync.session().id());
   pb::Accounted change;
-  *change.mutable_shift() = sync.shift();
-  change.mutable_shift()->clear_permits();
+  *change.mutable_session() = sync.session();
+  change.mutable_session()->clear_permits();
   // A goodbye comes after the last call has landed, but may cross a grant that will never be used.
-  if (before != nullptr && (sync.has_joining() || sync.shift().gone())) {
+  if (before != nullptr && (sync.has_joining() || sync.session().gone())) {
     const std::set<std::uint64_t> open{sync.joining().permits().begin(), sync.joining().permits().end()};
     for (const auto& [id, worst] : before->permits) {
       if (!open.contains(id)) {
@@ -39,8 +39,9 @@ void permit_desk::settle(const pb::Sync& sync) {
     }
   }
   if (before != nullptr && !sync.has_joining()) {
-    auto& expected = clients_[sync.shift().id()].expected_tokens;
-    std::int64_t surprise = cost_of(sync.shift().billed()).tokens - cost_of(before->shift.billed()).tokens;
+    auto& expected = clients_[sync.session().id()].expected_tokens;
+    std::int64_t surprise =
+        cost_of(sync.session().billed()).tokens - cost_of(before->session.billed()).tokens;
     for (const std::uint64_t id : sync.settled()) {
       if (const auto guess = expected.extract(id)) {
         surprise -= guess.mapped();
@@ -51,34 +52,35 @@ void permit_desk::settle(const pb::Sync& sync) {
     }
     tokens_.correct(static_cast<double>(surprise));
   }
-  if (before == nullptr || !change.settled().empty() || !same_totals(before->shift, change.shift())) {
+  if (before == nullptr || !change.settled().empty() || !same_totals(before->session, change.session())) {
     journal_.record([&](pb::Record& out) { *out.mutable_accounted() = std::move(change); });
   }
 }
 
-void permit_desk::ask(std::uint64_t shift, pb::Ask wanted) {
+void admission::ask(std::uint64_t session, pb::Ask wanted) {
   if (!wanted.has_intent()) {
-    queue_.emplace_back(shift, std::move(wanted));
+    queue_.emplace_back(session, std::move(wanted));
     return;
   }
   journal_.record([&](pb::Record& out) { out.set_allocated_intended(wanted.release_intent()); });
-  clients_[shift].granted.push_back(wanted.permit().id());
+  clients_[session].granted.push_back(wanted.permit().id());
 }
 
-void permit_desk::forget(std::uint64_t shift) {
-  std::erase_if(queue_, [&](const auto& waiting) { return waiting.first == shift; });
-  clients_.erase(shift);
+void admission::forget(std::uint64_t session) {
+  std::erase_if(queue_, [&](const auto& waiting) { return waiting.first == session; });
+  clients_.erase(session);
 }
 
-void permit_desk::write_off(std::uint64_t shift) {
-  forget(shift);
+void admission::write_off(std::uint64_t session) {
+  forget(session);
   journal_.record([&](pb::Record& out) {
-    pb::Shift& lost = *out.mutable_accounted()->mutable_shift() = journal_.state().money().find(shift)->shift;
+    pb::Session& lost = *out.mutable_accounted()->mutable_session() =
+        journal_.state().money().find(session)->session;
     lost.set_gone(true);
   });
 }
 
-void permit_desk::grant(instant now) {
+void admission::grant(instant now) {
   const pb::Head& head = journal_.head();
   requests_.set_rate(head.limits().rpm() / 60, now);
   tokens_.set_rate(head.limits().tpm() / 60, now);
@@ -92,28 +94,28 @@ void permit_desk::grant(instant now) {
   for (; !queue_.empty() && cap.has_room(committed) && !waits_to_go_alone(!reserved.empty()) &&
          std::max(requests_.ready_at(), tokens_.ready_at()) <= now;
        queue_.pop_front()) {
-    auto& [shift, wanted] = queue_.front();
+    auto& [session, wanted] = queue_.front();
     requests_.take(1, now);
     tokens_.take(static_cast<double>(wanted.expected_tokens()), now);
-    clients_[shift].granted.push_back(wanted.permit().id());
-    clients_[shift].expected_tokens.emplace(wanted.permit().id(), wanted.expected_tokens());
+    clients_[session].granted.push_back(wanted.permit().id());
+    clients_[session].expected_tokens.emplace(wanted.permit().id(), wanted.expected_tokens());
     if (cap.tokens || cap.nano_usd) {
       const cost worst = cost_of(wanted.permit()) + find_excess(excesses, wanted.model()).value_or(cost{});
       wanted.mutable_permit()->set_tokens(worst.tokens);
       wanted.mutable_permit()->set_nano_usd(worst.nano_usd);
       committed = committed + worst;
-      reserved[shift].AddAllocated(wanted.release_permit());
+      reserved[session].AddAllocated(wanted.release_permit());
     }
   }
-  for (auto& [shift, permits] : reserved) {
-    reserve(shift, std::move(permits));
+  for (auto& [session, permits] : reserved) {
+    reserve(session, std::move(permits));
   }
   if (waits_for_cap() && journal_.state().money().live_permits() == 0) {
     stop_at(cap);
   }
 }
 
-void permit_desk::stop_at(const cost_cap& cap) {
+void admission::stop_at(const cost_cap& cap) {
   const ledger& money = journal_.state().money();
   const bool by_tokens = cap.tokens && money.committed().tokens >= *cap.tokens;
   std::string hint = fmt::format("go on with `mkfan resume RUN {}`, giving a higher cap",
@@ -129,44 +131,44 @@ void permit_desk::stop_at(const cost_cap& cap) {
 }
 
 /// Until a model has billed a call, its worst case is a guess, and so only one call rests on it.
-bool permit_desk::waits_to_go_alone(bool has_just_granted) const {
+bool admission::waits_to_go_alone(bool has_just_granted) const {
   const cost_cap cap = cap_of(journal_.head().limits());
   const ledger& money = journal_.state().money();
   return (cap.tokens || cap.nano_usd) && !find_excess(money.excesses(), queue_.front().second.model()) &&
          (has_just_granted || money.live_permits() > 0);
 }
 
-void permit_desk::reserve(std::uint64_t shift, google::protobuf::RepeatedPtrField<pb::Permit> permits) {
+void admission::reserve(std::uint64_t session, google::protobuf::RepeatedPtrField<pb::Permit> permits) {
   journal_.record([&](pb::Record& out) {
-    pb::Shift& holder = *out.mutable_accounted()->mutable_shift() =
-        journal_.state().money().find(shift)->shift;
+    pb::Session& holder = *out.mutable_accounted()->mutable_session() =
+        journal_.state().money().find(session)->session;
     *holder.mutable_permits() = std::move(permits);
   });
 }
 
-bool permit_desk::has_grants_for(std::uint64_t shift) const {
-  const auto found = clients_.find(shift);
+bool admission::has_grants_for(std::uint64_t session) const {
+  const auto found = clients_.find(session);
   return found != clients_.end() && !found->second.granted.empty();
 }
 
-void permit_desk::collect(std::uint64_t shift, pb::Orders& orders) {
-  if (has_grants_for(shift)) {
-    const std::vector<std::uint64_t> granted = std::exchange(clients_[shift].granted, {});
+void admission::collect(std::uint64_t session, pb::Orders& orders) {
+  if (has_grants_for(session)) {
+    const std::vector<std::uint64_t> granted = std::exchange(clients_[session].granted, {});
     orders.mutable_permits()->Assign(granted.begin(), granted.end());
   }
 }
 
-instant permit_desk::next_wake() const {
+instant admission::next_wake() const {
   return queue_.empty() || !has_room() || waits_to_go_alone(false)
              ? never
              : std::max(requests_.ready_at(), tokens_.ready_at());
 }
 
-bool permit_desk::is_backed_up() const {
+bool admission::is_backed_up() const {
   return queue_.size() >= longest_useful_queue;
 }
 
-bool permit_desk::has_room() const {
+bool admission::has_room() const {
   return cap_of(journal_.head().limits()).has_room(journal_.state().money().committed());
 }
 

@@ -10,22 +10,22 @@ namespace mkfan::supervising {
 
 /// Gives leave for calls: within the run's cost cap, at the run's pace, and for an effectful tool only once
 /// the intent is in the journal. Every worker asks here, so the cap is one pool at any depth.
-class permit_desk {
+class admission {
 public:
-  explicit permit_desk(recorder& journal) : journal_{journal} {}
+  explicit admission(recorder& journal) : journal_{journal} {}
 
-  /// Books a shift's new totals, and frees what its settled permits reserved.
+  /// Books a session's new totals, and frees what its settled permits reserved.
   void settle(const pb::Sync& sync);
-  void ask(std::uint64_t shift, pb::Ask wanted);
-  /// Drops what the shift has asked for, and what it has not collected.
-  void forget(std::uint64_t shift);
-  /// Marks the shift lost. Its open permits stay spent.
-  void write_off(std::uint64_t shift);
+  void ask(std::uint64_t session, pb::Ask wanted);
+  /// Drops what the session has asked for, and what it has not collected.
+  void forget(std::uint64_t session);
+  /// Marks the session lost. Its open permits stay spent.
+  void write_off(std::uint64_t session);
 
   /// Grants what it can, in order. Stops the run when nothing can ever be granted again.
   void grant(instant now);
-  [[nodiscard]] bool has_grants_for(std::uint64_t shift) const;
-  void collect(std::uint64_t shift, pb::Orders& orders);
+  [[nodiscard]] bool has_grants_for(std::uint64_t session) const;
+  void collect(std::uint64_t session, pb::Orders& orders);
 
   [[nodiscard]] instant next_wake() const;
   /// So many calls wait that more tasks would only take slots from other runs.
@@ -43,7 +43,7 @@ private:
   /// @pre A call is waiting.
   [[nodiscard]] bool waits_to_go_alone(bool has_just_granted) const;
   void stop_at(const cost_cap& cap);
-  void reserve(std::uint64_t shift, google::protobuf::RepeatedPtrField<pb::Permit> permits);
+  void reserve(std::uint64_t session, google::protobuf::RepeatedPtrField<pb::Permit> permits);
 
   recorder& journal_;
   std::deque<std::pair<std::uint64_t, pb::Ask>> queue_;

@@ -3,7 +3,7 @@
 namespace mkfan::supervising {
 namespace {
 
-/// A seed that is redone takes memory until its task ends, so sowing waits for the workers.
+/// A seed that is redone takes memory until its task ends, so seeding waits for the workers.
 constexpr std::size_t most_started = 16'384;
 
 const std::string no_item;
@@ -99,8 +99,8 @@ bool backlog::can_start(const open_group& group, std::uint64_t index) const {
   return group.child_of(index) == 0 && !is_held_({group.header().id(), index});
 }
 
-std::vector<std::uint64_t> backlog::sow() {
-  std::vector<std::uint64_t> sown;
+std::vector<std::uint64_t> backlog::apply_seeds() {
+  std::vector<std::uint64_t> seeded;
   for (auto id = unsown_.begin(); id != unsown_.end();) {
     lane& source = lanes_.at(*id);
     const open_group& group = *source.group;
@@ -118,11 +118,11 @@ std::vector<std::uint64_t> backlog::sow() {
     if (!batch.seeds().empty()) {
       journal_.record([&](pb::Record& out) { *out.mutable_seeded() = std::move(batch); });
       stocked_.insert(rank_of(group));
-      sown.push_back(*id);
+      seeded.push_back(*id);
     }
     id = group.startable() == width ? unsown_.erase(id) : std::next(id);
   }
-  return sown;
+  return seeded;
 }
 
 }  // namespace mkfan::supervising

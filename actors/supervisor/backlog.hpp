@@ -33,7 +33,7 @@ public:
   /// The task to start next. It stays there until it is held. Nothing, also while its item is fetched.
   [[nodiscard]] std::optional<entry> peek();
   /// Records the seeds that are at hand, and returns the groups that got some.
-  [[nodiscard]] std::vector<std::uint64_t> sow();
+  [[nodiscard]] std::vector<std::uint64_t> apply_seeds();
 
 private:
   struct lane {

@@ -58,28 +58,29 @@ dispatcher::dispatcher(recorder& journal)
     backlog_.add_group(group);
     check_failures(group);
   }
-  const auto has_died = [&](std::uint64_t shift) {
-    const ledger::account* holder = journal_.state().money().find(shift);
-    return holder == nullptr || holder->shift.gone();
+  const auto has_died = [&](std::uint64_t session) {
+    const ledger::account* holder = journal_.state().money().find(session);
+    return holder == nullptr || holder->session.gone();
   };
   for (const task_key task : noted_as_held(has_died)) {
     note_holder(task, 0, true);
   }
 }
 
-bool dispatcher::adopt(std::uint64_t shift, const pb::TaskId& task, instant now) {
+bool dispatcher::adopt(std::uint64_t session, const pb::TaskId& task, instant now) {
   const open_group* group = journal_.state().find(task.group());
   if (group == nullptr || !group->is_unfinished(task.index()) || task.index() >= group->startable() ||
       held_.contains(key_of(task)) || group->ordinal(task.index()) != task.ordinal()) {
     return false;
   }
-  hold(key_of(task), shift, group->child_of(task.index()) == 0 ? activity::running : activity::waiting, now);
+  hold(key_of(task), session, group->child_of(task.index()) == 0 ? activity::running : activity::waiting,
+       now);
   return true;
 }
 
-bool dispatcher::accept(std::uint64_t shift, pb::Report report) {
+bool dispatcher::accept(std::uint64_t session, pb::Report report) {
   const task_key task = key_of(report.advanced());
-  if (!is_held_by(task, shift)) {
+  if (!is_held_by(task, session)) {
     return false;
   }
   const open_group& group = *journal_.state().find(task.group);
@@ -213,8 +214,8 @@ void dispatcher::check_early_failures(const open_group& group) {
   }
 }
 
-void dispatcher::sow() {
-  for (const std::uint64_t id : backlog_.sow()) {
+void dispatcher::apply_seeds() {
+  for (const std::uint64_t id : backlog_.apply_seeds()) {
     const open_group& group = *journal_.state().find(id);
     seal_all(journal_, group);
     check_failures(group);
@@ -222,10 +223,10 @@ void dispatcher::sow() {
   }
 }
 
-void dispatcher::release_all(std::uint64_t shift, bool lost) {
+void dispatcher::release_all(std::uint64_t session, bool lost) {
   std::vector<task_key> tasks;
   for (const auto& [task, held] : held_) {
-    if (held.shift != shift) {
+    if (held.session != session) {
       continue;
     }
     tasks.push_back(task);
@@ -237,18 +238,18 @@ void dispatcher::release_all(std::uint64_t shift, bool lost) {
     take_back(task);
   }
   // These it held under an earlier supervisor.
-  for (const task_key task : noted_as_held([&](std::uint64_t holder) { return holder == shift; })) {
+  for (const task_key task : noted_as_held([&](std::uint64_t holder) { return holder == session; })) {
     note_holder(task, 0, lost);
   }
 }
 
-void dispatcher::note_holder(task_key task, std::uint64_t shift, bool adds_a_loss) {
+void dispatcher::note_holder(task_key task, std::uint64_t session, bool adds_a_loss) {
   const pb::Started* past = journal_.state().find(task.group)->find_started(task.index);
   const pb::Started& known = past != nullptr ? *past : pb::Started::default_instance();
-  if (adds_a_loss || (journal_.head().has_lost_a_node() && known.holder() != shift)) {
+  if (adds_a_loss || (journal_.head().has_lost_a_node() && known.holder() != session)) {
     journal_.record([&](pb::Record& out) {
       set_key(*out.mutable_held(), task);
-      out.mutable_held()->set_holder(shift);
+      out.mutable_held()->set_holder(session);
       out.mutable_held()->set_losses(known.losses() + (adds_a_loss ? 1 : 0));
     });
   }
@@ -266,10 +267,10 @@ std::vector<task_key> dispatcher::noted_as_held(const std::function<bool(std::ui
   return tasks;
 }
 
-void dispatcher::fill(pb::Orders& orders, std::uint64_t shift, std::size_t want, bool admit, instant now) {
+void dispatcher::fill(pb::Orders& orders, std::uint64_t session, std::size_t want, bool admit, instant now) {
   std::size_t bytes = 0;
-  for (; want > 0 && bytes < most_order_bytes && has_wake_for(shift); --want) {
-    const task_key task = woken_.lower_bound({shift, {}})->second;
+  for (; want > 0 && bytes < most_order_bytes && has_wake_for(session); --want) {
+    const task_key task = woken_.lower_bound({session, {}})->second;
     pb::Advanced& wake = *orders.add_wakes();
     set_key(wake, task);
     *wake.mutable_answer() =
@@ -285,7 +286,7 @@ void dispatcher::fill(pb::Orders& orders, std::uint64_t shift, std::size_t want,
     }
     add_assignment(orders, *task);
     bytes += orders.assignments().rbegin()->ByteSizeLong();
-    hold(task->key(), shift, activity::running, now);
+    hold(task->key(), session, activity::running, now);
     if (losses_of(*task) == losses_before_running_alone) {
       running_alone_ = task->key();
     }
@@ -296,9 +297,9 @@ bool dispatcher::has_work() {
   return next_task().has_value();
 }
 
-bool dispatcher::has_wake_for(std::uint64_t shift) const {
-  const auto first = woken_.lower_bound({shift, {}});
-  return first != woken_.end() && first->first == shift && has_room();
+bool dispatcher::has_wake_for(std::uint64_t session) const {
+  const auto first = woken_.lower_bound({session, {}});
+  return first != woken_.end() && first->first == session && has_room();
 }
 
 bool dispatcher::has_room() const {
@@ -332,26 +333,26 @@ std::optional<backlog::entry> dispatcher::next_task() {
   return losses == losses_before_running_alone && running_ > 0 ? std::nullopt : task;
 }
 
-bool dispatcher::is_held_by(task_key task, std::uint64_t shift) const {
+bool dispatcher::is_held_by(task_key task, std::uint64_t session) const {
   const auto found = held_.find(task);
-  return found != held_.end() && found->second.shift == shift;
+  return found != held_.end() && found->second.session == session;
 }
 
-void dispatcher::hold(task_key task, std::uint64_t shift, activity doing, instant now) {
-  change(task, held_.emplace(task, holding{shift, activity::waiting, now}).first->second, doing);
+void dispatcher::hold(task_key task, std::uint64_t session, activity doing, instant now) {
+  change(task, held_.emplace(task, holding{session, activity::waiting, now}).first->second, doing);
 }
 
 void dispatcher::change(task_key task, holding& held, activity doing) {
   if (held.doing == activity::running) {
     --running_;
   } else if (held.doing == activity::woken) {
-    woken_.erase({held.shift, task});
+    woken_.erase({held.session, task});
   }
   if (doing == activity::running) {
     ++running_;
-    note_holder(task, held.shift);
+    note_holder(task, held.session);
   } else if (doing == activity::woken) {
-    woken_.emplace(held.shift, task);
+    woken_.emplace(held.session, task);
   }
   held.doing = doing;
   if (running_alone_ == task && doing != activity::running) {

@@ -6,7 +6,7 @@
 
 namespace mkfan::supervising {
 
-/// Knows which shift holds which task, hands tasks out, and records what comes back.
+/// Knows which session holds which task, hands tasks out, and records what comes back.
 ///
 /// The first result wins: a report counts only if it comes from the task's holder and continues the history
 /// that the journal has. Anything else is revoked, so execution is at least once and a deposit exactly once.
@@ -18,7 +18,7 @@ public:
     woken,    ///< That group has closed, and the holder does not know yet.
   };
   struct holding {
-    std::uint64_t shift = 0;
+    std::uint64_t session = 0;
     activity doing = activity::running;
     instant since{0};
   };
@@ -27,34 +27,34 @@ public:
   dispatcher(const dispatcher&) = delete;
   dispatcher& operator=(const dispatcher&) = delete;
 
-  /// Lets a returning shift keep a task. False if it must give the task up.
-  [[nodiscard]] bool adopt(std::uint64_t shift, const pb::TaskId& task, instant now);
-  /// False if the report does not count, and the shift must give the task up.
-  [[nodiscard]] bool accept(std::uint64_t shift, pb::Report report);
-  /// Takes back all that the shift holds. `lost` counts against each task that was running.
-  void release_all(std::uint64_t shift, bool lost);
+  /// Lets a returning session keep a task. False if it must give the task up.
+  [[nodiscard]] bool adopt(std::uint64_t session, const pb::TaskId& task, instant now);
+  /// False if the report does not count, and the session must give the task up.
+  [[nodiscard]] bool accept(std::uint64_t session, pb::Report report);
+  /// Takes back all that the session holds. `lost` counts against each task that was running.
+  void release_all(std::uint64_t session, bool lost);
 
   /// Adds up to `want` wakes and assignments. New tasks start only if `admit`.
-  void fill(pb::Orders& orders, std::uint64_t shift, std::size_t want, bool admit, instant now);
+  void fill(pb::Orders& orders, std::uint64_t session, std::size_t want, bool admit, instant now);
   [[nodiscard]] bool has_work();
-  [[nodiscard]] bool has_wake_for(std::uint64_t shift) const;
+  [[nodiscard]] bool has_wake_for(std::uint64_t session) const;
 
   void fetched(const std::string& hash, std::string_view bytes) { backlog_.fetched(hash, bytes); }
   /// Applies the seeds of a retry, and closes the groups that they complete.
-  void sow();
+  void apply_seeds();
 
   /// Whether the top machine has an outcome, and the run has not ended yet.
   [[nodiscard]] bool is_complete() const;
   void end_run();
 
-  [[nodiscard]] bool is_held_by(task_key task, std::uint64_t shift) const;
+  [[nodiscard]] bool is_held_by(task_key task, std::uint64_t session) const;
   [[nodiscard]] const std::unordered_map<task_key, holding>& held() const { return held_; }
   [[nodiscard]] std::size_t running() const { return running_; }
 
 private:
-  void hold(task_key task, std::uint64_t shift, activity doing, instant now);
+  void hold(task_key task, std::uint64_t session, activity doing, instant now);
   void change(task_key task, holding& held, activity doing);
-  void note_holder(task_key task, std::uint64_t shift, bool adds_a_loss = false);
+  void note_holder(task_key task, std::uint64_t session, bool adds_a_loss = false);
   [[nodiscard]] std::vector<task_key> noted_as_held(const std::function<bool(std::uint64_t)>& by) const;
   void let_go(task_key task);
   void take_back(task_key task);
@@ -69,7 +69,7 @@ private:
   backlog backlog_;
   std::unordered_map<task_key, holding> held_;
   std::size_t running_ = 0;
-  std::set<std::pair<std::uint64_t, task_key>> woken_;  ///< By shift.
+  std::set<std::pair<std::uint64_t, task_key>> woken_;  ///< By session.
   std::optional<task_key> running_alone_;
 };
 

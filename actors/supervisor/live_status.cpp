@@ -11,17 +11,17 @@ constexpr std::size_t slowest_shown = 5;
 
 }  // namespace
 
-pb::Pulse take_pulse(const run_state& state, const dispatcher& tasks, const crew& workers,
-                     bool cap_limits_concurrency) {
-  pb::Pulse pulse;
-  pulse.set_running(tasks.running());
-  pulse.set_expired_leases(workers.expired_leases());
+pb::LiveStatus take_live_status(const run_state& state, const dispatcher& tasks, const session_table& workers,
+                                bool cap_limits_concurrency) {
+  pb::LiveStatus live_status;
+  live_status.set_running(tasks.running());
+  live_status.set_expired_leases(workers.expired_leases());
 
-  std::map<std::uint64_t, std::uint64_t> running_by_shift;
+  std::map<std::uint64_t, std::uint64_t> running_by_session;
   std::vector<std::pair<instant, task_key>> by_age;
   for (const auto& [task, held] : tasks.held()) {
     if (held.doing == dispatcher::activity::running) {
-      ++running_by_shift[held.shift];
+      ++running_by_session[held.session];
       by_age.emplace_back(held.since, task);
     }
   }
@@ -29,20 +29,20 @@ pb::Pulse take_pulse(const run_state& state, const dispatcher& tasks, const crew
   std::partial_sort(by_age.begin(), shown, by_age.end());
   by_age.erase(shown, by_age.end());
   for (const auto& [since, task] : by_age) {
-    pb::Pulse::Task& slow = *pulse.add_slowest();
+    pb::LiveStatus::Task& slow = *live_status.add_slowest();
     slow.set_branch(branch_name(state.find(task.group)->header(), task.index));
-    slow.set_worker(workers.members().at(tasks.held().at(task).shift).name);
+    slow.set_worker(workers.members().at(tasks.held().at(task).session).name);
     slow.set_since_ms(to_ms(since));
   }
 
   std::set<std::string> notes;
-  for (const auto& [shift, member] : workers.members()) {
-    if (member.status != crew::member::standing::active) {
+  for (const auto& [session, member] : workers.members()) {
+    if (member.status != session_table::member::standing::active) {
       continue;
     }
-    pb::Pulse::Worker& worker = *pulse.add_workers();
+    pb::LiveStatus::Worker& worker = *live_status.add_workers();
     worker.set_name(member.name);
-    worker.set_running(running_by_shift[shift]);
+    worker.set_running(running_by_session[session]);
     if (!member.note.empty()) {
       notes.insert(member.note);
     }
@@ -55,8 +55,8 @@ pb::Pulse take_pulse(const run_state& state, const dispatcher& tasks, const crew
         "the cost cap limits how many calls run at once, because each reserves its whole `max_tokens`; a "
         "lower `max_tokens` in the provider's params lets more run");
   }
-  pulse.mutable_notes()->Assign(notes.begin(), notes.end());
-  return pulse;
+  live_status.mutable_notes()->Assign(notes.begin(), notes.end());
+  return live_status;
 }
 
 }  // namespace mkfan::supervising

@@ -5,7 +5,7 @@
 namespace mkfan::supervising {
 
 /// What only the live supervisor knows. It goes into the journal, so that no viewer has to ask for it.
-[[nodiscard]] pb::Pulse take_pulse(const run_state& state, const dispatcher& tasks, const crew& workers,
-                                   bool cap_limits_concurrency);
+[[nodiscard]] pb::LiveStatus take_live_status(const run_state& state, const dispatcher& tasks,
+                                              const session_table& workers, bool cap_limits_concurrency);
 
 }  // namespace mkfan::supervising

@@ -11,26 +11,26 @@
 namespace mkfan::supervising {
 namespace {
 
-using standing = crew::member::standing;
+using standing = session_table::member::standing;
 
 constexpr std::size_t most_refusals = 16;
 
-void introduce(crew::member& member, const pb::Shift& shift) {
-  member.node = shift.node();
-  member.name = to_valid_utf8(shift.worker());
-  member.lease = std::chrono::milliseconds{shift.lease_ms()};
+void introduce(session_table::member& member, const pb::Session& session) {
+  member.node = session.node();
+  member.name = to_valid_utf8(session.worker());
+  member.lease = std::chrono::milliseconds{session.lease_ms()};
 }
 
 }  // namespace
 
-crew::crew(recorder& journal, dispatcher& tasks, permit_desk& permits)
+session_table::session_table(recorder& journal, dispatcher& tasks, admission& permits)
     : journal_{journal},
       tasks_{tasks},
       permits_{permits},
-      expired_leases_{journal.head().pulse().expired_leases()} {
+      expired_leases_{journal.head().live_status().expired_leases()} {
   for (const auto& [id, account] : journal_.state().money().accounts()) {
-    if (!account.shift.gone()) {
-      introduce(members_[id], account.shift);
+    if (!account.session.gone()) {
+      introduce(members_[id], account.session);
       set_status(members_[id], standing::awaited);
       members_[id].caching = journal_.head().limits().cache();  // Until it says otherwise.
       present_.insert(id);
@@ -38,20 +38,20 @@ crew::crew(recorder& journal, dispatcher& tasks, permit_desk& permits)
   }
 }
 
-void crew::on_sync(pb::Sync sync, instant now) {
-  if (!is_valid_name(sync.shift().node()) || (sync.seq() == 0 && sync.declined().empty())) {
+void session_table::on_sync(pb::Sync sync, instant now) {
+  if (!is_valid_name(sync.session().node()) || (sync.seq() == 0 && sync.declined().empty())) {
     journal_.then(notice{"dropping a malformed message from a worker"});
     return;
   }
   if (!sync.declined().empty()) {
     if (refusals_.size() < most_refusals) {
-      refusals_[to_valid_utf8(sync.shift().worker())] = to_valid_utf8(sync.declined());
+      refusals_[to_valid_utf8(sync.session().worker())] = to_valid_utf8(sync.declined());
     }
     return;
   }
-  const std::uint64_t shift = sync.shift().id();
-  const std::string subject = subjects::node(sync.shift().node());
-  member& sender = members_[shift];
+  const std::uint64_t session = sync.session().id();
+  const std::string subject = subjects::node(sync.session().node());
+  member& sender = members_[session];
   if (sync.seq() < sender.seq) {
     return;
   }
@@ -75,23 +75,23 @@ void crew::on_sync(pb::Sync sync, instant now) {
   if (sync.has_joining()) {
     join(sender, sync, orders, now);
   }
-  read(shift, sync, orders);
-  if (sync.shift().gone()) {
-    tasks_.release_all(shift, false);
-    permits_.forget(shift);
+  read(session, sync, orders);
+  if (sync.session().gone()) {
+    tasks_.release_all(session, false);
+    permits_.forget(session);
     set_status(sender, standing::gone);
-    present_.erase(shift);
+    present_.erase(session);
   }
   end_if_complete();
   if (journal_.head().ended()) {
     return;
   }
   permits_.grant(now);
-  permits_.collect(shift, orders);
+  permits_.collect(session, orders);
   if (sender.status == standing::active && !sender.told_to_leave) {
-    tasks_.sow();
-    tasks_.fill(orders, shift, sync.want(), admits(), now);
-    orders.set_more(tasks_.has_wake_for(shift) || (admits() && tasks_.has_work()));
+    tasks_.apply_seeds();
+    tasks_.fill(orders, session, sync.want(), admits(), now);
+    orders.set_more(tasks_.has_wake_for(session) || (admits() && tasks_.has_work()));
   }
   sender.told_to_leave = sender.told_to_leave || journal_.head().has_stop();
   orders.set_leave(sender.told_to_leave);
@@ -103,22 +103,22 @@ void crew::on_sync(pb::Sync sync, instant now) {
   sender.reply = journal_.send(subject, std::move(reply));
 }
 
-pb::Envelope crew::reply_to(const pb::Sync& sync) const {
+pb::Envelope session_table::reply_to(const pb::Sync& sync) const {
   pb::Envelope reply;
-  reply.mutable_orders()->set_shift(sync.shift().id());
+  reply.mutable_orders()->set_session(sync.session().id());
   reply.mutable_orders()->set_seq(sync.seq());
   reply.mutable_orders()->set_epoch(journal_.head().epoch());
   return reply;
 }
 
-void crew::join(member& sender, const pb::Sync& sync, pb::Orders& orders, instant now) {
-  const std::uint64_t shift = sync.shift().id();
-  introduce(sender, sync.shift());
+void session_table::join(member& sender, const pb::Sync& sync, pb::Orders& orders, instant now) {
+  const std::uint64_t session = sync.session().id();
+  introduce(sender, sync.session());
   set_status(sender, standing::active);
-  present_.insert(shift);
+  present_.insert(session);
   sender.told_to_leave = false;
-  tasks_.release_all(shift, false);
-  permits_.forget(shift);
+  tasks_.release_all(session, false);
+  permits_.forget(session);
   if (std::string objection = objection_to(sync.joining().pin()); !objection.empty()) {
     refusals_[sender.name] = std::move(objection);
     sender.told_to_leave = true;
@@ -126,14 +126,14 @@ void crew::join(member& sender, const pb::Sync& sync, pb::Orders& orders, instan
     refusals_.erase(sender.name);
   }
   for (const pb::TaskId& task : sync.joining().holding()) {
-    if (!tasks_.adopt(shift, task, now)) {
+    if (!tasks_.adopt(session, task, now)) {
       *orders.add_revoked() = task;
     }
   }
 }
 
 /// The first worker to join decides the run's models, unless the client has.
-std::string crew::objection_to(const pb::Pin& pin) {
+std::string session_table::objection_to(const pb::Pin& pin) {
   const pb::Head& head = journal_.head();
   if (!head.needs().model()) {
     return {};
@@ -151,7 +151,7 @@ std::string crew::objection_to(const pb::Pin& pin) {
   return {};
 }
 
-void crew::read(std::uint64_t shift, pb::Sync& sync, pb::Orders& orders) {
+void session_table::read(std::uint64_t session, pb::Sync& sync, pb::Orders& orders) {
   permits_.settle(sync);
   if (const std::uint64_t missed = journal_.state().missed_cuts(); missed > 0) {
     journal_.stop(
@@ -162,7 +162,7 @@ void crew::read(std::uint64_t shift, pb::Sync& sync, pb::Orders& orders) {
   }
   for (pb::Report& report : *sync.mutable_reports()) {
     const task_key task = key_of(report.advanced());
-    if (!tasks_.accept(shift, std::move(report))) {
+    if (!tasks_.accept(session, std::move(report))) {
       set_key(*orders.add_revoked(), task);
     }
   }
@@ -171,22 +171,22 @@ void crew::read(std::uint64_t shift, pb::Sync& sync, pb::Orders& orders) {
   }
   for (pb::Ask& wanted : *sync.mutable_asks()) {
     if (!journal_.head().has_stop() &&
-        (!wanted.has_intent() || tasks_.is_held_by(key_of(wanted.intent()), shift))) {
-      permits_.ask(shift, std::move(wanted));
+        (!wanted.has_intent() || tasks_.is_held_by(key_of(wanted.intent()), session))) {
+      permits_.ask(session, std::move(wanted));
     }
   }
 }
 
-void crew::on_echo(instant now) {
+void session_table::on_echo(instant now) {
   clock_.on_echo(now);
-  std::erase_if(present_, [&](std::uint64_t shift) {
-    member& each = members_.at(shift);
+  std::erase_if(present_, [&](std::uint64_t session) {
+    member& each = members_.at(session);
     if (clock_.elapsed() - each.heard_at <= each.lease) {
       return false;
     }
     journal_.then(notice{fmt::format("worker {} is silent, so its branches go elsewhere", each.name)});
-    tasks_.release_all(shift, true);
-    permits_.write_off(shift);
+    tasks_.release_all(session, true);
+    permits_.write_off(session);
     set_status(each, standing::gone);
     each.reply.clear();
     ++expired_leases_;
@@ -194,27 +194,28 @@ void crew::on_echo(instant now) {
   });
 }
 
-void crew::end_if_complete() {
+void session_table::end_if_complete() {
   if (tasks_.is_complete() &&
-      std::ranges::none_of(present_, [&](std::uint64_t shift) { return members_.at(shift).caching; })) {
+      std::ranges::none_of(present_, [&](std::uint64_t session) { return members_.at(session).caching; })) {
     tasks_.end_run();
   }
 }
 
-void crew::nudge() {
-  for (const std::uint64_t shift : present_) {
-    member& each = members_.at(shift);
-    const bool has_news = permits_.has_grants_for(shift) ||
-                          (!each.told_to_leave && (journal_.head().has_stop() || tasks_.has_wake_for(shift)));
+void session_table::nudge() {
+  for (const std::uint64_t session : present_) {
+    member& each = members_.at(session);
+    const bool has_news =
+        permits_.has_grants_for(session) ||
+        (!each.told_to_leave && (journal_.head().has_stop() || tasks_.has_wake_for(session)));
     if (each.status == standing::active && has_news && !std::exchange(each.nudged, true)) {
       pb::Envelope message;
-      message.mutable_nudge()->set_shift(shift);
+      message.mutable_nudge()->set_session(session);
       journal_.send(subjects::node(each.node), std::move(message));
     }
   }
 }
 
-void crew::set_status(member& whose, standing status) {
+void session_table::set_status(member& whose, standing status) {
   awaited_ -= whose.status == standing::awaited ? 1 : 0;
   awaited_ += status == standing::awaited ? 1 : 0;
   whose.status = status;

@@ -10,8 +10,8 @@ namespace mkfan::supervising {
 inline constexpr duration echo_interval = std::chrono::milliseconds{250};
 
 /// The supervisor's side of the talk with its workers: each Sync is read once and answered once, however
-/// often it arrives, and a shift that stays silent for its lease loses its tasks.
-class crew {
+/// often it arrives, and a session that stays silent for its lease loses its tasks.
+class session_table {
 public:
   struct member {
     enum class standing {
@@ -32,11 +32,11 @@ public:
     std::string note;
   };
 
-  crew(recorder& journal, dispatcher& tasks, permit_desk& permits);
+  session_table(recorder& journal, dispatcher& tasks, admission& permits);
 
   void on_sync(pb::Sync sync, instant now);
   void on_echo(instant now);
-  /// Tells each shift that has something to collect.
+  /// Tells each session that has something to collect.
   void nudge();
 
   /// Ends a run whose machine has, once the cache has its replies.
@@ -51,14 +51,14 @@ public:
 
 private:
   void join(member& sender, const pb::Sync& sync, pb::Orders& orders, instant now);
-  void read(std::uint64_t shift, pb::Sync& sync, pb::Orders& orders);
+  void read(std::uint64_t session, pb::Sync& sync, pb::Orders& orders);
   [[nodiscard]] std::string objection_to(const pb::Pin& pin);
   void set_status(member& whose, member::standing status);
   [[nodiscard]] pb::Envelope reply_to(const pb::Sync& sync) const;
 
   recorder& journal_;
   dispatcher& tasks_;
-  permit_desk& permits_;
+  admission& permits_;
   heard_clock clock_{echo_interval};
   std::map<std::uint64_t, member> members_;  ///< Kept once gone, so that a late message is known as such.
   std::set<std::uint64_t> present_;          ///< Those not gone.

@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 constexpr duration offer_interval_with_work = 250ms;
 /// Offers also tell workers who the owner is.
 constexpr duration offer_interval_without_work = 1s;
-constexpr duration pulse_interval = 1s;
+constexpr duration live_status_interval = 1s;
 
 recorder claimed(stored_run run, const claim& by) {
   recorder journal{std::move(run), by.name};
@@ -41,7 +41,7 @@ supervisor::supervisor(stored_run run, const claim& by)
       subject_{subjects::supervisor(journal_.head().manifest().uid(), journal_.head().epoch())},
       tasks_{journal_},
       permits_{journal_},
-      crew_{journal_, tasks_, permits_} {}
+      sessions_{journal_, tasks_, permits_} {}
 
 void supervisor::receive(pb::Envelope message, instant now) {
   if (!is_working()) {
@@ -49,9 +49,9 @@ void supervisor::receive(pb::Envelope message, instant now) {
   }
   const pb::Head& head = journal_.head();
   if (message.has_sync()) {
-    crew_.on_sync(std::move(*message.mutable_sync()), now);
+    sessions_.on_sync(std::move(*message.mutable_sync()), now);
   } else if (message.has_echo()) {
-    crew_.on_echo(now);
+    sessions_.on_echo(now);
   } else if (message.offer().uid() == head.manifest().uid() && message.offer().epoch() > head.epoch()) {
     appended(false);
   }
@@ -69,15 +69,15 @@ void supervisor::fetched(const std::string& hash, std::string_view bytes) {
   tasks_.fetched(hash, bytes);
 }
 
-void supervisor::steer(const pb::Steering& wish, const std::string& key) {
+void supervisor::steer(const pb::Control& control, const std::string& key) {
   if (!is_working() || (!key.empty() && !obeyed_.insert(key).second)) {
     return;
   }
-  if (wish.has_tune()) {
-    journal_.record([&](pb::Record& out) { *out.mutable_tuned() = wish.tune(); });
+  if (control.has_tune()) {
+    journal_.record([&](pb::Record& out) { *out.mutable_tuned() = control.tune(); });
   }
-  if (wish.has_stop()) {
-    journal_.stop(wish.stop().status(), wish.stop().error(), wish.stop().hint());
+  if (control.has_stop()) {
+    journal_.stop(control.stop().status(), control.stop().error(), control.stop().hint());
   }
   if (!key.empty()) {
     journal_.then(erase_key{key});
@@ -87,9 +87,9 @@ void supervisor::steer(const pb::Steering& wish, const std::string& key) {
 void supervisor::hand_over() {
   if (is_working()) {
     journal_.record([](pb::Record& out) { out.mutable_claimed(); });
-    pb::Envelope knock;
-    knock.mutable_knock();
-    journal_.send(subjects::everyone, std::move(knock));
+    pb::Envelope wakeup;
+    wakeup.mutable_wakeup();
+    journal_.send(subjects::everyone, std::move(wakeup));
     retire_after_append({retire::handed_over});
   }
 }
@@ -111,26 +111,26 @@ std::vector<effect> supervisor::flush(instant now) {
 }
 
 instant supervisor::next_wake() const {
-  return is_working() ? std::min({next_offer_, next_echo_, next_pulse_, permits_.next_wake()}) : never;
+  return is_working() ? std::min({next_offer_, next_echo_, next_live_status_, permits_.next_wake()}) : never;
 }
 
 void supervisor::work(instant now) {
-  tasks_.sow();
-  crew_.end_if_complete();
+  tasks_.apply_seeds();
+  sessions_.end_if_complete();
   if (journal_.head().ended()) {
     return;
   }
   permits_.grant(now);
   offer(now);
-  crew_.nudge();
+  sessions_.nudge();
   beat(now);
-  if (journal_.head().has_stop() && !state().money().has_live_shift()) {
+  if (journal_.head().has_stop() && !state().money().has_live_session()) {
     journal_.record([](pb::Record& out) { out.mutable_ended(); });
   }
 }
 
 void supervisor::offer(instant now) {
-  const bool has_work = crew_.admits() && tasks_.has_work();
+  const bool has_work = sessions_.admits() && tasks_.has_work();
   if (now >= next_offer_ || (has_work && !offered_work_)) {
     journal_.send(subjects::everyone, offer_of(journal_.head(), has_work));
     next_offer_ = now + (has_work ? offer_interval_with_work : offer_interval_without_work);
@@ -145,18 +145,18 @@ void supervisor::beat(instant now) {
     journal_.send_now(subject_, std::move(echo));
     next_echo_ = now + echo_interval;
   }
-  if (now < next_pulse_) {
+  if (now < next_live_status_) {
     return;
   }
-  next_pulse_ = now + pulse_interval;
-  pb::Pulse pulse = take_pulse(state(), tasks_, crew_, permits_.waits_for_cap());
-  for (const std::string& note : pulse.notes()) {
+  next_live_status_ = now + live_status_interval;
+  pb::LiveStatus live_status = take_live_status(state(), tasks_, sessions_, permits_.waits_for_cap());
+  for (const std::string& note : live_status.notes()) {
     if (noticed_.insert(note).second) {
       journal_.then(notice{note});
     }
   }
-  if (pulse.SerializeAsString() != journal_.head().pulse().SerializeAsString()) {
-    journal_.record([&](pb::Record& out) { *out.mutable_pulse() = std::move(pulse); });
+  if (live_status.SerializeAsString() != journal_.head().live_status().SerializeAsString()) {
+    journal_.record([&](pb::Record& out) { *out.mutable_live_status() = std::move(live_status); });
   }
 }
 

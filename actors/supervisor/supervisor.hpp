@@ -27,8 +27,8 @@ public:
   /// `won` is false when the position was taken.
   void appended(bool won);
   void fetched(const std::string& hash, std::string_view bytes);
-  /// `key` is the wish's place in the inbox, if it has one.
-  void steer(const pb::Steering& wish, const std::string& key = {});
+  /// `key` is the control request's place in the inbox, if it has one.
+  void steer(const pb::Control& control, const std::string& key = {});
   /// Frees the run for another node to claim at once.
   void hand_over();
 
@@ -47,14 +47,14 @@ private:
   recorder journal_;
   std::string subject_;
   dispatcher tasks_;
-  permit_desk permits_;
-  crew crew_;
+  admission permits_;
+  session_table sessions_;
   bool retiring_ = false;
   bool deposed_ = false;
   bool offered_work_ = false;
   instant next_offer_{0};
   instant next_echo_{0};
-  instant next_pulse_{0};
+  instant next_live_status_{0};
   std::set<std::string> noticed_;
   std::set<std::string> obeyed_;  ///< Inbox keys, which may be read again before they are erased.
 };

@@ -10,7 +10,7 @@
 namespace mkfan {
 
 /// How one worker makes the calls of one run.
-struct service_terms {
+struct run_backends {
   provider_config provider;
   key_set idempotent_tools;
   std::shared_ptr<model_backend> model;
@@ -18,11 +18,11 @@ struct service_terms {
 };
 
 /// The providers, tools and hooks of a node. They are its operator's: a run can only ask for them by name.
-class equipment {
+class backend_factory {
 public:
-  virtual ~equipment() = default;
+  virtual ~backend_factory() = default;
   /// The terms, or why this node cannot serve such a run. It does not block.
-  [[nodiscard]] virtual tl::expected<service_terms, std::string> accept(const pb::Needs& needs) = 0;
+  [[nodiscard]] virtual tl::expected<run_backends, std::string> accept(const pb::Needs& needs) = 0;
 };
 
 /// What must be the same on every worker of a run for its replies and its bill to be the same.

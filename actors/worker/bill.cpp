@@ -25,14 +25,14 @@ cost worst_cost(const provider_config& provider, const model_call& call) {
   return price_of(provider, model_for(provider, call)).of(worst_usage_at(provider, call));
 }
 
-std::int64_t likely_tokens(const pb::Shift& totals, const model_call& call) {
+std::int64_t likely_tokens(const pb::Session& totals, const model_call& call) {
   const pb::Usage& billed = totals.billed();
   return likely_usage(
              call, billed.replies() > 0 ? billed.output_tokens() / billed.replies() : first_guess_of_output)
       .total();
 }
 
-void book_probe(pb::Shift& totals, const provider_config& provider, const model_call& call,
+void book_probe(pb::Session& totals, const provider_config& provider, const model_call& call,
                 const call_result& result, const excess_list& excesses) {
   const std::string& model = model_for(provider, call);
   add(*totals.mutable_billed(), result.usage, price_of(provider, model).of(result.usage).nano_usd);
@@ -42,7 +42,7 @@ void book_probe(pb::Shift& totals, const provider_config& provider, const model_
   }
 }
 
-void book(pb::Shift& totals, const provider_config& provider, const model_call& call,
+void book(pb::Session& totals, const provider_config& provider, const model_call& call,
           const call_result& result, const excess_list& excesses) {
   book_probe(totals, provider, call, result, excesses);
   if (result.status == call_status::ok || result.status == call_status::refused) {

@@ -14,9 +14,9 @@ void cache_writer::write(task_key task) {
     return;
   }
   if (writing_++ == 0) {
-    moved_at_ = shop_.now;
+    moved_at_ = context_.now;
   }
-  shop_.effects.emplace_back(std::move(entry.mapped()));
+  context_.effects.emplace_back(std::move(entry.mapped()));
 }
 
 void cache_writer::write_all() {
@@ -26,8 +26,8 @@ void cache_writer::write_all() {
 }
 
 void cache_writer::written() {
-  writing_ -= writing_ > 0 ? 1 : 0;  // It may be an earlier shift's.
-  moved_at_ = shop_.now;
+  writing_ -= writing_ > 0 ? 1 : 0;  // It may be an earlier session's.
+  moved_at_ = context_.now;
 }
 
 bool cache_writer::is_backed_up() const {
@@ -35,7 +35,7 @@ bool cache_writer::is_backed_up() const {
 }
 
 bool cache_writer::has_stalled() const {
-  return writing_ > 0 && shop_.now >= moved_at_ + longest_write;
+  return writing_ > 0 && context_.now >= moved_at_ + longest_write;
 }
 
 instant cache_writer::next_wake() const {

@@ -33,7 +33,7 @@ void call_queue::pump(instant now, const starter& start) {
   }
 }
 
-bool call_queue::landed(std::uint64_t job, const call_result& result, instant now) {
+bool call_queue::on_result(std::uint64_t job, const call_result& result, instant now) {
   const auto [pace, attempt] = in_flight_.extract(job).mapped();
   return pace != nullptr && pace->on_result(result, attempt, now);
 }

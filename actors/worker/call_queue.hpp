@@ -27,7 +27,7 @@ public:
   void push_first(const std::string& provider, job_id job) { lines_[provider].waiting.push_front(job); }
   void pump(instant now, const starter& start);
   /// True for a call that timed out only because it queued behind too many.
-  bool landed(std::uint64_t job, const call_result& result, instant now);
+  bool on_result(std::uint64_t job, const call_result& result, instant now);
   /// Frees the slot of a call whose run is gone.
   void abandoned(std::uint64_t job);
 

@@ -19,9 +19,12 @@ std::string caller::branch_of(const order& from) {
   return from.group->path.empty() ? "" : fmt::format("{}/{}", from.group->path, from.task.index);
 }
 
-caller::caller(workshop& shop, sync_link& link, std::uint64_t uid, service_terms terms)
-    : shop_{shop}, link_{link}, uid_{uid}, terms_{std::make_shared<const service_terms>(std::move(terms))} {
-  shop_.calls.set_limits(provider().name, provider().limits, shop_.now);
+caller::caller(worker_context& context, sync_link& link, std::uint64_t uid, run_backends terms)
+    : context_{context},
+      link_{link},
+      uid_{uid},
+      terms_{std::make_shared<const run_backends>(std::move(terms))} {
+  context_.calls.set_limits(provider().name, provider().limits, context_.now);
 }
 
 void caller::configure(const pb::Orders& orders) {
@@ -44,7 +47,7 @@ void caller::configure(const pb::Orders& orders) {
 }
 
 void caller::begin(order from, std::shared_ptr<call_request> request) {
-  pending_call call{std::move(request), shop_,
+  pending_call call{std::move(request), context_,
                     [&] { return fmt::format("{} {} {} ", uid_, branch_of(from), from.ordinal); }};
   const std::uint64_t job = from.job;
   entry& added = calls_.emplace(job, entry{std::move(from), std::move(call)}).first->second;
@@ -53,8 +56,8 @@ void caller::begin(order from, std::shared_ptr<call_request> request) {
     added.at = stage::doubting;
     inquiry_of(*asked).waiting.push_back(job);
   } else if (limits_.cache() && !added.from.fresh && asked != nullptr && !asked->original) {
-    added.at = stage::recalling;
-    shop_.effects.emplace_back(recall{{uid_, job}, cache_key(*asked, provider())});
+    added.at = stage::reading_cache;
+    context_.effects.emplace_back(cache_get{{uid_, job}, cache_key(*asked, provider())});
   } else {
     proceed(added);
   }
@@ -74,7 +77,7 @@ bool caller::cancel(std::uint64_t job) {
   return true;
 }
 
-caller::verdict caller::recalled(std::uint64_t job, const std::optional<std::string>& stored) {
+caller::verdict caller::on_cache_get(std::uint64_t job, const std::optional<std::string>& stored) {
   const auto found = calls_.find(job);
   if (found == calls_.end()) {
     return {};
@@ -92,15 +95,15 @@ caller::verdict caller::recalled(std::uint64_t job, const std::optional<std::str
 }
 
 void caller::proceed(entry& waiting) {
-  policy_.is_down() && waiting.call.model() != nullptr ? hold(waiting) : seek_leave(waiting);
+  policy_.is_down() && waiting.call.model() != nullptr ? hold(waiting) : request_permit(waiting);
 }
 
-void caller::seek_leave(entry& waiting) {
+void caller::request_permit(entry& waiting) {
   pending_call& call = waiting.call;
   const model_call* model = call.model();
   const std::string* tool = call.unrepeatable_tool(*terms_);
   if (model != nullptr) {
-    call.expected_tokens = likely_tokens(link_.next().shift(), *model);
+    call.expected_tokens = likely_tokens(link_.next().session(), *model);
   }
   const bool is_limited = is_capped() || limits_.rpm() > 0 || limits_.tpm() > 0;
   if (model != nullptr ? !is_limited : tool == nullptr) {
@@ -137,9 +140,9 @@ void caller::granted(std::uint64_t permit) {
 void caller::enqueue(entry& ready) {
   ready.at = stage::queued;
   if (ready.is_trial) {
-    shop_.calls.push_first(line_of(ready.call), {uid_, ready.from.job});
+    context_.calls.push_first(line_of(ready.call), {uid_, ready.from.job});
   } else {
-    shop_.calls.push(line_of(ready.call), {uid_, ready.from.job});
+    context_.calls.push(line_of(ready.call), {uid_, ready.from.job});
   }
 }
 
@@ -156,36 +159,37 @@ std::optional<governor::ticket> caller::start(std::uint64_t job) {
     return std::nullopt;
   }
   if (is_capped() && call.model() != nullptr && !call.permit) {  // The cap was set while it waited.
-    seek_leave(found->second);
+    request_permit(found->second);
     return std::nullopt;
   }
   found->second.at = stage::flying;
   found->second.is_trial = false;
-  call.started = shop_.now;
+  call.started = context_.now;
   call.deadline = limits_.has_timeout_ms()
                       ? std::chrono::milliseconds{limits_.timeout_ms()}
                       : from_seconds(provider().limits.timeout_seconds.value_or(to_seconds(default_timeout)));
-  shop_.effects.emplace_back(attempt{{uid_, job}, from.group, terms_, call.request(), call.deadline});
+  context_.effects.emplace_back(attempt{{uid_, job}, from.group, terms_, call.request(), call.deadline});
   return governor::ticket{call.expected_tokens, call.deadline, call.retries.refusals};
 }
 
-caller::verdict caller::landed(std::uint64_t job, call_result result) {
+caller::verdict caller::on_result(std::uint64_t job, call_result result) {
   entry& flown = calls_.at(job);
   pending_call& call = flown.call;
-  const retry_policy::attempt made{result, call.started, shop_.now,
-                                   shop_.calls.landed(job, result, shop_.now)};
-  call.note_attempt(result, shop_.now - call.started);
+  const retry_policy::attempt made{result, call.started, context_.now,
+                                   context_.calls.on_result(job, result, context_.now)};
+  call.note_attempt(result, context_.now - call.started);
   settle(call);
-  const double jitter = result.status == call_status::ok ? 0 : unit_interval(shop_.settings.random());
+  const double jitter = result.status == call_status::ok ? 0 : unit_interval(context_.settings.random());
   if (result.status != call_status::ok) {
     const bool is_news = result.status == call_status::adjusted && adjustments_.insert(result.text).second;
-    shop_.effects.emplace_back(notice{!is_news, flown.from.group->run, branch_of(flown.from), result.text});
+    context_.effects.emplace_back(
+        notice{!is_news, flown.from.group->run, branch_of(flown.from), result.text});
   }
   if (call.model() == nullptr) {
     const retry_decision decision = decide_for_tool(result, call.retries, policy_.terms.retries, jitter);
     return follow(flown, std::move(result), decision);
   }
-  pb::Shift& totals = *link_.next().mutable_shift();
+  pb::Session& totals = *link_.next().mutable_session();
   if (job == probe_) {
     book_probe(totals, provider(), *call.model(), result, excesses_);
     policy_.probed(made);
@@ -216,17 +220,17 @@ caller::verdict caller::follow(entry& flown, call_result result, retry_decision 
     hold(flown);
   } else {
     flown.at = stage::backing_off;
-    retries_.emplace(shop_.now + decision.wait, flown.from.job);
+    retries_.emplace(context_.now + decision.wait, flown.from.job);
   }
   return {};
 }
 
 caller::verdict caller::answer(entry& done, call_result result) {
   const model_request* asked = limits_.cache() ? done.call.asked() : nullptr;
-  std::optional<remember> for_cache;
+  std::optional<cache_put> for_cache;
   if (std::optional<std::string> kept =
-          asked != nullptr ? cache_entry(*asked, result, shop_.now) : std::nullopt) {
-    for_cache = remember{{uid_, done.from.job}, cache_key(*asked, provider()), *std::move(kept)};
+          asked != nullptr ? cache_entry(*asked, result, context_.now) : std::nullopt) {
+    for_cache = cache_put{{uid_, done.from.job}, cache_key(*asked, provider()), *std::move(kept)};
   }
   verdict ended = conclude(done.from.job, done.call.answer(std::move(result)));
   ended.for_cache = std::move(for_cache);
@@ -249,7 +253,7 @@ caller::verdict caller::conclude(std::uint64_t job, std::shared_ptr<pb::Answer> 
 caller::verdicts caller::tick() {
   verdicts settled;
   tend_held(settled);
-  for (; !retries_.empty() && retries_.begin()->first <= shop_.now; retries_.erase(retries_.begin())) {
+  for (; !retries_.empty() && retries_.begin()->first <= context_.now; retries_.erase(retries_.begin())) {
     if (const auto found = calls_.find(retries_.begin()->second); found != calls_.end()) {
       proceed(found->second);
     }
@@ -268,7 +272,7 @@ void caller::rejoin(pb::Joining& joining) {
   link_.next().clear_asks();
   for (const auto& [permit, asker] : std::exchange(asked_, {})) {
     if (const auto found = calls_.find(asker.first); found != calls_.end()) {
-      seek_leave(found->second);
+      request_permit(found->second);
     }
   }
   for (const auto& [job, each] : calls_) {

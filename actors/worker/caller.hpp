@@ -9,8 +9,8 @@
 
 namespace mkfan::working {
 
-/// Takes a shift's calls from request to answer: past the cache, the supervisor's permit, the provider's
-/// queue and the retry policy. Every attempt goes on the shift's bill.
+/// Takes a session's calls from request to answer: past the cache, the supervisor's permit, the provider's
+/// queue and the retry policy. Every attempt goes on the session's bill.
 class caller {
 public:
   struct order {
@@ -24,23 +24,23 @@ public:
   struct verdict {
     std::shared_ptr<pb::Answer> answer;
     bool dropped = false;  ///< It was given up, with nothing to show.
-    std::optional<remember> for_cache;
+    std::optional<cache_put> for_cache;
   };
   using verdicts = std::vector<std::pair<std::uint64_t, verdict>>;  ///< By job.
 
   [[nodiscard]] static std::string branch_of(const order& from);
 
-  caller(workshop& shop, sync_link& link, std::uint64_t uid, service_terms terms);
+  caller(worker_context& context, sync_link& link, std::uint64_t uid, run_backends terms);
 
   void configure(const pb::Orders& orders);
   void begin(order from, std::shared_ptr<call_request> request);
   /// Gives the call up. False if it is in flight: then it ends, and is not tried again.
   [[nodiscard]] bool cancel(std::uint64_t job);
 
-  [[nodiscard]] verdict recalled(std::uint64_t job, const std::optional<std::string>& stored);
+  [[nodiscard]] verdict on_cache_get(std::uint64_t job, const std::optional<std::string>& stored);
   void granted(std::uint64_t permit);
   [[nodiscard]] std::optional<governor::ticket> start(std::uint64_t job);
-  [[nodiscard]] verdict landed(std::uint64_t job, call_result result);
+  [[nodiscard]] verdict on_result(std::uint64_t job, call_result result);
   /// Does what time and the last events have made due.
   [[nodiscard]] verdicts tick();
   /// Sends no more probes.
@@ -60,7 +60,7 @@ public:
   void fail(const std::string& error);
 
 private:
-  enum class stage { recalling, doubting, asking, queued, flying, backing_off, held };
+  enum class stage { reading_cache, doubting, asking, queued, flying, backing_off, held };
   struct entry {
     order from;
     pending_call call;
@@ -89,17 +89,17 @@ private:
   void settle_doubts(verdicts& settled);
 
   void proceed(entry& waiting);
-  void seek_leave(entry& waiting);
+  void request_permit(entry& waiting);
   void enqueue(entry& ready);
   [[nodiscard]] bool is_capped() const { return limits_.has_max_tokens() || limits_.has_max_nano_usd(); }
   void settle(pending_call& call);
   [[nodiscard]] verdict conclude(std::uint64_t job, std::shared_ptr<pb::Answer> answer);
   [[nodiscard]] const std::string& line_of(const pending_call& call) const;
 
-  workshop& shop_;
+  worker_context& context_;
   sync_link& link_;
   std::uint64_t uid_;
-  std::shared_ptr<const service_terms> terms_;
+  std::shared_ptr<const run_backends> terms_;
   pb::Limits limits_;
   excess_list excesses_;
   retry_policy policy_;

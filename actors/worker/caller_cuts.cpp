@@ -23,7 +23,7 @@ void caller::report_cuts() {
   for (auto& [model, each] : inquiries_) {
     for (; each.cuts_reported < each.watch.cuts().size(); ++each.cuts_reported) {
       const auto& [left, missed] = each.watch.cuts()[each.cuts_reported];
-      auto& reported = *link_.next().mutable_shift()->mutable_remnants();
+      auto& reported = *link_.next().mutable_session()->mutable_remnants();
       if (missed == 0 && std::any_of(reported.begin(), reported.end(),
                                      [&, tokens = left.tokens, &name = model](const pb::Remnant& known) {
                                        return known.model() == name && known.tokens() == tokens;

@@ -26,7 +26,7 @@ void caller::tend_held(verdicts& settled) {
     if (const std::unique_ptr<call_result> failure = std::move(waiting.failure);
         failure && next == for_held::fail) {
       if (const std::uint64_t job = waiting.from.job; policy_.grants_extra_try(waiting.call.retries)) {
-        seek_leave(waiting);
+        request_permit(waiting);
       } else {
         settled.emplace_back(job, answer(waiting, std::move(*failure)));
       }
@@ -34,10 +34,10 @@ void caller::tend_held(verdicts& settled) {
     }
     waiting.call.retries = {.streak = waiting.call.retries.streak};
     waiting.is_trial = next == for_held::send_one;
-    seek_leave(waiting);
+    request_permit(waiting);
     next = next == for_held::send_one ? for_held::wait : next;
   }
-  if (may_probe() && policy_.next_probe() <= shop_.now) {
+  if (may_probe() && policy_.next_probe() <= context_.now) {
     send_probe();
   }
 }
@@ -45,13 +45,14 @@ void caller::tend_held(verdicts& settled) {
 /// It goes to the model of the call that failed last, and takes a permit like any other.
 void caller::send_probe() {
   auto [from, like] = *troubled_;
-  from.job = probe_ = ++shop_.last_job;
+  from.job = probe_ = ++context_.last_job;
   model_request tiny{.call = std::move(like)};
   tiny.user.append("Reply with the JSON object {}.");
-  pending_call call{std::make_shared<call_request>(call_request{std::move(tiny)}), shop_, {}};
+  pending_call call{std::make_shared<call_request>(call_request{std::move(tiny)}), context_, {}};
   policy_.probe_sent();
-  seek_leave(calls_.emplace(probe_, entry{.from = std::move(from), .call = std::move(call), .is_trial = true})
-                 .first->second);
+  request_permit(
+      calls_.emplace(probe_, entry{.from = std::move(from), .call = std::move(call), .is_trial = true})
+          .first->second);
 }
 
 void caller::stand_down() {
@@ -61,11 +62,11 @@ void caller::stand_down() {
 
 /// The time is in whole minutes, because each new text is journaled and logged.
 std::string caller::note() const {
-  if (const std::optional<duration> left = calls_.empty() ? std::nullopt : policy_.time_left(shop_.now)) {
+  if (const std::optional<duration> left = calls_.empty() ? std::nullopt : policy_.time_left(context_.now)) {
     return fmt::format("waiting for provider '{}' for up to {} min more: {}", provider().name,
                        std::chrono::ceil<std::chrono::minutes>(*left).count(), policy_.cause());
   }
-  return shop_.calls.is_paused(provider().name, shop_.now)
+  return context_.calls.is_paused(provider().name, context_.now)
              ? fmt::format("waiting out a rate limit of provider '{}'", provider().name)
              : "";
 }

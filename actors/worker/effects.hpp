@@ -35,23 +35,23 @@ struct stop_branch {
   job_id job;
 };
 
-/// Make one attempt, then call `landed`. A probe for an outage has a job with no branch.
+/// Make one attempt, then call `on_result`. A probe for an outage has a job with no branch.
 struct attempt {
   job_id job;
   std::shared_ptr<const group_brief> group;
-  std::shared_ptr<const service_terms> terms;
+  std::shared_ptr<const run_backends> terms;
   std::shared_ptr<const call_request> request;
   duration deadline{0};
 };
 
-/// Read the reply cache, then call `recalled`.
-struct recall {
+/// Read the reply cache, then call `on_cache_get`.
+struct cache_get {
   job_id job;
   std::string key;
 };
 
-/// Write to the reply cache, then call `remembered`, even if that failed.
-struct remember {
+/// Write to the reply cache, then call `on_cache_put`, even if that failed.
+struct cache_put {
   job_id job;
   std::string key;
   std::string reply;
@@ -66,6 +66,6 @@ struct notice {
 };
 
 using effect =
-    std::variant<publish, start_branch, resume_branch, stop_branch, attempt, recall, remember, notice>;
+    std::variant<publish, start_branch, resume_branch, stop_branch, attempt, cache_get, cache_put, notice>;
 
 }  // namespace mkfan::working

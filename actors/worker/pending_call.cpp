@@ -11,9 +11,9 @@ namespace {
 /// A call that is throttled for hours keeps only its first attempts, and its last.
 constexpr int most_attempts_kept = 32;
 
-std::string choose_nonce(const fenced_text& text, workshop& shop) {
+std::string choose_nonce(const fenced_text& text, worker_context& context) {
   for (;;) {
-    std::string nonce = fmt::format("{:012x}", shop.settings.random() >> 16);
+    std::string nonce = fmt::format("{:012x}", context.settings.random() >> 16);
     if (text.accepts(nonce)) {
       return nonce;
     }
@@ -22,17 +22,17 @@ std::string choose_nonce(const fenced_text& text, workshop& shop) {
 
 }  // namespace
 
-pending_call::pending_call(std::shared_ptr<call_request> request, workshop& shop,
+pending_call::pending_call(std::shared_ptr<call_request> request, worker_context& context,
                            const std::function<std::string()>& identity)
     : request_{std::move(request)} {
   pb::Call& record = *answer_->mutable_call();
   encode_request_id(request_->id, *record.mutable_request());
-  record.set_worker(shop.settings.name);
-  record.set_started_ms(to_ms(shop.now));
+  record.set_worker(context.settings.name);
+  record.set_started_ms(to_ms(context.now));
   record.mutable_cuts()->Assign(request_->cuts.begin(), request_->cuts.end());
   if (auto* asked = std::get_if<model_request>(&request_->what)) {
     if (asked->user.has_fence()) {
-      record.set_nonce(choose_nonce(asked->user, shop));
+      record.set_nonce(choose_nonce(asked->user, context));
     }
     asked->call.user = asked->user.render(record.nonce());
   } else if (auto* tool = std::get_if<tool_request>(&request_->what)) {
@@ -44,7 +44,7 @@ const model_call* pending_call::model() const {
   return asked() != nullptr ? &asked()->call : nullptr;
 }
 
-const std::string* pending_call::unrepeatable_tool(const service_terms& terms) const {
+const std::string* pending_call::unrepeatable_tool(const run_backends& terms) const {
   const auto* tool = std::get_if<tool_request>(&request_->what);
   return tool != nullptr && tool->effectful && !terms.idempotent_tools.contains(tool->call.name)
              ? &tool->call.name

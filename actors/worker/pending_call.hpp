@@ -9,7 +9,7 @@ namespace mkfan::working {
 class pending_call {
 public:
   /// Gives the prompt its nonce, or the tool its idempotency key, which it derives from `identity`.
-  pending_call(std::shared_ptr<call_request> request, workshop& shop,
+  pending_call(std::shared_ptr<call_request> request, worker_context& context,
                const std::function<std::string()>& identity);
 
   [[nodiscard]] std::shared_ptr<const call_request> request() const { return request_; }
@@ -17,7 +17,7 @@ public:
   [[nodiscard]] const model_request* asked() const { return std::get_if<model_request>(&request_->what); }
   [[nodiscard]] const model_call* model() const;
   /// The tool's name if running it twice could do harm, and otherwise null.
-  [[nodiscard]] const std::string* unrepeatable_tool(const service_terms& terms) const;
+  [[nodiscard]] const std::string* unrepeatable_tool(const run_backends& terms) const;
 
   void note_attempt(const call_result& result, duration took);
   [[nodiscard]] std::shared_ptr<pb::Answer> answer(call_result result);

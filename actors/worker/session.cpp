@@ -9,7 +9,7 @@
 namespace mkfan::working {
 namespace {
 
-/// A shift with nothing to do says goodbye, so that idle workers cost a long run nothing.
+/// A session with nothing to do says goodbye, so that idle workers cost a long run nothing.
 constexpr duration longest_idle = std::chrono::seconds{2};
 
 std::shared_ptr<const group_brief> brief_of(const std::string& run, const pb::Orders::GroupPlan& sent) {
@@ -20,15 +20,15 @@ std::shared_ptr<const group_brief> brief_of(const std::string& run, const pb::Or
 
 }  // namespace
 
-shift::shift(workshop& shop, const pb::Offer& offer, service_terms terms)
-    : shop_{shop},
+session::session(worker_context& context, const pb::Offer& offer, run_backends terms)
+    : context_{context},
       run_{offer.run()},
       uid_{offer.uid()},
-      link_{shop, offer.uid(), offer.epoch()},
-      calls_{shop, link_, offer.uid(), std::move(terms)},
-      busy_at_{shop.now} {}
+      link_{context, offer.uid(), offer.epoch()},
+      calls_{context, link_, offer.uid(), std::move(terms)},
+      busy_at_{context.now} {}
 
-void shift::on_offer(const pb::Offer& offer) {
+void session::on_offer(const pb::Offer& offer) {
   if (offer.epoch() < link_.epoch()) {
     return;
   }
@@ -42,11 +42,11 @@ void shift::on_offer(const pb::Offer& offer) {
   offered_ = offered_ || offer.has_work();
 }
 
-void shift::on_nudge() {
+void session::on_nudge() {
   nudged_ = offered_ = true;
 }
 
-void shift::on_orders(pb::Orders orders) {
+void session::on_orders(pb::Orders orders) {
   if (over_ || !link_.expects(orders)) {
     return;
   }
@@ -55,7 +55,7 @@ void shift::on_orders(pb::Orders orders) {
     return;
   }
   const pb::Sync& read = link_.acknowledge();
-  if (read.shift().gone()) {
+  if (read.session().gone()) {
     over_ = true;
     return;
   }
@@ -77,7 +77,7 @@ void shift::on_orders(pb::Orders orders) {
   }
 }
 
-void shift::acknowledged(const pb::Report& report) {
+void session::acknowledged(const pb::Report& report) {
   if (report.advanced().has_answer()) {
     cache_.write(key_of(report.advanced()));
   }
@@ -91,7 +91,7 @@ void shift::acknowledged(const pb::Report& report) {
   }
 }
 
-void shift::begin_call(job& from, std::shared_ptr<call_request> request) {
+void session::begin_call(job& from, std::shared_ptr<call_request> request) {
   from.at = phase::calling;
   if (!from.spares.empty()) {
     pb::RequestId id;
@@ -106,13 +106,13 @@ void shift::begin_call(job& from, std::shared_ptr<call_request> request) {
   calls_.begin(from.terms, std::move(request));
 }
 
-void shift::take(pb::Orders& orders) {
+void session::take(pb::Orders& orders) {
   for (pb::Advanced& wake : *orders.mutable_wakes()) {
     if (job* parent = find(key_of(wake)); parent != nullptr && parent->at == phase::waiting) {
       parent->at = phase::thinking;
       ++parent->terms.ordinal;
       ++active_;
-      shop_.effects.emplace_back(resume_branch{
+      context_.effects.emplace_back(resume_branch{
           {uid_, parent->terms.job}, std::make_shared<pb::Answer>(std::move(*wake.mutable_answer()))});
     }
   }
@@ -126,17 +126,17 @@ void shift::take(pb::Orders& orders) {
     if (group == groups.end() || numbers_.contains(task)) {
       continue;
     }
-    const std::uint64_t number = ++shop_.last_job;
+    const std::uint64_t number = ++context_.last_job;
     const auto ordinal = static_cast<std::uint64_t>(assignment.history().answers_size());
     jobs_.emplace(number, job{.terms = {number, group->second, task, ordinal, assignment.fresh()},
                               .spares = std::move(*assignment.mutable_spares())});
     numbers_.emplace(task, number);
     ++active_;
-    shop_.effects.emplace_back(start_branch{{uid_, number}, group->second, std::move(assignment)});
+    context_.effects.emplace_back(start_branch{{uid_, number}, group->second, std::move(assignment)});
   }
 }
 
-void shift::stepped(std::uint64_t number, branch_step step) {
+void session::stepped(std::uint64_t number, branch_step step) {
   const auto found = jobs_.find(number);
   if (found == jobs_.end()) {
     return;
@@ -148,7 +148,7 @@ void shift::stepped(std::uint64_t number, branch_step step) {
     thinker.at = phase::waiting;
     --active_;
     if (finished) {
-      ++shop_.tasks_done;
+      ++context_.tasks_done;
       numbers_.erase(thinker.terms.task);
       jobs_.erase(found);
       return;
@@ -170,7 +170,7 @@ void shift::stepped(std::uint64_t number, branch_step step) {
   }
 }
 
-void shift::report(job& from, pb::Report made) {
+void session::report(job& from, pb::Report made) {
   set_key(*made.mutable_advanced(), from.terms.task);
   made.set_ordinal(from.terms.ordinal);
   if (const std::shared_ptr<pb::Answer> answer = std::move(from.answer)) {
@@ -179,15 +179,15 @@ void shift::report(job& from, pb::Report made) {
   *link_.next().add_reports() = std::move(made);
 }
 
-void shift::recalled(std::uint64_t number, const std::optional<std::string>& stored) {
-  conclude(number, calls_.recalled(number, stored));
+void session::on_cache_get(std::uint64_t number, const std::optional<std::string>& stored) {
+  conclude(number, calls_.on_cache_get(number, stored));
 }
 
-void shift::landed(std::uint64_t number, call_result result) {
-  conclude(number, calls_.landed(number, std::move(result)));
+void session::on_result(std::uint64_t number, call_result result) {
+  conclude(number, calls_.on_result(number, std::move(result)));
 }
 
-void shift::conclude(std::uint64_t number, caller::verdict verdict) {
+void session::conclude(std::uint64_t number, caller::verdict verdict) {
   const auto found = jobs_.find(number);
   if (found == jobs_.end()) {
     return;
@@ -200,11 +200,11 @@ void shift::conclude(std::uint64_t number, caller::verdict verdict) {
     }
     found->second.at = phase::thinking;
     found->second.answer = verdict.answer;
-    shop_.effects.emplace_back(resume_branch{{uid_, number}, std::move(verdict.answer)});
+    context_.effects.emplace_back(resume_branch{{uid_, number}, std::move(verdict.answer)});
   }
 }
 
-void shift::leave() {
+void session::leave() {
   leaving_ = true;
   calls_.stand_down();
   std::vector<std::uint64_t> idle;
@@ -219,7 +219,7 @@ void shift::leave() {
   }
 }
 
-void shift::abandon() {
+void session::abandon() {
   over_ = leaving_ = true;
   cache_.write_all();
   while (!jobs_.empty()) {
@@ -227,14 +227,14 @@ void shift::abandon() {
   }
 }
 
-void shift::release(std::uint64_t number) {
+void session::release(std::uint64_t number) {
   pb::Report given_back;
   given_back.set_released(true);
   report(jobs_.at(number), std::move(given_back));
   remove(number);
 }
 
-void shift::revoke(task_key task) {
+void session::revoke(task_key task) {
   link_.drop_reports_of(task);
   cache_.write(task);
   if (const job* held = find(task)) {
@@ -243,20 +243,20 @@ void shift::revoke(task_key task) {
 }
 
 /// A call of it that is in flight still lands, and is billed.
-void shift::remove(std::uint64_t number) {
+void session::remove(std::uint64_t number) {
   const auto removed = jobs_.extract(number);
   static_cast<void>(calls_.cancel(number));
   numbers_.erase(removed.mapped().terms.task);
   active_ -= removed.mapped().at == phase::waiting ? 0 : 1;
-  shop_.effects.emplace_back(stop_branch{{uid_, number}});
+  context_.effects.emplace_back(stop_branch{{uid_, number}});
 }
 
-shift::job* shift::find(task_key task) {
+session::job* session::find(task_key task) {
   const auto found = numbers_.find(task);
   return found != numbers_.end() ? &jobs_.at(found->second) : nullptr;
 }
 
-void shift::tick() {
+void session::tick() {
   if (over_) {
     return;
   }
@@ -265,26 +265,26 @@ void shift::tick() {
   }
   link_.resend_if_due();
   if (!jobs_.empty() || offered_ || link_.has_news() || link_.wanted() > 0) {
-    busy_at_ = shop_.now;
+    busy_at_ = context_.now;
   }
-  if (!leaving_ && (shop_.now - busy_at_ >= longest_idle || calls_.has_failed())) {
+  if (!leaving_ && (context_.now - busy_at_ >= longest_idle || calls_.has_failed())) {
     leave();
   }
   over_ = leaving_ && !link_.has_joined();
 }
 
-bool shift::is_hungry() const {
+bool session::is_hungry() const {
   return !leaving_ && !link_.is_overdue() && !cache_.is_backed_up() &&
          (offered_ || link_.has_news() || link_.wanted() > 0);
 }
 
-void shift::sync(std::size_t want) {
+void session::sync(std::size_t want) {
   const bool says_goodbye =
       leaving_ && jobs_.empty() && calls_.empty() && !cache_.is_busy() && link_.fits_one_sync();
   const std::string note = calls_.note();
   const bool is_outdated = note != said_note_ || (said_caching_ && !cache_.is_busy());
   const bool owes_word =
-      link_.has_joined() && (link_.must_join() || is_outdated || shop_.now >= link_.next_wake());
+      link_.has_joined() && (link_.must_join() || is_outdated || context_.now >= link_.next_wake());
   if (!(want > 0 && offered_) && !link_.has_news() && !nudged_ && !says_goodbye && !owes_word) {
     return;
   }
@@ -293,16 +293,16 @@ void shift::sync(std::size_t want) {
     calls_.rejoin(*sync.mutable_joining());
     list_holdings(*sync.mutable_joining());
   }
-  sync.mutable_shift()->set_gone(says_goodbye);
+  sync.mutable_session()->set_gone(says_goodbye);
   sync.set_note(said_note_ = note);
   sync.set_caching(said_caching_ = cache_.is_busy());
   nudged_ = false;
   offered_ = offered_ && cache_.is_backed_up();
-  served_at_ = want > 0 ? shop_.now : served_at_;
+  served_at_ = want > 0 ? context_.now : served_at_;
   link_.send(want);
 }
 
-void shift::list_holdings(pb::Joining& joining) const {
+void session::list_holdings(pb::Joining& joining) const {
   std::map<task_key, std::uint64_t> ordinals;
   for (const pb::Report& unread : link_.next().reports()) {
     ordinals.emplace(key_of(unread.advanced()), unread.ordinal());
@@ -317,7 +317,7 @@ void shift::list_holdings(pb::Joining& joining) const {
   }
 }
 
-instant shift::next_wake() const {
+instant session::next_wake() const {
   if (over_ || !link_.has_joined()) {
     return never;
   }

@@ -8,17 +8,17 @@ namespace mkfan::working {
 
 /// A worker's stretch of work on one run: the tasks that it holds, and how far each has come. A task makes
 /// its next call only once the journal has its last answer, so a crash loses one reply of it at most.
-class shift {
+class session {
 public:
-  shift(workshop& shop, const pb::Offer& offer, service_terms terms);
+  session(worker_context& context, const pb::Offer& offer, run_backends terms);
 
   void on_offer(const pb::Offer& offer);
   void on_nudge();
   void on_orders(pb::Orders orders);
   void stepped(std::uint64_t number, branch_step step);
-  void recalled(std::uint64_t number, const std::optional<std::string>& stored);
-  void landed(std::uint64_t number, call_result result);
-  void remembered() { cache_.written(); }
+  void on_cache_get(std::uint64_t number, const std::optional<std::string>& stored);
+  void on_result(std::uint64_t number, call_result result);
+  void on_cache_put() { cache_.written(); }
   [[nodiscard]] std::optional<governor::ticket> start_call(std::uint64_t number) {
     return calls_.start(number);
   }
@@ -71,12 +71,12 @@ private:
   void list_holdings(pb::Joining& joining) const;
   [[nodiscard]] job* find(task_key task);
 
-  workshop& shop_;
+  worker_context& context_;
   std::string run_;
   std::uint64_t uid_;
   sync_link link_;
   caller calls_;
-  cache_writer cache_{shop_};
+  cache_writer cache_{context_};
   bool said_caching_ = false;
   std::string said_note_;
   std::unordered_map<std::uint64_t, job> jobs_;

@@ -14,33 +14,33 @@ constexpr duration longest_resend_wait = std::chrono::seconds{1};
 constexpr std::size_t bytes_per_microsecond = 4;
 /// As for Orders. One report may be larger.
 constexpr std::size_t most_report_bytes = 4U << 20;
-constexpr std::size_t most_past_shifts = 1024;
+constexpr std::size_t most_past_sessions = 1024;
 
 }  // namespace
 
-sync_link::sync_link(workshop& shop, std::uint64_t uid, std::uint64_t epoch)
-    : shop_{shop}, uid_{uid}, epoch_{epoch} {
-  pb::Shift& shift = *next().mutable_shift();
-  if (auto past = shop.past_shifts.extract(uid)) {
-    shift = std::move(past.mapped().totals);
+sync_link::sync_link(worker_context& context, std::uint64_t uid, std::uint64_t epoch)
+    : context_{context}, uid_{uid}, epoch_{epoch} {
+  pb::Session& session = *next().mutable_session();
+  if (auto past = context.past_sessions.extract(uid)) {
+    session = std::move(past.mapped().totals);
     seq_ = past.mapped().seq;
     last_permit_ = past.mapped().last_permit;
     return;
   }
-  shift.set_id(shop.settings.random());
-  shift.set_node(shop.settings.node);
-  shift.set_worker(shop.settings.name);
-  shift.set_lease_ms(static_cast<std::uint32_t>(to_ms(shop.settings.lease)));
+  session.set_id(context.settings.random());
+  session.set_node(context.settings.node);
+  session.set_worker(context.settings.name);
+  session.set_lease_ms(static_cast<std::uint32_t>(to_ms(context.settings.lease)));
 }
 
 void sync_link::leave_behind() const {
-  if (!is_idle() || !sent_.sync().shift().gone()) {
+  if (!is_idle() || !sent_.sync().session().gone()) {
     return;
   }
-  if (shop_.past_shifts.size() >= most_past_shifts) {
-    shop_.past_shifts.erase(shop_.past_shifts.begin());
+  if (context_.past_sessions.size() >= most_past_sessions) {
+    context_.past_sessions.erase(context_.past_sessions.begin());
   }
-  shop_.past_shifts[uid_] = {sent_.sync().shift(), seq_, last_permit_};
+  context_.past_sessions[uid_] = {sent_.sync().session(), seq_, last_permit_};
 }
 
 int sync_link::reports_that_fit() const {
@@ -57,7 +57,7 @@ bool sync_link::has_news() const {
 }
 
 instant sync_link::next_wake() const {
-  const duration beat = shop_.settings.lease / beats_per_lease;
+  const duration beat = context_.settings.lease / beats_per_lease;
   const duration transfer{outstanding_.size() / bytes_per_microsecond};
   return sent_at_ + (is_idle() ? beat : std::min(longest_resend_wait + transfer, beat));
 }
@@ -67,7 +67,7 @@ void sync_link::send(std::size_t want) {
   sent_.mutable_sync()->Swap(&next());
   next().Clear();
   pb::Sync& sync = *sent_.mutable_sync();
-  *next().mutable_shift() = sync.shift();
+  *next().mutable_session() = sync.session();
   for (int later = sent_now; later < sync.reports_size(); ++later) {
     *next().add_reports() = std::move(*sync.mutable_reports(later));
   }
@@ -75,21 +75,21 @@ void sync_link::send(std::size_t want) {
   has_joined_ = true;
   sync.set_seq(++seq_);
   sync.set_want(static_cast<std::uint32_t>(want));
-  outstanding_ = seal_envelope(sent_, shop_.settings.name);
+  outstanding_ = seal_envelope(sent_, context_.settings.name);
   must_join_ = false;
   transmit();
 }
 
 void sync_link::resend_if_due() {
-  if (!is_idle() && shop_.now >= next_wake()) {
+  if (!is_idle() && context_.now >= next_wake()) {
     resent_ = true;
     transmit();
   }
 }
 
 void sync_link::transmit() {
-  sent_at_ = shop_.now;
-  shop_.effects.emplace_back(publish{subjects::supervisor(uid_, epoch_), outstanding_});
+  sent_at_ = context_.now;
+  context_.effects.emplace_back(publish{subjects::supervisor(uid_, epoch_), outstanding_});
 }
 
 bool sync_link::expects(const pb::Orders& orders) const {

@@ -9,12 +9,12 @@ namespace mkfan::working {
 /// until its Orders come; what happens meanwhile gathers in the next.
 class sync_link {
 public:
-  sync_link(workshop& shop, std::uint64_t uid, std::uint64_t epoch);
+  sync_link(worker_context& context, std::uint64_t uid, std::uint64_t epoch);
 
-  /// The Sync that goes next. Its `shift` keeps the running totals.
+  /// The Sync that goes next. Its `session` keeps the running totals.
   [[nodiscard]] pb::Sync& next() { return *next_.mutable_sync(); }
   [[nodiscard]] const pb::Sync& next() const { return next_.sync(); }
-  [[nodiscard]] std::uint64_t shift() const { return next().shift().id(); }
+  [[nodiscard]] std::uint64_t session() const { return next().session().id(); }
   [[nodiscard]] std::uint64_t epoch() const { return epoch_; }
 
   [[nodiscard]] bool is_idle() const { return outstanding_.empty(); }
@@ -39,14 +39,14 @@ public:
   void start_over(std::uint64_t epoch);
   void drop_reports_of(task_key task);
   [[nodiscard]] std::uint64_t new_permit_id() { return ++last_permit_; }
-  /// Keeps the account for the worker's next shift on the run, if the supervisor has its last word.
+  /// Keeps the account for the worker's next session on the run, if the supervisor has its last word.
   void leave_behind() const;
 
 private:
   [[nodiscard]] int reports_that_fit() const;
   void transmit();
 
-  workshop& shop_;
+  worker_context& context_;
   std::uint64_t uid_;
   std::uint64_t epoch_;
   std::uint64_t seq_ = 0;

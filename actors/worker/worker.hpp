@@ -10,15 +10,15 @@ namespace mkfan::working {
 /// have work. Pure, like the supervisor: it is told events and the time, and `flush` returns what to do.
 class worker {
 public:
-  worker(worker_settings settings, std::shared_ptr<equipment> tools);
+  worker(worker_settings settings, std::shared_ptr<backend_factory> backends);
   worker(const worker&) = delete;
   worker& operator=(const worker&) = delete;
 
   void receive(pb::Envelope message, instant now);
   void stepped(job_id job, branch_step step, instant now);
-  void recalled(job_id job, const std::optional<std::string>& stored, instant now);
-  void landed(job_id job, call_result result, instant now);
-  void remembered(job_id job, instant now);
+  void on_cache_get(job_id job, const std::optional<std::string>& stored, instant now);
+  void on_result(job_id job, call_result result, instant now);
+  void on_cache_put(job_id job, instant now);
 
   /// The runs that the registry has as open. A silent supervisor of any other has ended for good.
   void keep_only(const std::set<std::string>& open_runs);
@@ -32,7 +32,7 @@ public:
   [[nodiscard]] instant next_wake() const;
 
   /// How many runs it is working on.
-  [[nodiscard]] std::size_t shift_count() const { return shifts_.size(); }
+  [[nodiscard]] std::size_t session_count() const { return sessions_.size(); }
   /// Fills in the slots, the counts and the providers in use.
   void describe(pb::Presence& presence) const;
 
@@ -48,12 +48,12 @@ private:
   void decline(const pb::Offer& offer, const std::string& reason);
   void stay_away(std::uint64_t uid, std::uint64_t epoch);
   void share_slots();
-  [[nodiscard]] shift* find(std::uint64_t uid);
-  [[nodiscard]] shift* find_by_id(std::uint64_t shift_id);
+  [[nodiscard]] session* find(std::uint64_t uid);
+  [[nodiscard]] session* find_by_id(std::uint64_t session_id);
 
-  workshop shop_;
-  std::shared_ptr<equipment> equipment_;
-  std::map<std::uint64_t, std::unique_ptr<shift>> shifts_;  ///< By the run's uid.
+  worker_context context_;
+  std::shared_ptr<backend_factory> backends_;
+  std::map<std::uint64_t, std::unique_ptr<session>> sessions_;  ///< By the run's uid.
   std::map<std::uint64_t, snooze> snoozes_;
   bool draining_ = false;
 };

@@ -14,20 +14,20 @@ struct worker_settings {
   std::function<std::uint64_t()> random;
 };
 
-/// Where a shift stood when it said goodbye.
-struct past_shift {
-  pb::Shift totals;
+/// Where a session stood when it said goodbye.
+struct past_session {
+  pb::Session totals;
   std::uint64_t seq = 0;
   std::uint64_t last_permit = 0;
 };
 
-/// What the shifts of one worker share.
-struct workshop {
+/// What the sessions of one worker share.
+struct worker_context {
   worker_settings settings;
   call_queue calls{settings.slots};
   std::vector<effect> effects;
   /// By run. A worker that comes back goes on with its account, so a run has one for each worker.
-  std::map<std::uint64_t, past_shift> past_shifts;
+  std::map<std::uint64_t, past_session> past_sessions;
   instant now{0};
   std::uint64_t last_job = 0;
   std::uint64_t tasks_done = 0;

@@ -30,20 +30,20 @@ std::string labels_of(const std::vector<group_view>& groups) {
 
 }  // namespace
 
-run_reader::run_reader(ports world, stored_run run)
-    : world_{std::move(world)},
+run_reader::run_reader(port_set ports, stored_run run)
+    : ports_{std::move(ports)},
       run_{std::move(run)},
-      content_{std::make_unique<blob_reader>(world_.blobs, run_.id)} {}
+      content_{std::make_unique<blob_reader>(ports_.blobs, run_.id)} {}
 
 bool run_reader::refresh() {
-  const position last = world_.journals->last(run_.id);
+  const position last = ports_.journals->last(run_.id);
   if (last < run_.last) {
     return false;
   }
   if (last > run_.last && entry(last).snapshot_at() > run_.last) {
-    run_ = load_run(*world_.journals, run_.id);
+    run_ = load_run(*ports_.journals, run_.id);
   } else {
-    catch_up(*world_.journals, run_, last);
+    catch_up(*ports_.journals, run_, last);
   }
   return true;
 }
@@ -135,7 +135,7 @@ const pb::Batch& run_reader::entry(position at) {
   if (entries_.size() == entries_kept) {
     entries_.pop_front();
   }
-  world_.journals->read(run_.id, at, at, [&](position, std::string_view bytes) {
+  ports_.journals->read(run_.id, at, at, [&](position, std::string_view bytes) {
     entries_.emplace_back(at, decode_entry(run_.id, at, bytes));
   });
   return entries_.back().second;

@@ -23,7 +23,7 @@ struct task_record {
 class run_reader {
 public:
   /// @pre The run exists.
-  run_reader(ports world, stored_run run);
+  run_reader(port_set ports, stored_run run);
 
   [[nodiscard]] const stored_run& run() const { return run_; }
   [[nodiscard]] const run_state& state() const { return run_.state; }
@@ -50,7 +50,7 @@ private:
   [[nodiscard]] pb::Payload plan_of(const pb::Group& group, const pb::Row* row);
   [[nodiscard]] std::optional<group_view> fan_out_below(group_view& single, const std::string& state);
 
-  ports world_;
+  port_set ports_;
   stored_run run_;
   std::unique_ptr<blob_reader> content_;
   std::deque<std::pair<position, pb::Batch>> entries_;  ///< The latest few: neighbouring rows share them.

@@ -86,25 +86,25 @@ value_list failure_groups(const pb::Tally& totals) {
 }
 
 void add_activity(value_map& document, const pb::Head& head, bool live) {
-  const pb::Pulse& pulse = live ? head.pulse() : pb::Pulse::default_instance();
+  const pb::LiveStatus& live_status = live ? head.live_status() : pb::LiveStatus::default_instance();
   value_list workers;
-  for (const pb::Pulse::Worker& each : pulse.workers()) {
+  for (const pb::LiveStatus::Worker& each : live_status.workers()) {
     workers.emplace_back(value_map{{"name", each.name()}, {"running", each.running()}});
   }
   value_list slowest;
-  for (const pb::Pulse::Task& each : pulse.slowest()) {
+  for (const pb::LiveStatus::Task& each : live_status.slowest()) {
     const double seconds = static_cast<double>(to_ms(clock_now()) - each.since_ms()) / 1000;
     slowest.emplace_back(
         value_map{{"branch", each.branch()}, {"worker", each.worker()}, {"seconds", std::max(0.0, seconds)}});
   }
-  value_list notes{pulse.notes().begin(), pulse.notes().end()};
+  value_list notes{live_status.notes().begin(), live_status.notes().end()};
   if (live && head.owner().empty()) {
     notes.emplace_back("waiting for a worker to take the run");
   }
   if (live && head.has_stop()) {
     notes.emplace_back("stopping (" + head.stop().error() + ") once the calls in flight have landed");
   }
-  document.set("running", pulse.running());
+  document.set("running", live_status.running());
   document.set("workers", std::move(workers));
   document.set("slowest", std::move(slowest));
   document.set("notes", std::move(notes));

@@ -96,7 +96,7 @@ std::string machine_path(const value& saved, const std::string& checkpoint) {
   return std::filesystem::exists(typed) || !std::filesystem::exists(beside) ? typed : beside;
 }
 
-void require_unchanged(const value& saved, const relaunch_request& request, const std::string& path,
+void require_unchanged(const value& saved, const resume_request& request, const std::string& path,
                        const std::string& source) {
   const std::string& then = saved["machine_sha256"].text();
   if (!request.force && !then.empty() && sha256(source) != then) {
@@ -106,7 +106,7 @@ void require_unchanged(const value& saved, const relaunch_request& request, cons
   }
 }
 
-std::vector<frame> restore_frames(const value& saved, const relaunch_request& request,
+std::vector<frame> restore_frames(const value& saved, const resume_request& request,
                                   const loaded_machines& machines) {
   std::vector<frame> frames;
   for (const value& each : saved["frames"].items()) {
@@ -171,7 +171,7 @@ bool is_checkpoint_of(run_reader& reader, const std::string& path) try {
   return false;
 }
 
-launched_run resume_checkpoint(relaunch_request request, const run_store& store, const warning_sink& warn) {
+launched_run resume_checkpoint(resume_request request, const run_store& store, const warning_sink& warn) {
   value saved = heading_or_whole(request.run);
   run_flags& flags = request.flags;
   if (flags.files.checkpoint.empty()) {
@@ -185,7 +185,7 @@ launched_run resume_checkpoint(relaunch_request request, const run_store& store,
       request.machine = path;
     }
     request.run = run->run().id;
-    return relaunch(request, store, warn);
+    return resume_run(request, store, warn);
   }
   if (saved["frames"].is_null()) {
     saved = read_checkpoint(request.run);

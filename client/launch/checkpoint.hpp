@@ -13,7 +13,7 @@ void write_checkpoint(const std::string& path, run_reader& reader, const std::st
 
 /// Goes on from the file `request.run`: in the run that it names if the store has that, and otherwise in a
 /// new run from its frames.
-[[nodiscard]] launched_run resume_checkpoint(relaunch_request request, const run_store& store,
+[[nodiscard]] launched_run resume_checkpoint(resume_request request, const run_store& store,
                                              const warning_sink& warn);
 
 }  // namespace mkfan

@@ -20,11 +20,11 @@ constexpr duration lease_alone = 24h;
 
 driver::driver(run_store store, launched_run run, std::function<void()> on_end)
     : store_{std::move(store)}, run_{std::move(run)}, on_end_{std::move(on_end)} {
-  if (run_.lock && run_.tools) {
+  if (run_.lock && run_.backends) {
     // One process may drive several runs, each with its own config: no node may hear another's offers.
-    ports world = store_.world();
-    world.messages = make_local_transport();
-    node_ = std::make_unique<node>(std::move(world), std::move(run_.tools),
+    port_set ports = store_.ports();
+    ports.messages = make_local_transport();
+    node_ = std::make_unique<node>(std::move(ports), std::move(run_.backends),
                                    node_settings{.name = host_name(),
                                                  .slots = slots_alone,
                                                  .lease = lease_alone,
@@ -34,7 +34,7 @@ driver::driver(run_store store, launched_run run, std::function<void()> on_end)
   }
   run_.lock.reset();
   offers_ =
-      store_.world().messages->subscribe(subjects::followers(run_.id), [this](const std::string& bytes) {
+      store_.ports().messages->subscribe(subjects::followers(run_.id), [this](const std::string& bytes) {
         if (const auto message = open_envelope(bytes)) {
           hear(message->offer().trouble());
         }
@@ -69,7 +69,7 @@ bool driver::has_ended(duration patience) {
     const std::string remedy = store_.is_cluster()
                                    ? "the run goes on, and `mkfan result " + run_.id + " --wait` follows it"
                                    : "`mkfan resume " + run_.id + "` goes on";
-    throw store_error{trouble + "; what is stored is safe. Once that is mended, " + remedy};
+    throw store_error{trouble + "; what is stored is safe. Once that is fixed, " + remedy};
   }
   return ended_ = journal_has_ended() || drives();
 }
@@ -80,13 +80,13 @@ void driver::wait() {
 }
 
 void driver::interrupt() {
-  node_->steer(run_.id, stop_wish(pb::SUSPENDED, interrupted_error));
+  node_->steer(run_.id, stop_request(pb::SUSPENDED, interrupted_error));
 }
 
 /// Reads only the last entry, so that waiting costs the cluster next to nothing.
 bool driver::journal_has_ended() {
   try {
-    journal& journals = *store_.world().journals;
+    journal& journals = *store_.ports().journals;
     const position last = journals.last(run_.id);
     if (last == 0) {
       throw store_error{"run '" + run_.id + "' has been removed"};

@@ -10,8 +10,8 @@ namespace mkfan {
 /// A run that has been started or resumed, with what this process needs to see it through.
 struct launched_run {
   std::string id;
-  std::optional<run_lock> lock;      ///< Alone, held unless another process is driving the run.
-  std::shared_ptr<equipment> tools;  ///< For the node that drives it.
+  std::optional<run_lock> lock;               ///< Alone, held unless another process is driving the run.
+  std::shared_ptr<backend_factory> backends;  ///< For the node that drives it.
 };
 
 /// Sees a run to its end: by driving it on a node of its own if it holds the lock, and otherwise by waiting.

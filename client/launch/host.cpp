@@ -7,18 +7,18 @@
 
 namespace mkfan {
 
-std::shared_ptr<configured_equipment> load_equipment(const pb::Options& options, const warning_sink& warn) {
+std::shared_ptr<configured_backends> load_backends(const pb::Options& options, const warning_sink& warn) {
   runtime_config config =
       load_config(is_folder(options.project()) ? options.project() : ".", options.config());
   for (const diagnostic& each : config.warnings) {
     warn(each);
   }
-  return std::make_shared<configured_equipment>(
+  return std::make_shared<configured_backends>(
       std::move(config), tool_grants{options.workspace(), options.allow_write(), !options.rules().guards()},
-      configured_equipment::role::only_node);
+      configured_backends::role::only_node);
 }
 
-void pin_provider(pb::Resumed& terms, configured_equipment& tools, const run_store& store,
+void pin_provider(pb::Resumed& terms, configured_backends& backends, const run_store& store,
                   const warning_sink& warn) {
   pb::Options& options = *terms.mutable_options();
   if (store.is_cluster()) {
@@ -32,7 +32,7 @@ void pin_provider(pb::Resumed& terms, configured_equipment& tools, const run_sto
     options.clear_allow_write();
     return;
   }
-  if (const std::string lack = tools.first_lack(terms.needs()); !lack.empty()) {
+  if (const std::string lack = backends.first_lack(terms.needs()); !lack.empty()) {
     warn({.level = severity::warning,
           .code = "unbound",
           .message = lack,
@@ -40,7 +40,7 @@ void pin_provider(pb::Resumed& terms, configured_equipment& tools, const run_sto
   }
   check_descriptors(terms.limits().concurrency(), warn);
   if (terms.needs().model()) {
-    *terms.mutable_pin() = pin_of(tools.terms_for(terms.needs()).provider);
+    *terms.mutable_pin() = pin_of(backends.terms_for(terms.needs()).provider);
     terms.mutable_needs()->set_provider(terms.pin().provider());
     require_prices(terms.limits(), terms.pin());
   }

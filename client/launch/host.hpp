@@ -10,13 +10,13 @@ using warning_sink = std::function<void(const diagnostic&)>;
 
 /// This computer's config and tools for a run with these options. In a cluster they serve only to tell
 /// which tools are read-only.
-[[nodiscard]] std::shared_ptr<configured_equipment> load_equipment(const pb::Options& options,
-                                                                   const warning_sink& warn);
+[[nodiscard]] std::shared_ptr<configured_backends> load_backends(const pb::Options& options,
+                                                                 const warning_sink& warn);
 
 /// Settles what the run's calls go to. Alone, that is this computer's provider, which must be ready;
 /// in a cluster it is each worker's own, so the flags that would widen it are dropped.
 /// @throws input_error for a provider that is unknown, has no key, or lacks the prices that a cap needs.
-void pin_provider(pb::Resumed& terms, configured_equipment& tools, const run_store& store,
+void pin_provider(pb::Resumed& terms, configured_backends& backends, const run_store& store,
                   const warning_sink& warn);
 
 /// A built-in tool that is not set up answers with an error, for the machine's gates to route on.

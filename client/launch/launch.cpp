@@ -60,14 +60,14 @@ draft draft_run(const launch_request& request, const run_store& store, const war
   if (!store.is_cluster() && !terms.limits().has_concurrency()) {
     terms.mutable_limits()->set_concurrency(default_concurrency_alone);
   }
-  made.prepared.tools = load_equipment(terms.options(), warn);
-  made.code = build_program(request.machines, made.prepared.tools->tools());
+  made.prepared.backends = load_backends(terms.options(), warn);
+  made.code = build_program(request.machines, made.prepared.backends->tools());
   if (!request.flags.compat && request.frames.empty()) {
     require_data(made.code, request.flags, request.values);
   }
   add_schemas(made.code, request.flags.schemas);
   check_outputs(terms.options(), made.code);
-  made.sources = sources_of(request.flags, made.code, made.prepared.tools->config());
+  made.sources = sources_of(request.flags, made.code, made.prepared.backends->config());
   require_sources_spared(terms.options(), made.sources);
   *terms.mutable_needs() = needs_of(decode_program(made.code));
   terms.mutable_needs()->set_provider(request.flags.provider);
@@ -118,16 +118,16 @@ bool submit_draft(draft made, const launch_request& request, const run_store& st
                   const warning_sink& warn) {
   try {
     // The name comes first, so that `rm` finds whatever an interrupted submission leaves.
-    registry::add_run(*store.world().keys, run.id);
+    registry::add_run(*store.ports().keys, run.id);
     if (!made.earlier) {
       record_files(store, run.id, request.flags.files, made.sources);
     }
     return start_run(store, run.id,
-                     store_content(std::move(made), request, {store.world().blobs, run.id}, warn).setup);
+                     store_content(std::move(made), request, {store.ports().blobs, run.id}, warn).setup);
   } catch (const store_unavailable&) {
     throw;
   } catch (const std::exception&) {
-    if ((run.lock || store.is_cluster()) && store.world().journals->last(run.id) == 0) {
+    if ((run.lock || store.is_cluster()) && store.ports().journals->last(run.id) == 0) {
       store.discard(run.id);
     }
     throw;
@@ -146,22 +146,22 @@ bool goes_on(run_reader& stopped) {
 /// alone.
 void tune_if_changed(const run_store& store, const run_reader& live, const run_flags& flags) {
   const pb::Limits first = first_terms(store, live.run().id).value_or(pb::Resumed{}).limits();
-  pb::Steering wish;
-  *wish.mutable_tune() = limits_of(flags, live.head().options());
+  pb::Control control;
+  *control.mutable_tune() = limits_of(flags, live.head().options());
   pb::Limits merged = first;
-  merge_limits(merged, wish.tune());
+  merge_limits(merged, control.tune());
   if (merged.SerializeAsString() != first.SerializeAsString()) {
-    require_prices(wish.tune(), live.head().pin());
-    store.steer(live.run().id, wish);
+    require_prices(control.tune(), live.head().pin());
+    store.steer(live.run().id, control);
   }
 }
 
 launched_run resume_or_follow(const std::string& run, const run_flags& flags, const run_store& store,
                               const warning_sink& warn) {
-  relaunch_request again{.run = run, .flags = flags};
+  resume_request again{.run = run, .flags = flags};
   again.flags.sets.clear();  // They are content, which the run has.
   try {
-    return relaunch(again, store, warn);
+    return resume_run(again, store, warn);
   } catch (const input_error& refusal) {
     if (refusal.findings().front().code != "run-is-live") {
       throw;
@@ -174,18 +174,18 @@ launched_run resume_or_follow(const std::string& run, const run_flags& flags, co
 
 prepared_run prepare_run(const launch_request& request, const run_store& store, const std::string& run,
                          const warning_sink& warn) {
-  return store_content(draft_run(request, store, warn), request, {store.world().blobs, run}, warn);
+  return store_content(draft_run(request, store, warn), request, {store.ports().blobs, run}, warn);
 }
 
 launched_run launch(const launch_request& request, const run_store& store, const warning_sink& warn) {
   launched_run run{request.flags.run_id.empty() ? new_run_id() : request.flags.run_id};
   require_run_id(run.id);
   draft made = draft_run(request, store, warn);
-  pin_provider(made.prepared.setup.terms, *made.prepared.tools, store, warn);
+  pin_provider(made.prepared.setup.terms, *made.prepared.backends, store, warn);
   if (!store.is_cluster() && !request.flags.compat && !made.prepared.setup.terms.pin().simulated()) {
-    require_tools_set_up(decode_program(made.code), made.prepared.tools->tools());
+    require_tools_set_up(decode_program(made.code), made.prepared.backends->tools());
   }
-  run.tools = made.prepared.tools;
+  run.backends = made.prepared.backends;
   if (!store.has_driver(run.id)) {
     run.lock = store.lock(run.id);
   }

@@ -19,7 +19,7 @@ struct launch_request {
 
 struct prepared_run {
   run_setup setup;
-  std::shared_ptr<configured_equipment> tools;
+  std::shared_ptr<configured_backends> backends;
 };
 
 /// Checks the request, and stores its program and its lists under the id `run`. It starts nothing, and

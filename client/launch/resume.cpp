@@ -32,11 +32,11 @@ run_reader open_stopped(const run_store& store, const std::string& run) {
   if (!store.is_live(reader)) {
     return reader;
   }
-  const std::vector<registry::wish> wishes = registry::wishes(*store.world().keys);
+  const std::vector<registry::control_request> controls = registry::controls(*store.ports().keys);
   reader.refresh();
   if (!reader.head().ended() && !reader.head().has_stop() &&
-      std::none_of(wishes.begin(), wishes.end(),
-                   [&](const auto& each) { return each.run == run && each.steering.has_stop(); })) {
+      std::none_of(controls.begin(), controls.end(),
+                   [&](const auto& each) { return each.run == run && each.control.has_stop(); })) {
     store.announce(run);  // In case its submitter died before it could.
     refuse(
         "run-is-live", fmt::format("run '{}' is running", run),
@@ -47,7 +47,7 @@ run_reader open_stopped(const run_store& store, const std::string& run) {
   return store.open(run);
 }
 
-pb::Program corrected_program(const relaunch_request& request, run_reader& reader, const tool_host& tools) {
+pb::Program corrected_program(const resume_request& request, run_reader& reader, const tool_host& tools) {
   pb::Program code = stored_program(reader);
   if (!request.machine.empty()) {
     pb::Program corrected = build_program(load_machines(request.machine, request.flags.strict), tools);
@@ -73,7 +73,7 @@ pb::Program corrected_program(const relaunch_request& request, run_reader& reade
   return code;
 }
 
-void check_pin(pb::Resumed& terms, const relaunch_request& request, const pb::Head& head, bool is_cluster,
+void check_pin(pb::Resumed& terms, const resume_request& request, const pb::Head& head, bool is_cluster,
                const warning_sink& warn) {
   pb::Limits limits = head.limits();
   merge_limits(limits, terms.limits());
@@ -90,7 +90,7 @@ void check_pin(pb::Resumed& terms, const relaunch_request& request, const pb::He
   }
 }
 
-std::optional<pb::Group> rewind_if_needed(const relaunch_request& request, const pb::Options& options,
+std::optional<pb::Group> rewind_if_needed(const resume_request& request, const pb::Options& options,
                                           run_reader& reader, content_writer& content,
                                           const warning_sink& warn) {
   const pb::Head& head = reader.head();
@@ -130,7 +130,7 @@ std::optional<pb::Group> rewind_if_needed(const relaunch_request& request, const
 
 }  // namespace
 
-launched_run relaunch(const relaunch_request& request, const run_store& store, const warning_sink& warn) {
+launched_run resume_run(const resume_request& request, const run_store& store, const warning_sink& warn) {
   run_reader reader = open_stopped(store, request.run);
   launched_run run{request.run, store.lock(request.run, time_to_write_outputs)};
   reader.refresh();
@@ -151,8 +151,8 @@ launched_run relaunch(const relaunch_request& request, const run_store& store, c
     return run;
   }
 
-  const std::shared_ptr<configured_equipment> tools = load_equipment(options, warn);
-  const pb::Program code = corrected_program(request, reader, tools->tools());
+  const std::shared_ptr<configured_backends> backends = load_backends(options, warn);
+  const pb::Program code = corrected_program(request, reader, backends->tools());
   if (!request.machine.empty() && decode_rules(options.rules()).guards) {
     const std::vector<frame> frames = stopped_frames(reader);
     value_map values = frames.empty() ? value_map{} : frames.front().context;
@@ -162,9 +162,9 @@ launched_run relaunch(const relaunch_request& request, const run_store& store, c
     require_data(code, request.flags, values);
   }
   check_outputs(options, code);
-  const std::vector<std::string> sources = sources_of(request.flags, code, tools->config());
+  const std::vector<std::string> sources = sources_of(request.flags, code, backends->config());
   run_files{store, reader, request.flags.files}.check_before_resuming(sources);
-  content_writer content{store.world().blobs, request.run};
+  content_writer content{store.ports().blobs, request.run};
   options.mutable_rules()->set_program(content.store(code));
   *terms.mutable_limits() = limits_of(request.flags, options);
   *terms.mutable_needs() = needs_of(decode_program(code));
@@ -172,7 +172,7 @@ launched_run relaunch(const relaunch_request& request, const run_store& store, c
                                                                      : request.flags.provider);
   terms.set_forget_intents(request.force);
   terms.set_salt(secure_random());
-  pin_provider(terms, *tools, store, warn);
+  pin_provider(terms, *backends, store, warn);
   check_pin(terms, request, head, store.is_cluster(), warn);
 
   std::vector<pb::Record> records;
@@ -182,13 +182,13 @@ launched_run relaunch(const relaunch_request& request, const run_store& store, c
   // Remembered paths too: a file that was known only by its content will not be once the run has gone on.
   record_files(store, request.run, {.output = options.output(), .checkpoint = options.checkpoint()}, sources);
   *records.emplace_back().mutable_resumed() = std::move(terms);
-  registry::clear_wishes(*store.world().keys, request.run);
+  registry::clear_controls(*store.ports().keys, request.run);
   if (stored_run stored = reader.run(); !store.append(stored, std::move(records))) {
     refuse("run-is-live", fmt::format("someone else has just changed run '{}'", request.run),
            fmt::format("see `mkfan status {}`", request.run));
   }
   store.announce(request.run);
-  run.tools = tools;
+  run.backends = backends;
   return run;
 }
 

@@ -6,7 +6,7 @@
 
 namespace mkfan {
 
-struct relaunch_request {
+struct resume_request {
   std::string run;
   run_flags flags;      ///< Those that were not given keep their earlier values.
   value_map values;     ///< By context path, as `--set`.
@@ -18,7 +18,7 @@ struct relaunch_request {
 
 /// Makes a stopped run go on, or with `redo_failures`, redo its failed branches. A run that has nothing left
 /// to do stays as it is. @throws input_error before anything has changed.
-[[nodiscard]] launched_run relaunch(const relaunch_request& request, const run_store& store,
-                                    const warning_sink& warn);
+[[nodiscard]] launched_run resume_run(const resume_request& request, const run_store& store,
+                                      const warning_sink& warn);
 
 }  // namespace mkfan

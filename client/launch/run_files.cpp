@@ -36,7 +36,7 @@ bool is_current_output(run_reader& reader, const std::string& path) {
 
 void record_files(const run_store& store, const std::string& run, const output_flags& files,
                   const std::vector<std::string>& sources) {
-  const file_records records{store.world().keys, run};
+  const file_records records{store.ports().keys, run};
   permit_replacing(records, files.output);
   permit_replacing(records, files.checkpoint);
   records.add_sources(sources);
@@ -59,7 +59,7 @@ struct run_files::target {
 
 run_files::run_files(const run_store& store, run_reader& reader, output_flags given, earlier_paths earlier)
     : reader_{reader},
-      records_{store.world().keys, reader.run().id},
+      records_{store.ports().keys, reader.run().id},
       given_{std::move(given)},
       options_{reader.head().options()} {
   if (earlier == earlier_paths::ignore) {

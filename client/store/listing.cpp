@@ -17,7 +17,7 @@ constexpr std::int64_t summary_format = 1;
 run_figures figures_of(run_reader& reader, bool live) {
   run_figures figures{.snapshot = snapshot_document(reader, live),
                       .created_ms = reader.head().manifest().created_ms(),
-                      .expired_leases = reader.head().pulse().expired_leases()};
+                      .expired_leases = reader.head().live_status().expired_leases()};
   for (const auto& [id, group] : reader.state().groups()) {
     if (live && (group.header().kind() == pb::FAN_OUT || group.header().kind() == pb::FOLD)) {
       figures.unfinished += group.header().width() - group.finished_count();
@@ -31,7 +31,7 @@ run_figures figures_of(run_reader& reader, bool live) {
 class summary_cache {
 public:
   /// The stamps are taken before any journal is read, so a summary is never older than its stamp.
-  explicit summary_cache(const ports& world) : keys_{*world.keys}, stamps_{world.journals->stamps()} {
+  explicit summary_cache(const port_set& ports) : keys_{*ports.keys}, stamps_{ports.journals->stamps()} {
     attempt([&] { unclaimed_ = registry::summaries(keys_); });
   }
 
@@ -86,7 +86,7 @@ private:
 }  // namespace
 
 std::vector<run_figures> list_figures(const run_store& store) {
-  summary_cache summaries{store.world()};
+  summary_cache summaries{store.ports()};
   std::vector<run_figures> runs;
   for (const std::string& id : store.ids()) {
     try {

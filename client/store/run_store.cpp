@@ -30,16 +30,17 @@ constexpr int append_attempts = 5;
                              run)}};
 }
 
-std::vector<pb::Record> records_for(const pb::Steering& wish, const pb::Head& head) {
+std::vector<pb::Record> records_for(const pb::Control& control, const pb::Head& head) {
   std::vector<pb::Record> records;
-  if (wish.has_tune()) {
-    *records.emplace_back().mutable_tuned() = wish.tune();
+  if (control.has_tune()) {
+    *records.emplace_back().mutable_tuned() = control.tune();
   }
   const pb::RunStatus status =
       head.has_stop() ? head.stop().status() : head.root().first_failure().outcome().status();
   // Of the runs that have ended, only one that waits can still be cancelled.
-  if (wish.has_stop() && (!head.ended() || (status == pb::SUSPENDED && wish.stop().status() == pb::HALT))) {
-    *records.emplace_back().mutable_stopping() = wish.stop();
+  if (control.has_stop() &&
+      (!head.ended() || (status == pb::SUSPENDED && control.stop().status() == pb::HALT))) {
+    *records.emplace_back().mutable_stopping() = control.stop();
     records.emplace_back().mutable_ended();
   }
   return records;
@@ -48,12 +49,12 @@ std::vector<pb::Record> records_for(const pb::Steering& wish, const pb::Head& he
 }  // namespace
 
 std::vector<std::string> run_store::ids() const {
-  return registry::all_runs(*world_.keys);
+  return registry::all_runs(*ports_.keys);
 }
 
 std::optional<run_reader> run_store::find(const std::string& run) const {
-  stored_run stored = is_valid_run_id(run) ? load_run(*world_.journals, run) : stored_run{};
-  return stored.last != 0 ? std::optional{run_reader{world_, std::move(stored)}} : std::nullopt;
+  stored_run stored = is_valid_run_id(run) ? load_run(*ports_.journals, run) : stored_run{};
+  return stored.last != 0 ? std::optional{run_reader{ports_, std::move(stored)}} : std::nullopt;
 }
 
 run_reader run_store::open(const std::string& run) const {
@@ -113,7 +114,7 @@ bool run_store::append(stored_run& run, std::vector<pb::Record> records) const {
   const std::string entry = batch.SerializeAsString();
   for (int attempt = 1;; ++attempt) {
     try {
-      if (!world_.journals->append(run.id, run.last + 1, entry)) {
+      if (!ports_.journals->append(run.id, run.last + 1, entry)) {
         return false;
       }
       apply_entry(run, std::move(batch), entry.size());
@@ -129,23 +130,23 @@ bool run_store::append(stored_run& run, std::vector<pb::Record> records) const {
 
 void run_store::announce(const std::string& run) const {
   if (is_cluster()) {
-    registry::mark_open(*world_.keys, run);
-    knock(false);
+    registry::mark_open(*ports_.keys, run);
+    wakeup(false);
   }
 }
 
-void run_store::steer(const std::string& run, const pb::Steering& wish) const {
+void run_store::steer(const std::string& run, const pb::Control& control) const {
   for (;;) {
     run_reader reader = open(run);
     const bool is_unclaimed =
-        is_cluster() && reader.head().owner().empty() && !reader.state().money().has_live_shift();
+        is_cluster() && reader.head().owner().empty() && !reader.state().money().has_live_session();
     if (is_live(reader) && !is_unclaimed) {
-      registry::post_wish(*world_.keys, run, wish);
-      knock(false);
+      registry::post_control(*ports_.keys, run, control);
+      wakeup(false);
       return;
     }
     stored_run stored = reader.run();
-    std::vector<pb::Record> records = records_for(wish, reader.head());
+    std::vector<pb::Record> records = records_for(control, reader.head());
     if (records.empty() || append(stored, std::move(records))) {
       return;
     }
@@ -170,14 +171,14 @@ void run_store::remove(const std::string& run) const {
 
 void run_store::discard(const std::string& run) const {
   // The name goes last, so that what an interrupted removal leaves can be found and removed again.
-  world_.journals->remove(run);
-  world_.blobs->remove(run);
-  file_records::forget(*world_.keys, run);
-  registry::forget_run(*world_.keys, run);
+  ports_.journals->remove(run);
+  ports_.blobs->remove(run);
+  file_records::forget(*ports_.keys, run);
+  registry::forget_run(*ports_.keys, run);
   // An owner sweeps up after itself only once the name is gone, and may have written just before.
-  world_.journals->remove(run);
-  world_.blobs->remove(run);
-  knock(false);
+  ports_.journals->remove(run);
+  ports_.blobs->remove(run);
+  wakeup(false);
 }
 
 std::vector<pb::Presence> run_store::workers() const {
@@ -185,7 +186,7 @@ std::vector<pb::Presence> run_store::workers() const {
   std::map<std::string, pb::Presence> heard;
   std::set<std::string> refusals;
   {
-    const auto listening = world_.messages->subscribe(subjects::everyone, [&](const std::string& bytes) {
+    const auto listening = ports_.messages->subscribe(subjects::everyone, [&](const std::string& bytes) {
       const auto message = open_envelope(bytes);
       const std::lock_guard lock{mutex};
       if (!message && refusals.insert(message.error()).second) {
@@ -194,7 +195,7 @@ std::vector<pb::Presence> run_store::workers() const {
         heard[message->presence().node()] = message->presence();
       }
     });
-    knock(true);
+    wakeup(true);
     std::this_thread::sleep_for(roll_call_time);
   }
   std::vector<pb::Presence> nodes;
@@ -208,18 +209,18 @@ std::vector<pb::Presence> run_store::workers() const {
   return nodes;
 }
 
-void run_store::knock(bool roll_call) const {
+void run_store::wakeup(bool roll_call) const {
   pb::Envelope message;
-  message.mutable_knock()->set_roll_call(roll_call);
-  world_.messages->publish(subjects::everyone, seal_envelope(message, "client"));
+  message.mutable_wakeup()->set_roll_call(roll_call);
+  ports_.messages->publish(subjects::everyone, seal_envelope(message, "client"));
 }
 
-pb::Steering stop_wish(pb::RunStatus status, const std::string& error) {
-  pb::Steering wish;
-  wish.mutable_stop()->set_status(status);
-  wish.mutable_stop()->set_error(error);
-  wish.mutable_stop()->set_hint(status == pb::SUSPENDED ? "`mkfan resume RUN` goes on" : "");
-  return wish;
+pb::Control stop_request(pb::RunStatus status, const std::string& error) {
+  pb::Control control;
+  control.mutable_stop()->set_status(status);
+  control.mutable_stop()->set_error(error);
+  control.mutable_stop()->set_hint(status == pb::SUSPENDED ? "`mkfan resume RUN` goes on" : "");
+  return control;
 }
 
 }  // namespace mkfan

@@ -10,10 +10,10 @@ namespace mkfan {
 class run_store {
 public:
   /// `local_folder` is empty for a cluster.
-  run_store(ports world, std::string local_folder)
-      : world_{std::move(world)}, local_folder_{std::move(local_folder)} {}
+  run_store(port_set ports, std::string local_folder)
+      : ports_{std::move(ports)}, local_folder_{std::move(local_folder)} {}
 
-  [[nodiscard]] const ports& world() const { return world_; }
+  [[nodiscard]] const port_set& ports() const { return ports_; }
   [[nodiscard]] bool is_cluster() const { return local_folder_.empty(); }
 
   [[nodiscard]] std::vector<std::string> ids() const;
@@ -35,8 +35,8 @@ public:
   /// Tells the cluster that the run needs an owner.
   void announce(const std::string& run) const;
 
-  /// Leaves the wish for a live run's owner, or else records it at once.
-  void steer(const std::string& run, const pb::Steering& wish) const;
+  /// Leaves the control request for a live run's owner, or else records it at once.
+  void steer(const std::string& run, const pb::Control& control) const;
   /// @throws input_error for a live run.
   void remove(const std::string& run) const;
   /// Removes even a live run, whose owner stops at its next write. It needs no free space.
@@ -46,13 +46,13 @@ public:
   [[nodiscard]] std::vector<pb::Presence> workers() const;
 
 private:
-  void knock(bool roll_call) const;
+  void wakeup(bool roll_call) const;
 
-  ports world_;
+  port_set ports_;
   std::string local_folder_;
 };
 
-/// A wish to end a run early.
-[[nodiscard]] pb::Steering stop_wish(pb::RunStatus status, const std::string& error);
+/// A control request to end a run early.
+[[nodiscard]] pb::Control stop_request(pb::RunStatus status, const std::string& error);
 
 }  // namespace mkfan

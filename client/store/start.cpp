@@ -66,7 +66,7 @@ pb::Group root_group(const plan& top, std::uint64_t id, content_writer& content)
 
 std::optional<pb::Resumed> first_terms(const run_store& store, const std::string& id) {
   std::optional<pb::Resumed> terms;
-  if (journal& journals = *store.world().journals; journals.last(id) != 0) {
+  if (journal& journals = *store.ports().journals; journals.last(id) != 0) {
     journals.read(id, 1, 1, [&](position at, std::string_view entry) {
       const pb::Batch batch = decode_entry(id, at, entry);
       for (const pb::Record& record : batch.records()) {
@@ -89,15 +89,15 @@ bool start_run(const run_store& store, const std::string& id, run_setup setup) {
   const std::string digest = manifest.digest();
   *setup.terms.mutable_options()->mutable_rules() = encode_rules(setup.top.rules);
 
-  content_writer content{store.world().blobs, id};
+  content_writer content{store.ports().blobs, id};
   std::vector<pb::Record> records;
   if (cost_of(setup.spent).tokens > 0) {
-    *records.emplace_back().mutable_accounted()->mutable_shift()->mutable_billed() = setup.spent;
+    *records.emplace_back().mutable_accounted()->mutable_session()->mutable_billed() = setup.spent;
   }
   *records.emplace_back().mutable_opened() = root_group(setup.top, 1, content);
   *records.emplace_back().mutable_resumed() = std::move(setup.terms);
 
-  registry::add_run(*store.world().keys, id);
+  registry::add_run(*store.ports().keys, id);
   stored_run run{.id = id};
   const bool is_new = store.append(run, std::move(records));
   if (!is_new && store.open(id).head().manifest().digest() != digest) {

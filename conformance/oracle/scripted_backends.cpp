@@ -97,29 +97,29 @@ private:
   transport::subscription subscription_;
 };
 
-class scripted_equipment final : public equipment {
+class scripted_backends final : public backend_factory {
 public:
-  scripted_equipment(std::shared_ptr<equipment> real, std::shared_ptr<transport> messages)
+  scripted_backends(std::shared_ptr<backend_factory> real, std::shared_ptr<transport> messages)
       : real_{std::move(real)}, messages_{std::move(messages)} {}
 
-  tl::expected<service_terms, std::string> accept(const pb::Needs& needs) override {
+  tl::expected<run_backends, std::string> accept(const pb::Needs& needs) override {
     if (!is_valid_name(needs.oracle())) {
       return real_ ? real_->accept(needs) : tl::unexpected<std::string>{"this node runs only scripts"};
     }
     const auto backend = std::make_shared<consulting_backend>(messages_, needs.oracle());
-    return service_terms{.provider = {.name = "script"}, .model = backend, .tools = backend};
+    return run_backends{.provider = {.name = "script"}, .model = backend, .tools = backend};
   }
 
 private:
-  std::shared_ptr<equipment> real_;
+  std::shared_ptr<backend_factory> real_;
   std::shared_ptr<transport> messages_;
 };
 
 }  // namespace
 
-std::shared_ptr<equipment> with_scripted_runs(std::shared_ptr<equipment> real,
-                                              std::shared_ptr<transport> messages) {
-  return std::make_shared<scripted_equipment>(std::move(real), std::move(messages));
+std::shared_ptr<backend_factory> with_scripted_runs(std::shared_ptr<backend_factory> real,
+                                                    std::shared_ptr<transport> messages) {
+  return std::make_shared<scripted_backends>(std::move(real), std::move(messages));
 }
 
 script_server::script_server(const std::shared_ptr<transport>& messages, value script) : name_{new_name()} {

@@ -8,8 +8,8 @@
 namespace mkfan {
 
 /// Serves scripted runs itself, and leaves all others to `real`, which may be null.
-[[nodiscard]] std::shared_ptr<equipment> with_scripted_runs(std::shared_ptr<equipment> real,
-                                                            std::shared_ptr<transport> messages);
+[[nodiscard]] std::shared_ptr<backend_factory> with_scripted_runs(std::shared_ptr<backend_factory> real,
+                                                                  std::shared_ptr<transport> messages);
 
 /// Answers one run's calls from a script, for as long as it lives.
 class script_server {

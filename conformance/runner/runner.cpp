@@ -41,7 +41,7 @@ pb::Program stored_program(const scripted_case& scripted) {
 case_runner::case_runner(std::optional<run_store> cluster)
     : store_{cluster ? *std::move(cluster) : own_store(folder_)} {
   if (!store_.is_cluster()) {
-    node_ = std::make_unique<node>(store_.world(), with_scripted_runs(nullptr, store_.world().messages),
+    node_ = std::make_unique<node>(store_.ports(), with_scripted_runs(nullptr, store_.ports().messages),
                                    node_settings{host_name(), 1, longest_case});
   } else if (store_.workers().empty()) {
     throw input_error{{.code = "no-worker",
@@ -62,9 +62,9 @@ std::vector<mismatch> case_runner::run(const scripted_case& scripted) {
 
 std::vector<mismatch> case_runner::run(const scripted_case& scripted, const plan& top) {
   const std::string id = "case-" + new_run_id();
-  const script_server script{store_.world().messages, scripted.script};
+  const script_server script{store_.ports().messages, scripted.script};
   run_setup setup{.top = top};
-  setup.top.rules.program = content_writer{store_.world().blobs, id}.store(stored_program(scripted));
+  setup.top.rules.program = content_writer{store_.ports().blobs, id}.store(stored_program(scripted));
   setup.terms.mutable_needs()->set_oracle(script.name());
   // A script's sequences are taken in the order of the branches.
   setup.terms.mutable_limits()->set_concurrency(1);
@@ -85,7 +85,7 @@ void case_runner::wait_for(const std::string& run) {
     driver waiting{store_, {run}};
     for (const instant deadline = clock_now() + longest_case; !waiting.has_ended(look_interval);) {
       if (clock_now() >= deadline) {
-        store_.steer(run, stop_wish(pb::HALT, "cancelled"));
+        store_.steer(run, stop_request(pb::HALT, "cancelled"));
         throw store_error{"the cluster did not finish the run " + run};
       }
     }

@@ -11,7 +11,7 @@ std::vector<std::uint64_t> running_in(const open_group& group, const run_state& 
   const bool is_alone = std::all_of(state.groups().begin(), state.groups().end(), [&](const auto& each) {
     return &each.second == &group || each.second.header().width() == 1;
   });
-  const std::uint64_t count = is_alone ? state.head().pulse().running() : 0;
+  const std::uint64_t count = is_alone ? state.head().live_status().running() : 0;
   std::vector<std::uint64_t> running;
   for (std::uint64_t index = group.next_unfinished(0);
        index < group.header().width() && running.size() < count; index = group.next_unfinished(index + 1)) {

@@ -9,7 +9,7 @@ namespace {
 
 class metered_backends final : public model_backend, public tool_backend {
 public:
-  metered_backends(const service_terms& terms, std::shared_ptr<call_meter> meter)
+  metered_backends(const run_backends& terms, std::shared_ptr<call_meter> meter)
       : model_{terms.model}, tools_{terms.tools}, meter_{std::move(meter)} {}
 
   void start(const model_call& call, std::chrono::milliseconds deadline, call_handler done) override {
@@ -36,12 +36,12 @@ private:
   std::shared_ptr<call_meter> meter_;
 };
 
-class metered_equipment final : public equipment {
+class metered_factory final : public backend_factory {
 public:
-  metered_equipment(std::shared_ptr<equipment> inner, std::shared_ptr<call_meter> meter)
+  metered_factory(std::shared_ptr<backend_factory> inner, std::shared_ptr<call_meter> meter)
       : inner_{std::move(inner)}, meter_{std::move(meter)} {}
 
-  tl::expected<service_terms, std::string> accept(const pb::Needs& needs) override {
+  tl::expected<run_backends, std::string> accept(const pb::Needs& needs) override {
     auto terms = inner_->accept(needs);
     if (terms) {
       const auto backends = std::make_shared<metered_backends>(*terms, meter_);
@@ -52,7 +52,7 @@ public:
   }
 
 private:
-  std::shared_ptr<equipment> inner_;
+  std::shared_ptr<backend_factory> inner_;
   std::shared_ptr<call_meter> meter_;
 };
 
@@ -92,8 +92,9 @@ void call_meter::write(exposition& out) const {
       .sample(usage_.output, R"(direction="output")");
 }
 
-std::shared_ptr<equipment> metered(std::shared_ptr<equipment> inner, std::shared_ptr<call_meter> meter) {
-  return std::make_shared<metered_equipment>(std::move(inner), std::move(meter));
+std::shared_ptr<backend_factory> metered(std::shared_ptr<backend_factory> inner,
+                                         std::shared_ptr<call_meter> meter) {
+  return std::make_shared<metered_factory>(std::move(inner), std::move(meter));
 }
 
 }  // namespace mkfan::serving

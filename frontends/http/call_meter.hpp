@@ -35,7 +35,7 @@ private:
 };
 
 /// `inner`, with each attempt of its backends counted by `meter`.
-[[nodiscard]] std::shared_ptr<equipment> metered(std::shared_ptr<equipment> inner,
-                                                 std::shared_ptr<call_meter> meter);
+[[nodiscard]] std::shared_ptr<backend_factory> metered(std::shared_ptr<backend_factory> inner,
+                                                       std::shared_ptr<call_meter> meter);
 
 }  // namespace mkfan::serving

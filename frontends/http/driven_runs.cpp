@@ -8,7 +8,7 @@
 namespace mkfan::serving {
 
 void driven_runs::drive(launched_run run) {
-  if (!run.lock || !run.tools || store_.open(run.id).head().ended()) {
+  if (!run.lock || !run.backends || store_.open(run.id).head().ended()) {
     return;
   }
   const std::lock_guard lock{mutex_};

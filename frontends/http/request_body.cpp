@@ -137,8 +137,8 @@ launch_request read_submission(const value_map& body) {
   return request;
 }
 
-relaunch_request read_relaunch(const value_map& body, const std::string& run, bool redo_failures) {
-  relaunch_request request{.run = run, .redo_failures = redo_failures};
+resume_request read_resume(const value_map& body, const std::string& run, bool redo_failures) {
+  resume_request request{.run = run, .redo_failures = redo_failures};
   request.values = values_in(body);
   field_reader fields;
   fields.add("--force", request.force);

@@ -13,8 +13,7 @@ namespace mkfan::serving {
 
 [[nodiscard]] launch_request read_submission(const value_map& body);
 /// `answer` is left for the caller, who knows where the run wants it.
-[[nodiscard]] relaunch_request read_relaunch(const value_map& body, const std::string& run,
-                                             bool redo_failures);
+[[nodiscard]] resume_request read_resume(const value_map& body, const std::string& run, bool redo_failures);
 [[nodiscard]] pb::Limits read_limits(const value_map& body);
 
 }  // namespace mkfan::serving

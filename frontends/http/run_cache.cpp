@@ -16,14 +16,14 @@ constexpr std::chrono::milliseconds time_for_history{300};
 run_cache::journal_mark run_cache::mark_at(const std::string& run, position at) const {
   journal_mark mark{at, 0};
   if (at != 0) {
-    store_.world().journals->read(run, at, at,
+    store_.ports().journals->read(run, at, at,
                                   [&](position, std::string_view entry) { mark.second = checksum(entry); });
   }
   return mark;
 }
 
 run_cache::journal_mark run_cache::mark_of(const std::string& run) const {
-  return mark_at(run, is_valid_run_id(run) ? store_.world().journals->last(run) : 0);
+  return mark_at(run, is_valid_run_id(run) ? store_.ports().journals->last(run) : 0);
 }
 
 std::shared_ptr<run_cache::viewed_run> run_cache::viewed(const std::string& run) {
@@ -85,7 +85,7 @@ value run_cache::timeline_of(const std::string& run) {
     own->history_end = 0;
   }
   while (own->history_end < last && clock_now() < deadline) {
-    store_.world().journals->read(run, own->history_end + 1,
+    store_.ports().journals->read(run, own->history_end + 1,
                                   std::min(last, own->history_end + entries_at_once),
                                   [&](position at, std::string_view entry) {
                                     own->history.add(decode_entry(run, at, entry));

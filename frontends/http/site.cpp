@@ -64,7 +64,7 @@ web_reply site::get(const web_request& request) {
     return {.body = "ok\n"};
   }
   if (request.path == "/readyz") {
-    static_cast<void>(store_.world().keys->get("probe"));  // Throws unless the store answers.
+    static_cast<void>(store_.ports().keys->get("probe"));  // Throws unless the store answers.
     return {.body = "ok\n"};
   }
   if (request.path == "/metrics") {
@@ -115,14 +115,14 @@ web_reply site::get_of_run(const std::string& run, const std::string& part, cons
 
 web_reply site::post_to_run(const std::string& run, const std::string& action, const value_map& body) {
   if (action == "/pause") {
-    store_.steer(run, stop_wish(pb::SUSPENDED, "paused"));
+    store_.steer(run, stop_request(pb::SUSPENDED, "paused"));
   } else if (action == "/cancel") {
-    store_.steer(run, stop_wish(pb::HALT, "cancelled"));
+    store_.steer(run, stop_request(pb::HALT, "cancelled"));
   } else if (action == "/tune") {
-    pb::Steering wish;
-    *wish.mutable_tune() = read_limits(body);
-    require_prices(wish.tune(), store_.open(run).head().pin());
-    store_.steer(run, wish);
+    pb::Control control;
+    *control.mutable_tune() = read_limits(body);
+    require_prices(control.tune(), store_.open(run).head().pin());
+    store_.steer(run, control);
   } else if (action == "/resume" || action == "/retry") {
     go_on(run, action == "/retry", body);
   } else {
@@ -158,7 +158,7 @@ web_reply site::submit(const value_map& body) {
 }
 
 void site::go_on(const std::string& run, bool redo_failures, const value_map& body) {
-  relaunch_request request = read_relaunch(body, run, redo_failures);
+  resume_request request = read_resume(body, run, redo_failures);
   if (body.contains("answer")) {
     const std::string reply_to = snapshot(run)["reply_to"].text();
     if (reply_to.empty()) {
@@ -167,12 +167,12 @@ void site::go_on(const std::string& run, bool redo_failures, const value_map& bo
     }
     request.values.set(reply_to, body["answer"]);
   }
-  drive(relaunch(request, store_, log_warning));
+  drive(resume_run(request, store_, log_warning));
 }
 
 void site::drive(launched_run run) {
-  if (run.tools) {
-    run.tools = metered(std::move(run.tools), meter_);
+  if (run.backends) {
+    run.backends = metered(std::move(run.backends), meter_);
   }
   driven_.drive(std::move(run));
 }

@@ -73,11 +73,11 @@ void timeline::add(const pb::Batch& entry) {
       add_step(record.advanced(), now);
     } else if (record.opened().kind() == pb::FAN_OUT) {
       open_fan_outs_.insert(record.opened().id());
-    } else if (const pb::Shift& shift = record.accounted().shift(); shift.has_billed()) {
-      const pb::Usage before = std::exchange(billed_by_shift_[shift.id()], shift.billed());
-      now.tokens += shift.billed().input_tokens() + shift.billed().output_tokens() - before.input_tokens() -
-                    before.output_tokens();
-      now.nano_usd += shift.billed().nano_usd() - before.nano_usd();
+    } else if (const pb::Session& session = record.accounted().session(); session.has_billed()) {
+      const pb::Usage before = std::exchange(billed_by_session_[session.id()], session.billed());
+      now.tokens += session.billed().input_tokens() + session.billed().output_tokens() -
+                    before.input_tokens() - before.output_tokens();
+      now.nano_usd += session.billed().nano_usd() - before.nano_usd();
     }
   }
 }

@@ -46,7 +46,7 @@ private:
   std::int64_t latest_ms_ = 0;
   bool is_stopped_ = true;
   std::set<std::uint64_t> open_fan_outs_;
-  std::map<std::uint64_t, pb::Usage> billed_by_shift_;
+  std::map<std::uint64_t, pb::Usage> billed_by_session_;
 };
 
 }  // namespace mkfan::serving

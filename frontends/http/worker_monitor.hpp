@@ -13,8 +13,8 @@ public:
   /// @throws input_error when it cannot listen on `address`.
   worker_monitor(const std::string& address, std::string worker_name);
 
-  [[nodiscard]] std::shared_ptr<equipment> meter(std::shared_ptr<equipment> tools) const {
-    return metered(std::move(tools), meter_);
+  [[nodiscard]] std::shared_ptr<backend_factory> meter(std::shared_ptr<backend_factory> backends) const {
+    return metered(std::move(backends), meter_);
   }
   /// Hears the worker for as long as the result lives, which must not be longer than this does.
   [[nodiscard]] transport::subscription listen_to(transport& messages);

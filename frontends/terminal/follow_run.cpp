@@ -79,7 +79,7 @@ warning_sink warnings_on(terminal& term) {
   return [&term](const diagnostic& finding) { term.report(finding); };
 }
 
-bool see_through(const run_store& store, driver& run, const std::string& id, terminal& term) {
+bool wait_for_end(const run_store& store, driver& run, const std::string& id, terminal& term) {
   progress_view progress{store, id, term};
   const interrupts signals;
   bool stopping = false;
@@ -101,11 +101,11 @@ bool see_through(const run_store& store, driver& run, const std::string& id, ter
   return true;
 }
 
-exit_code attend(const run_store& store, launched_run run, const output_flags& files, earlier_paths earlier,
-                 terminal& term) {
+exit_code follow_run(const run_store& store, launched_run run, const output_flags& files,
+                     earlier_paths earlier, terminal& term) {
   const std::string id = run.id;
   driver running{store, std::move(run), interrupts::wake};
-  if (!see_through(store, running, id, term)) {
+  if (!wait_for_end(store, running, id, term)) {
     return exit_code::interrupted;
   }
   run_reader reader = store.open(id);

@@ -27,7 +27,7 @@ std::string remedy_for(std::string_view problem, std::string_view rest) {
     return "close the quote that opens here";
   }
   if (problem.find("mapping values") != std::string_view::npos) {
-    return "quote text that holds ': ', or mend the indentation";
+    return "quote text that holds ': ', or fix the indentation";
   }
   if (problem.find("Unicode") != std::string_view::npos) {
     return "write the character itself, or one \\U escape of eight digits";

@@ -24,10 +24,10 @@ states:
   send: {tool: send_reply, input: {to: "{{names}}"}, output: sent, gates: [{when: otherwise, then: ok, to: END}]}
 )";
 
-class willing_equipment final : public equipment {
+class willing_backends final : public backend_factory {
 public:
-  tl::expected<service_terms, std::string> accept(const pb::Needs& /*needs*/) override {
-    service_terms terms{.provider = {.name = "fuzz"}};
+  tl::expected<run_backends, std::string> accept(const pb::Needs& /*needs*/) override {
+    run_backends terms{.provider = {.name = "fuzz"}};
     terms.provider.tiers.fill({"model", {{"max_tokens", 100}}});
     return terms;
   }
@@ -132,7 +132,7 @@ private:
                             think(order.job);
                           },
                           [&](working::attempt& call) {
-                            worker_.landed(call.job, {.text = R"({"choice": 1})", .usage = {10, 5}}, now_);
+                            worker_.on_result(call.job, {.text = R"({"choice": 1})", .usage = {10, 5}}, now_);
                           },
                           [](auto& /*other*/) {}},
                effect);
@@ -156,7 +156,7 @@ private:
   stored_run replica_;
   supervising::supervisor supervisor_;
   working::worker worker_{{"n", "n", 2, 2s, [drawn = std::uint64_t{0}]() mutable { return ++drawn; }},
-                          std::make_shared<willing_equipment>()};
+                          std::make_shared<willing_backends>()};
   content_cache cache_{1U << 20};
   std::map<std::uint64_t, working::branch> branches_;
   std::deque<std::string> in_flight_;

@@ -42,9 +42,9 @@ void audit::read(const pb::Record& record) {
   if (step.answer().has_call()) {
     stored_replies_.insert(checksum(step.answer().call().text()));
   }
-  const pb::Shift& shift = record.accounted().shift();
-  knows_excess_ = knows_excess_ || !shift.excesses().empty();
-  blind_permits_ += knows_excess_ ? 0 : shift.permits_size();
+  const pb::Session& session = record.accounted().session();
+  knows_excess_ = knows_excess_ || !session.excesses().empty();
+  blind_permits_ += knows_excess_ ? 0 : session.permits_size();
   is_rewound_ = is_rewound_ || !record.opened().seeds().empty();
   forced_ += record.resumed().forget_intents() ? 1 : 0;
   seen_.note(sight::takeover, record.claimed().owner_died());

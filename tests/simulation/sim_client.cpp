@@ -77,7 +77,7 @@ run_reader sim_client::reader() const {
 }
 
 void sim_client::pause() {
-  world_.inboxes[run_] = stop_wish(pb::SUSPENDED, "paused");
+  world_.inboxes[run_] = stop_request(pb::SUSPENDED, "paused");
 }
 
 void sim_client::resume(pb::Resumed terms) {

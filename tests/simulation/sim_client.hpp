@@ -27,7 +27,7 @@ public:
   void check_result() const;
 
 private:
-  [[nodiscard]] ports stores() const { return {.journals = world_.journals, .blobs = world_.blobs}; }
+  [[nodiscard]] port_set stores() const { return {.journals = world_.journals, .blobs = world_.blobs}; }
   void reopen(std::vector<pb::Record> records);
 
   world& world_;

@@ -8,10 +8,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-class any_equipment final : public equipment {
+class any_backends final : public backend_factory {
 public:
-  tl::expected<service_terms, std::string> accept(const pb::Needs& /*needs*/) override {
-    return service_terms{.provider = sim_provider::config()};
+  tl::expected<run_backends, std::string> accept(const pb::Needs& /*needs*/) override {
+    return run_backends{.provider = sim_provider::config()};
   }
 };
 
@@ -22,7 +22,7 @@ sim_node::sim_node(world& home, std::string id, std::size_t slots)
       id_{std::move(id)},
       slots_{slots},
       worker_{{id_, id_, slots, world::lease, [&home] { return home.random(); }},
-              std::make_shared<any_equipment>()},
+              std::make_shared<any_backends>()},
       cluster_{id_, id_, world::lease, home.now()} {
   later({}, [this] { beat(); });
 }
@@ -113,7 +113,7 @@ void sim_node::settle() {
       return;
     }
   }
-  const bool is_idle = worker_.shift_count() == 0;
+  const bool is_idle = worker_.session_count() == 0;
   const bool wants_runs = !draining_ || (!cluster_.has_successor() && !is_idle);
   if (wants_runs) {
     consider_claims();
@@ -215,8 +215,8 @@ void sim_node::perform(working::effect& effect) {
                         },
                         [&](working::stop_branch& order) { branches_.erase(order.job.number); },
                         [&](working::attempt& call) { attempt(call); },
-                        [&](working::recall& wanted) { recall(wanted); },
-                        [&](working::remember& entry) { remember(entry); }, [](auto& /*other*/) {}},
+                        [&](working::cache_get& wanted) { cache_get(wanted); },
+                        [&](working::cache_put& entry) { cache_put(entry); }, [](auto& /*other*/) {}},
              effect);
 }
 
@@ -252,26 +252,26 @@ void sim_node::attempt(const working::attempt& call) {
   later(world_.within(straggles ? 3 * world::lease : 300ms),
         [this, job = call.job, result = *std::move(result)] {
           --in_flight_;
-          worker_.landed(job, result, world_.now());
+          worker_.on_result(job, result, world_.now());
         });
 }
 
-void sim_node::recall(const working::recall& wanted) {
+void sim_node::cache_get(const working::cache_get& wanted) {
   const memory_cache& cache = world_.caches[wanted.job.run];
   later(world_.within(cache.latency), [this, &cache, wanted] {
     const auto found = cache.entries.find(wanted.key);
-    worker_.recalled(wanted.job, found != cache.entries.end() ? std::optional{found->second} : std::nullopt,
-                     world_.now());
+    worker_.on_cache_get(
+        wanted.job, found != cache.entries.end() ? std::optional{found->second} : std::nullopt, world_.now());
   });
 }
 
-void sim_node::remember(const working::remember& entry) {
+void sim_node::cache_put(const working::cache_put& entry) {
   memory_cache& cache = world_.caches[entry.job.run];
   cache.unaudited.push_back(entry.reply);
   if (!cache.is_stalled) {
     later(world_.within(cache.latency), [this, &cache, entry] {
       cache.entries[entry.key] = entry.reply;
-      worker_.remembered(entry.job, world_.now());
+      worker_.on_cache_put(entry.job, world_.now());
     });
   }
 }

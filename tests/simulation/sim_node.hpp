@@ -40,8 +40,8 @@ private:
   void perform(working::effect& effect);
   void think(working::job_id job);
   void attempt(const working::attempt& call);
-  void recall(const working::recall& wanted);
-  void remember(const working::remember& entry);
+  void cache_get(const working::cache_get& wanted);
+  void cache_put(const working::cache_put& entry);
 
   world& world_;
   std::string id_;

@@ -96,7 +96,7 @@ public:
   std::shared_ptr<memory_blobs> blobs = std::make_shared<memory_blobs>();
   std::map<std::uint64_t, memory_cache> caches;  ///< By the run's uid.
   std::set<std::string> open_runs;
-  std::map<std::string, pb::Steering> inboxes;
+  std::map<std::string, pb::Control> inboxes;
 
 private:
   bool is_verbose_;

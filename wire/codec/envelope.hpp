@@ -20,7 +20,7 @@ inline constexpr std::uint32_t journal_format = 2;
 
 namespace subjects {
 
-/// Offers, presence and knocks.
+/// Offers, presence and wakeups.
 inline const std::string everyone = "all";
 [[nodiscard]] std::string node(const std::string& id);
 /// Each owner of a run has a subject of its own, so a former one hears nothing meant for its successor.

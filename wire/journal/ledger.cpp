@@ -13,14 +13,14 @@ cost cost_of(const pb::Permit& permit) {
 }
 
 void ledger::apply(pb::Accounted change) {
-  pb::Shift& next = *change.mutable_shift();
-  auto& [shift, permits] = accounts_[next.id()];
-  const pb::Usage& before = shift.billed();
+  pb::Session& next = *change.mutable_session();
+  auto& [session, permits] = accounts_[next.id()];
+  const pb::Usage& before = session.billed();
   billed_.set_input_tokens(billed_.input_tokens() + next.billed().input_tokens() - before.input_tokens());
   billed_.set_output_tokens(billed_.output_tokens() + next.billed().output_tokens() - before.output_tokens());
   billed_.set_nano_usd(billed_.nano_usd() + next.billed().nano_usd() - before.nano_usd());
   billed_.set_replies(billed_.replies() + next.billed().replies() - before.replies());
-  reserved_ = reserved_ + cost_of(next.unconfirmed()) - cost_of(shift.unconfirmed());
+  reserved_ = reserved_ + cost_of(next.unconfirmed()) - cost_of(session.unconfirmed());
   for (const std::uint64_t id : change.settled()) {
     if (const auto settled = permits.extract(id)) {
       reserved_ = reserved_ - settled.mapped();
@@ -31,12 +31,12 @@ void ledger::apply(pb::Accounted change) {
       reserved_ = reserved_ + cost_of(granted);
     }
   }
-  for (int i = shift.remnants_size(); i < next.remnants_size(); ++i) {
+  for (int i = session.remnants_size(); i < next.remnants_size(); ++i) {
     add_remnant(next.remnants(i));
   }
   raise_excesses(excesses_, next.excesses());
   next.clear_permits();
-  shift = std::move(next);
+  session = std::move(next);
 }
 
 void ledger::add_remnant(const pb::Remnant& found) {
@@ -52,15 +52,15 @@ void ledger::add_remnant(const pb::Remnant& found) {
 
 void ledger::lose(const std::string& node) {
   for (auto& [id, each] : accounts_) {
-    if (node.empty() || each.shift.node() == node) {
-      each.shift.set_gone(true);
+    if (node.empty() || each.session.node() == node) {
+      each.session.set_gone(true);
     }
   }
 }
 
 void ledger::save(pb::Snapshot& out) const {
   for (const auto& [id, each] : accounts_) {
-    pb::Shift& saved = *out.add_shifts() = each.shift;
+    pb::Session& saved = *out.add_sessions() = each.session;
     for (const auto& [permit_id, worst] : each.permits) {
       pb::Permit& permit = *saved.add_permits();
       permit.set_id(permit_id);
@@ -70,17 +70,17 @@ void ledger::save(pb::Snapshot& out) const {
   }
 }
 
-const ledger::account* ledger::find(std::uint64_t shift) const {
-  const auto found = accounts_.find(shift);
+const ledger::account* ledger::find(std::uint64_t session) const {
+  const auto found = accounts_.find(session);
   return found != accounts_.end() ? &found->second : nullptr;
 }
 
 cost ledger::unconfirmed() const {
   cost sum;
   for (const auto& [id, each] : accounts_) {
-    sum = sum + cost_of(each.shift.unconfirmed());
+    sum = sum + cost_of(each.session.unconfirmed());
     for (const auto& [permit_id, worst] : each.permits) {
-      sum = each.shift.gone() ? sum + worst : sum;
+      sum = each.session.gone() ? sum + worst : sum;
     }
   }
   return sum;
@@ -89,14 +89,14 @@ cost ledger::unconfirmed() const {
 std::size_t ledger::live_permits() const {
   std::size_t count = 0;
   for (const auto& [id, each] : accounts_) {
-    count += each.shift.gone() ? 0 : each.permits.size();
+    count += each.session.gone() ? 0 : each.permits.size();
   }
   return count;
 }
 
-bool ledger::has_live_shift() const {
+bool ledger::has_live_session() const {
   return std::any_of(accounts_.begin(), accounts_.end(),
-                     [](const auto& entry) { return !entry.second.shift.gone(); });
+                     [](const auto& entry) { return !entry.second.session.gone(); });
 }
 
 }  // namespace mkfan

@@ -13,19 +13,19 @@ namespace mkfan {
 class ledger {
 public:
   struct account {
-    pb::Shift shift;                        ///< Without its permits,
+    pb::Session session;                    ///< Without its permits,
     std::map<std::uint64_t, cost> permits;  ///< which are here.
   };
 
   void apply(pb::Accounted change);
-  /// Takes the shifts of one node, or with no node all shifts, for lost.
+  /// Takes the sessions of one node, or with no node all sessions, for lost.
   void lose(const std::string& node = {});
   void save(pb::Snapshot& out) const;
 
   [[nodiscard]] const std::map<std::uint64_t, account>& accounts() const { return accounts_; }
-  [[nodiscard]] const account* find(std::uint64_t shift) const;
+  [[nodiscard]] const account* find(std::uint64_t session) const;
   [[nodiscard]] const pb::Usage& billed() const { return billed_; }
-  /// What probes have found, with `missed` summed over the shifts.
+  /// What probes have found, with `missed` summed over the sessions.
   [[nodiscard]] const google::protobuf::RepeatedPtrField<pb::Remnant>& remnants() const { return remnants_; }
   [[nodiscard]] const excess_list& excesses() const { return excesses_; }
   /// What counts against a cap: all that is billed, unconfirmed or reserved.
@@ -34,7 +34,7 @@ public:
   [[nodiscard]] cost unconfirmed() const;
   /// Permits whose holders can still settle them.
   [[nodiscard]] std::size_t live_permits() const;
-  [[nodiscard]] bool has_live_shift() const;
+  [[nodiscard]] bool has_live_session() const;
 
 private:
   void add_remnant(const pb::Remnant& found);

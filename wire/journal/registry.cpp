@@ -53,21 +53,21 @@ key_lists open_runs(key_value& keys) {
   return runs;
 }
 
-void post_wish(key_value& keys, const std::string& run, const pb::Steering& steering) {
-  keys.put(key_of("inbox", run) + "." + token(), steering.SerializeAsString());
+void post_control(key_value& keys, const std::string& run, const pb::Control& control) {
+  keys.put(key_of("inbox", run) + "." + token(), control.SerializeAsString());
 }
 
-std::vector<wish> wishes(key_value& keys) {
-  std::vector<wish> found;
+std::vector<control_request> controls(key_value& keys) {
+  std::vector<control_request> found;
   for (const auto& [key, content] : keys.list("inbox")) {
-    if (pb::Steering steering; steering.ParseFromString(content)) {
-      found.push_back({run_of(key), key, std::move(steering)});
+    if (pb::Control control; control.ParseFromString(content)) {
+      found.push_back({run_of(key), key, std::move(control)});
     }
   }
   return found;
 }
 
-void clear_wishes(key_value& keys, const std::string& run) {
+void clear_controls(key_value& keys, const std::string& run) {
   keys.erase_under(key_of("inbox", run));
 }
 
@@ -88,7 +88,7 @@ void forget_summary(key_value& keys, const std::string& run) {
 }
 
 void forget_run(key_value& keys, const std::string& run) {
-  clear_wishes(keys, run);
+  clear_controls(keys, run);
   keys.erase_under(key_of("open", run));
   forget_summary(keys, run);
   keys.erase(key_of("run", run));

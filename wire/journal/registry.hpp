@@ -9,17 +9,17 @@
 ///
 ///     run.ID           the run exists
 ///     open.ID.TOKEN    it may need an owner; written after the entry that starts or resumes it
-///     inbox.ID.TOKEN   a wish for its owner
+///     inbox.ID.TOKEN   a control request for its owner
 ///     summary.ID       how a listing found it once it had ended, with its journal's stamp at the time
 namespace mkfan::registry {
 
 /// Keys by run.
 using key_lists = std::map<std::string, std::vector<std::string>>;
 
-struct wish {
+struct control_request {
   std::string run;
   std::string key;
-  pb::Steering steering;
+  pb::Control control;
 };
 
 void add_run(key_value& keys, const std::string& run);
@@ -30,10 +30,10 @@ void add_run(key_value& keys, const std::string& run);
 void mark_open(key_value& keys, const std::string& run);
 [[nodiscard]] key_lists open_runs(key_value& keys);
 
-void post_wish(key_value& keys, const std::string& run, const pb::Steering& steering);
-/// Of every run, oldest first within each. An entry that is no wish is left out.
-[[nodiscard]] std::vector<wish> wishes(key_value& keys);
-void clear_wishes(key_value& keys, const std::string& run);
+void post_control(key_value& keys, const std::string& run, const pb::Control& control);
+/// Of every run, oldest first within each. An entry that is no control request is left out.
+[[nodiscard]] std::vector<control_request> controls(key_value& keys);
+void clear_controls(key_value& keys, const std::string& run);
 
 void keep_summary(key_value& keys, const std::string& run, std::string_view summary);
 /// By run.

@@ -18,9 +18,9 @@ run_state::run_state(pb::Snapshot saved) : head_{std::move(*saved.mutable_head()
     const std::uint64_t id = each.group().id();
     groups_.emplace(id, open_group{std::move(each)});
   }
-  for (pb::Shift& shift : *saved.mutable_shifts()) {
+  for (pb::Session& session : *saved.mutable_sessions()) {
     pb::Accounted whole;
-    *whole.mutable_shift() = std::move(shift);
+    *whole.mutable_session() = std::move(session);
     ledger_.apply(std::move(whole));
   }
   failures_ = totals().failures() - head_.manifest().restored_failures();
@@ -62,8 +62,8 @@ void run_state::apply(pb::Record record, position at) {
       return head_.set_allocated_stop(record.release_stopping());
     case pb::Record::kEnded:
       return end(*record.mutable_ended());
-    case pb::Record::kPulse:
-      return head_.set_allocated_pulse(record.release_pulse());
+    case pb::Record::kLiveStatus:
+      return head_.set_allocated_live_status(record.release_live_status());
     case pb::Record::kHeld:
       head_.set_has_lost_a_node(true);
       return group(record.held().group()).set_holder(record.held());
@@ -141,7 +141,7 @@ void run_state::resume(pb::Resumed& change) {
   head_.clear_stop();
   head_.clear_ended();
   head_.clear_owner();
-  head_.clear_pulse();
+  head_.clear_live_status();
   ledger_.lose();
 }
 
@@ -201,9 +201,9 @@ void run_state::end(pb::Ended& ended) {
   }
   head_.set_ended(true);
   head_.clear_owner();
-  head_.mutable_pulse()->clear_running();
-  head_.mutable_pulse()->clear_slowest();
-  head_.mutable_pulse()->clear_workers();
+  head_.mutable_live_status()->clear_running();
+  head_.mutable_live_status()->clear_slowest();
+  head_.mutable_live_status()->clear_workers();
   ledger_.lose();
 }
 

@@ -20,7 +20,7 @@ std::string variable(const char* name) {
 
 }  // namespace
 
-ports open_local(const std::string& state_dir) {
+port_set open_local(const std::string& state_dir) {
   const std::string folder = std::filesystem::absolute(state_dir);
   utsname host{};
   ::uname(&host);
@@ -28,7 +28,7 @@ ports open_local(const std::string& state_dir) {
     claim_store(folder, host.nodename);
   }
   require_own_store(folder, host.nodename);
-  ports opened = open_sqlite_stores(folder);
+  port_set opened = open_sqlite_stores(folder);
   opened.messages = make_local_transport();
   return opened;
 }

@@ -282,7 +282,7 @@ private:
 
 }  // namespace
 
-ports open_sqlite_stores(const std::string& state_dir) {
+port_set open_sqlite_stores(const std::string& state_dir) {
   const auto pool = std::make_shared<database_pool>();
   const run_files files{pool, state_dir + "/runs"};
   return {.journals = std::make_shared<sqlite_journal>(files),

@@ -8,6 +8,6 @@ namespace mkfan {
 
 /// The three stores, without a transport: `runs/RUN.db` holds a run's journal and blobs, and `keys.db` the
 /// keys.
-[[nodiscard]] ports open_sqlite_stores(const std::string& state_dir);
+[[nodiscard]] port_set open_sqlite_stores(const std::string& state_dir);
 
 }  // namespace mkfan

@@ -14,15 +14,15 @@ namespace {
 constexpr std::chrono::milliseconds between_tries{250};
 
 /// Two connections, so that a heartbeat never queues behind a long read of a journal.
-ports connect_once(const nats_options& options) {
-  ports connected = open_nats_stores(options);
+port_set connect_once(const nats_options& options) {
+  port_set connected = open_nats_stores(options);
   connected.messages = open_nats_transport(options);
   return connected;
 }
 
 }  // namespace
 
-ports connect_nats(const nats_options& options) {
+port_set connect_nats(const nats_options& options) {
   std::string reported;
   while (true) {
     try {

@@ -34,7 +34,7 @@ struct nats_options {
 /// Throws `input_error` for options that cannot work, `store_unavailable` when no server answers, and
 /// `store_error` when one refuses access, has JetStream off or holds a newer format. No message holds a
 /// secret.
-[[nodiscard]] ports connect_nats(const nats_options& options);
+[[nodiscard]] port_set connect_nats(const nats_options& options);
 
 /// `url` without the user, password or token in it: the only form to print.
 [[nodiscard]] std::string without_secrets(const std::string& url);

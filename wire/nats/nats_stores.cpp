@@ -170,7 +170,7 @@ private:
 
 }  // namespace
 
-ports open_nats_stores(const nats_options& options) {
+port_set open_nats_stores(const nats_options& options) {
   const auto api = std::make_shared<jetstream>(options);
   stream::of_keys(*api).check_format();
   return {.journals = make_nats_journal(api),

@@ -5,6 +5,6 @@
 namespace mkfan {
 
 /// The three stores on JetStream, without a transport. They share one connection.
-[[nodiscard]] ports open_nats_stores(const nats_options& options);
+[[nodiscard]] port_set open_nats_stores(const nats_options& options);
 
 }  // namespace mkfan

@@ -99,7 +99,7 @@ public:
   [[nodiscard]] virtual std::vector<std::pair<std::string, std::string>> list(const std::string& prefix) = 0;
 };
 
-struct ports {
+struct port_set {
   std::shared_ptr<transport> messages;
   std::shared_ptr<journal> journals;
   std::shared_ptr<blob_store> blobs;

@@ -44,7 +44,7 @@ public:
   /// Until the run ends or suspends.
   void follow(launched_run run);
   /// How a suspended run is to go on. Nothing if it cannot, or the user will not have it.
-  [[nodiscard]] std::optional<relaunch_request> ask_to_go_on(run_reader& reader);
+  [[nodiscard]] std::optional<resume_request> ask_to_go_on(run_reader& reader);
 
 private:
   void show(followed_run& followed);
@@ -52,9 +52,9 @@ private:
   [[nodiscard]] std::optional<call_result> intercept(const errand& asked, chunk_source& chunks);
   [[nodiscard]] bool is_allowed(const errand& asked, chunk_source& chunks);
 
-  [[nodiscard]] bool ask_for_answer(const question& asked, relaunch_request& next);
-  [[nodiscard]] bool ask_for_steps(run_reader& reader, relaunch_request& next);
-  [[nodiscard]] bool ask_for_money(const run_reader& reader, relaunch_request& next);
+  [[nodiscard]] bool ask_for_answer(const question& asked, resume_request& next);
+  [[nodiscard]] bool ask_for_steps(run_reader& reader, resume_request& next);
+  [[nodiscard]] bool ask_for_money(const run_reader& reader, resume_request& next);
 
   const run_store& store_;
   const run_flags& flags_;
@@ -66,8 +66,8 @@ private:
 };
 
 void attendant::follow(launched_run run) {
-  const auto desk = std::make_shared<tool_desk>(std::move(run.tools));
-  run.tools = desk;
+  const auto desk = std::make_shared<tool_desk>(std::move(run.backends));
+  run.backends = desk;
   followed_run followed{store_, std::move(run), interrupts::wake};
   while (!followed.has_ended({})) {
     if (user_.wants_stop()) {
@@ -91,7 +91,7 @@ void attendant::show(followed_run& followed) {
     user_.note("  " + step_line(where.steps[steps_shown_]));
   }
   const run_state& state = followed.state();
-  const auto& notes = state.head().pulse().notes();
+  const auto& notes = state.head().live_status().notes();
   progress_report report{.label = where.state,
                          .total = where.total,
                          .done = where.done,
@@ -148,9 +148,9 @@ bool attendant::is_allowed(const errand& asked, chunk_source& chunks) {
   return dialogue::is_yes(answer);
 }
 
-std::optional<relaunch_request> attendant::ask_to_go_on(run_reader& reader) {
+std::optional<resume_request> attendant::ask_to_go_on(run_reader& reader) {
   const outcome ended = outcome_of(reader);
-  relaunch_request next{reader.run().id};
+  resume_request next{reader.run().id};
   const bool goes_on =
       ended.status == run_status::suspended &&
       (ended.waiting_for                   ? ask_for_answer(*ended.waiting_for, next)
@@ -159,14 +159,14 @@ std::optional<relaunch_request> attendant::ask_to_go_on(run_reader& reader) {
   return goes_on ? std::optional{std::move(next)} : std::nullopt;
 }
 
-bool attendant::ask_for_answer(const question& asked, relaunch_request& next) {
+bool attendant::ask_for_answer(const question& asked, resume_request& next) {
   const std::string answer =
       user_.ask(asked.ask.value_or("The machine needs a person to decide."), "answer> ").value_or("");
   next.values.set(asked.reply_to, answer);
   return !answer.empty();
 }
 
-bool attendant::ask_for_steps(run_reader& reader, relaunch_request& next) {
+bool attendant::ask_for_steps(run_reader& reader, resume_request& next) {
   const std::vector<frame> frames = stopped_frames(reader);
   if (frames.size() != 1) {
     return false;  // Only its own file can give a callee more.
@@ -183,7 +183,7 @@ bool attendant::ask_for_steps(run_reader& reader, relaunch_request& next) {
                                    human_count(more)));
 }
 
-bool attendant::ask_for_money(const run_reader& reader, relaunch_request& next) {
+bool attendant::ask_for_money(const run_reader& reader, resume_request& next) {
   const pb::Limits& caps = reader.head().limits();
   const ledger& money = reader.state().money();
   const cost billed = cost_of(money.billed());
@@ -219,11 +219,11 @@ run_reader run_attended(launch_request request, const run_store& store, dialogue
   for (const std::string id = run.id;;) {
     watching.follow(std::move(run));
     run_reader reader = store.open(id);
-    const std::optional<relaunch_request> next = watching.ask_to_go_on(reader);
+    const std::optional<resume_request> next = watching.ask_to_go_on(reader);
     if (!next) {
       return reader;
     }
-    run = relaunch(*next, store, warn);
+    run = resume_run(*next, store, warn);
   }
 }
 

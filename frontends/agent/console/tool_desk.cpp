@@ -26,7 +26,7 @@ private:
   key_set read_only_;
 };
 
-tl::expected<service_terms, std::string> tool_desk::accept(const pb::Needs& needs) {
+tl::expected<run_backends, std::string> tool_desk::accept(const pb::Needs& needs) {
   auto terms = usual_->accept(needs);
   if (terms) {
     const auto& read_only = needs.read_only_tools();

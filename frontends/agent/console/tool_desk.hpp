@@ -16,19 +16,19 @@ struct errand {
   std::shared_ptr<tool_backend> configured;  ///< Where it would have gone.
 };
 
-/// A run's usual equipment, except that each tool call is left here to be collected. Thread-safe.
-class tool_desk final : public equipment, public std::enable_shared_from_this<tool_desk> {
+/// A run's usual backends, except that each tool call is left here to be collected. Thread-safe.
+class tool_desk final : public backend_factory, public std::enable_shared_from_this<tool_desk> {
 public:
-  explicit tool_desk(std::shared_ptr<equipment> usual) : usual_{std::move(usual)} {}
+  explicit tool_desk(std::shared_ptr<backend_factory> usual) : usual_{std::move(usual)} {}
 
-  [[nodiscard]] tl::expected<service_terms, std::string> accept(const pb::Needs& needs) override;
+  [[nodiscard]] tl::expected<run_backends, std::string> accept(const pb::Needs& needs) override;
   /// The one that has waited longest.
   [[nodiscard]] std::optional<errand> collect();
 
 private:
   class counter;
 
-  std::shared_ptr<equipment> usual_;
+  std::shared_ptr<backend_factory> usual_;
   std::mutex mutex_;
   std::deque<errand> waiting_;
 };

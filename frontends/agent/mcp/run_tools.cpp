@@ -116,7 +116,7 @@ value_map trace_document(const run_store& store, const value& arguments) {
 }
 
 value_map cancel_run(const run_store& store, const std::string& run) {
-  store.steer(run, stop_wish(pb::HALT, "cancelled"));
+  store.steer(run, stop_request(pb::HALT, "cancelled"));
   run_reader reader = store.open(run);
   const bool live = store.is_live(reader);
   return snapshot_document(reader, live);
@@ -191,7 +191,7 @@ launched_run run_tools::start(const value& arguments) {
 }
 
 launched_run run_tools::resume(const value& arguments) {
-  relaunch_request request{arguments["checkpoint"].text(), flags_for(arguments), context_values(arguments)};
+  resume_request request{arguments["checkpoint"].text(), flags_for(arguments), context_values(arguments)};
   if (!is_valid_name(request.run) && !store().find(request.run)) {
     request.run = file_in(open_workspace(flags_), request.run);
     return resume_checkpoint(request, store(), warn_);
@@ -202,7 +202,7 @@ launched_run run_tools::resume(const value& arguments) {
       earlier.max_tokens() < request.flags.limits.max_tokens()) {
     request.flags.limits.clear_max_tokens();
   }
-  return relaunch(request, store(), warn_);
+  return resume_run(request, store(), warn_);
 }
 
 tool_reply run_tools::leave_running(launched_run run) {

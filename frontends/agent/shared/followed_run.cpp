@@ -30,7 +30,7 @@ followed_run::followed_run(const run_store& store, launched_run run, std::functi
 void followed_run::pause() {
   if (!std::exchange(pausing_, true)) {
     driver_.drives() ? driver_.interrupt()
-                     : store_.steer(reader_.run().id, stop_wish(pb::SUSPENDED, interrupted_error));
+                     : store_.steer(reader_.run().id, stop_request(pb::SUSPENDED, interrupted_error));
   }
 }
 

@@ -28,7 +28,7 @@ estimate_request request_for(const estimate_arguments& args, const prepared_run&
   const pb::Limits& limits = prepared.setup.terms.limits();
   return {.code = content.load_program(prepared.setup.top.rules.program),
           .top = prepared.setup.top,
-          .provider = find_provider(prepared.tools->config(), args.flags.provider),
+          .provider = find_provider(prepared.backends->config(), args.flags.provider),
           .concurrency = limits.concurrency(),
           .requests_per_minute = limits.rpm(),
           .tokens_per_minute = limits.tpm(),
@@ -79,7 +79,7 @@ exit_code estimate_machine(const estimate_arguments& args, terminal& term) {
   const launch_request whole{load_machines(args.machine, args.flags.strict), args.flags};
   const scratch_store scratch;
   const prepared_run prepared = prepare_run(whole, scratch.get(), "estimate", warnings_on(term));
-  blob_reader content{scratch.get().world().blobs, "estimate"};
+  blob_reader content{scratch.get().ports().blobs, "estimate"};
   estimate_request asked = request_for(args, prepared, content);
   // Before the pilot too, so that a machine which cannot be estimated costs nothing.
   estimate quote = estimate_run(asked, content);
@@ -91,7 +91,7 @@ exit_code estimate_machine(const estimate_arguments& args, terminal& term) {
     launched_run started = launch(sample, store, warnings_on(term));
     const std::string id = started.id;
     driver running{store, std::move(started), interrupts::wake};
-    if (!see_through(store, running, id, term)) {
+    if (!wait_for_end(store, running, id, term)) {
       return exit_code::interrupted;
     }
     run_reader reader = store.open(id);

@@ -25,7 +25,7 @@ exit_code show_result(const result_arguments& args, terminal& term) {
   const run_files files{store, reader, args.files, earlier_paths::ignore};
   check_outputs(files.options(), stored_program(reader));
   files.check();
-  return attend(store, {args.run}, args.files, earlier_paths::ignore, term);
+  return follow_run(store, {args.run}, args.files, earlier_paths::ignore, term);
 }
 
 }  // namespace

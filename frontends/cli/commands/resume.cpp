@@ -8,17 +8,17 @@
 namespace mkfan {
 namespace {
 
-exit_code go_on(const relaunch_request& request, terminal& term) {
+exit_code go_on(const resume_request& request, terminal& term) {
   const run_store store = open_store(request.flags.store);
   const bool is_checkpoint = !request.redo_failures &&
                              (!is_valid_name(request.run) || std::filesystem::is_regular_file(request.run)) &&
                              !store.find(request.run);
   launched_run run = is_checkpoint ? resume_checkpoint(request, store, warnings_on(term))
-                                   : relaunch(request, store, warnings_on(term));
-  return attend(store, std::move(run), request.flags.files, earlier_paths::keep, term);
+                                   : resume_run(request, store, warnings_on(term));
+  return follow_run(store, std::move(run), request.flags.files, earlier_paths::keep, term);
 }
 
-void declare(command& self, relaunch_request& request, const char* force_help) {
+void declare(command& self, resume_request& request, const char* force_help) {
   self.options.add("--machine PATH", request.machine, "A corrected machine, for all that is still to run")
       .file();
   self.options.add("--force", request.force, force_help);

@@ -72,7 +72,7 @@ exit_code remove_runs(const rm_arguments& args, terminal& term) {
   removal_report report{{{"removed", value_list{doomed.begin(), doomed.end()}}},
                         "removed " + counted(doomed.size(), "run")};
   if (args.cache) {
-    remove_replies(*store.world().keys, args.older_than.value_or(duration{0}), report);
+    remove_replies(*store.ports().keys, args.older_than.value_or(duration{0}), report);
   }
   term.json() ? term.print_json(report.document) : term.out.write(report.text + "\n");
   return exit_code::done;

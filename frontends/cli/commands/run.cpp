@@ -15,8 +15,8 @@ struct run_arguments {
 exit_code run_machine(const run_arguments& args, terminal& term) {
   const launch_request request{load_machines(args.machine, args.flags.strict), args.flags};
   const run_store store = open_store(args.flags.store);
-  return attend(store, launch(request, store, warnings_on(term)), args.flags.files, earlier_paths::keep,
-                term);
+  return follow_run(store, launch(request, store, warnings_on(term)), args.flags.files, earlier_paths::keep,
+                    term);
 }
 
 exit_code submit(const run_arguments& args, terminal& term) {

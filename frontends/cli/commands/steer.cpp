@@ -9,19 +9,19 @@ namespace {
 
 struct steer_arguments {
   std::string run;
-  pb::Steering wish;
+  pb::Control control;
   bool wait = false;
   store_options store;
 };
 
 exit_code steer(const steer_arguments& args, terminal& term) {
-  if (!args.wish.has_stop() && args.wish.tune().ByteSizeLong() == 0) {
+  if (!args.control.has_stop() && args.control.tune().ByteSizeLong() == 0) {
     throw input_error{
         {.code = "bad-usage", .message = "no limit was given", .remedy = "`mkfan tune --help` lists them"}};
   }
   const run_store store = open_store(args.store);
-  require_prices(args.wish.tune(), store.open(args.run).head().pin());
-  store.steer(args.run, args.wish);
+  require_prices(args.control.tune(), store.open(args.run).head().pin());
+  store.steer(args.run, args.control);
   if (args.wait) {
     driver{store, {args.run}}.wait();
   }
@@ -30,7 +30,7 @@ exit_code steer(const steer_arguments& args, terminal& term) {
   const std::string_view status = standing_of(reader, live).name();
   if (term.json()) {
     term.print_json(value_map{{"run", args.run}, {"status", status}});
-  } else if (args.wish.has_stop()) {
+  } else if (args.control.has_stop()) {
     term.out.write(args.run + (live ? " stops once its calls in flight have landed\n"
                                     : ": " + std::string{status} + "\n"));
   } else {
@@ -41,7 +41,7 @@ exit_code steer(const steer_arguments& args, terminal& term) {
 
 command stop_command(command self, pb::RunStatus status, const char* error) {
   auto& args = self.runs(steer);
-  args.wish = stop_wish(status, error);
+  args.control = stop_request(status, error);
   self.options.add("RUN", args.run, "The run's id").required();
   self.options.add("--wait", args.wait, "Return only once the run has stopped");
   add_store_options(self.options, args.store);
@@ -68,7 +68,7 @@ command tune_command() {
                .examples = {"mkfan tune RUN --concurrency 200 --max-cost 50"}};
   auto& args = self.runs(steer);
   self.options.add("RUN", args.run, "The run's id").required();
-  add_limit_flags(self.options, *args.wish.mutable_tune());
+  add_limit_flags(self.options, *args.control.mutable_tune());
   add_store_options(self.options, args.store);
   return self;
 }

@@ -27,7 +27,7 @@ struct worker_arguments {
   store_options store;
 };
 
-std::shared_ptr<configured_equipment> load_own_equipment(const worker_arguments& args, terminal& term) {
+std::shared_ptr<configured_backends> load_own_backends(const worker_arguments& args, terminal& term) {
   runtime_config config = load_config(".", args.config);
   for (const diagnostic& each : config.warnings) {
     term.report(each);
@@ -38,36 +38,36 @@ std::shared_ptr<configured_equipment> load_own_equipment(const worker_arguments&
   } catch (const input_error& lack) {
     spdlog::warn("runs that need provider '{}' will be declined: {}", provider.name, lack.what());
   }
-  return std::make_shared<configured_equipment>(std::move(config), args.grants,
-                                                configured_equipment::role::one_of_many, args.provider);
+  return std::make_shared<configured_backends>(std::move(config), args.grants,
+                                               configured_backends::role::one_of_many, args.provider);
 }
 
 exit_code work(const worker_arguments& args, terminal& term) {
-  std::shared_ptr<equipment> tools = load_own_equipment(args, term);
+  std::shared_ptr<backend_factory> backends = load_own_backends(args, term);
   check_descriptors(args.slots, warnings_on(term));
   const std::string name = args.name.empty() ? host_name() + "-" + std::to_string(getpid()) : args.name;
   std::optional<serving::worker_monitor> monitor;
   if (!args.metrics.empty()) {
-    tools = monitor.emplace(args.metrics, name).meter(std::move(tools));
+    backends = monitor.emplace(args.metrics, name).meter(std::move(backends));
   }
   const interrupts signals;
   store_options store = args.store;
   store.nats.wait_for_server = true;
   store.nats.stop_waiting = interrupts::came;
-  ports world;
+  port_set ports;
   try {
-    world = open_ports(store);
+    ports = open_ports(store);
   } catch (const store_unavailable&) {
     if (interrupts::came()) {
       return exit_code::done;
     }
     throw;
   }
-  const transport::subscription monitored = monitor ? monitor->listen_to(*world.messages) : nullptr;
+  const transport::subscription monitored = monitor ? monitor->listen_to(*ports.messages) : nullptr;
   node_settings settings{name, args.slots, from_seconds(args.lease_seconds), true};
   settings.observer = tracer_from_environment(settings.name);
   std::atomic<bool> drained = false;
-  node self{world, with_scripted_runs(tools, world.messages), settings};
+  node self{ports, with_scripted_runs(backends, ports.messages), settings};
   spdlog::info("worker {} has joined {} with {} slots", settings.name, without_secrets(store.nats.url),
                args.slots);
   while (!interrupts::came()) {

@@ -76,7 +76,7 @@ void add_cluster_options(option_list& options, store_options& target) {
   add_nats_details(options, target.nats);
 }
 
-ports open_ports(const store_options& options) {
+port_set open_ports(const store_options& options) {
   return options.uses_nats() ? connect_nats(options.nats_with_secrets()) : open_local(options.local_folder());
 }
 

@@ -29,7 +29,7 @@ void add_local_store_option(option_list& options, store_options& target);
 void add_cluster_options(option_list& options, store_options& target);
 
 /// Opens the ports that the options name. Throws as `connect_nats` does.
-[[nodiscard]] ports open_ports(const store_options& options);
+[[nodiscard]] port_set open_ports(const store_options& options);
 
 /// Throws `input_error` unless `run`, as the user typed it, can be the id of a run.
 void require_run_id(const std::string& run);

@@ -124,7 +124,7 @@ exit_code follow_events(const run_store& store, run_reader& reader, bool from_st
   if (!from_start && store.is_live(reader)) {
     print(snapshot_event(reader, true));
   }
-  event_feed feed{store.world().journals, from_start ? stored_run{.id = reader.run().id} : reader.run()};
+  event_feed feed{store.ports().journals, from_start ? stored_run{.id = reader.run().id} : reader.run()};
   bool was_lost = false;
   const auto show = [&](bool live) {
     while (feed.last() < reader.run().last && !interrupts::came()) {

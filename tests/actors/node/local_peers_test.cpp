@@ -11,11 +11,11 @@ namespace {
 
 using sharers = std::map<std::string, std::size_t>;
 
-class one_provider final : public equipment {
+class one_provider final : public backend_factory {
 public:
   explicit one_provider(provider_config provider) : provider_{std::move(provider)} {}
-  tl::expected<service_terms, std::string> accept(const pb::Needs& /*needs*/) override {
-    return service_terms{.provider = provider_};
+  tl::expected<run_backends, std::string> accept(const pb::Needs& /*needs*/) override {
+    return run_backends{.provider = provider_};
   }
 
 private:

@@ -10,7 +10,8 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-/// A desk with two shifts, whose every call has a worst case of 100 tokens and 1,000 billionths of a dollar.
+/// A desk with two sessions, whose every call has a worst case of 100 tokens and 1,000 billionths of a
+/// dollar.
 class Admission : public testing::Test {
 protected:
   Admission() {
@@ -26,7 +27,7 @@ protected:
     limit([&](pb::Limits& limits) { limits.set_max_tokens(tokens); });
   }
 
-  void ask(std::uint64_t shift, std::initializer_list<std::uint64_t> permits, const char* model = "model") {
+  void ask(std::uint64_t session, std::initializer_list<std::uint64_t> permits, const char* model = "model") {
     for (const std::uint64_t id : permits) {
       pb::Ask wanted;
       wanted.set_model(model);
@@ -34,22 +35,22 @@ protected:
       wanted.mutable_permit()->set_id(id);
       wanted.mutable_permit()->set_tokens(100);
       wanted.mutable_permit()->set_nano_usd(1000);
-      desk.ask(shift, wanted);
+      desk.ask(session, wanted);
     }
   }
 
-  /// Sends the shift's totals.
-  void report(std::uint64_t shift, std::initializer_list<std::uint64_t> settled = {}, pb::Sync sync = {}) {
-    totals[shift].set_id(shift);
-    *sync.mutable_shift() = totals[shift];
+  /// Sends the session's totals.
+  void report(std::uint64_t session, std::initializer_list<std::uint64_t> settled = {}, pb::Sync sync = {}) {
+    totals[session].set_id(session);
+    *sync.mutable_session() = totals[session];
     sync.mutable_settled()->Assign(settled.begin(), settled.end());
     desk.settle(sync);
   }
 
-  void bill(std::uint64_t shift, std::initializer_list<std::uint64_t> settled, std::int64_t tokens) {
-    totals[shift].mutable_billed()->set_output_tokens(totals[shift].billed().output_tokens() + tokens);
-    raise_excess(*totals[shift].mutable_excesses(), "model", {std::max<std::int64_t>(0, tokens - 100)});
-    report(shift, settled);
+  void bill(std::uint64_t session, std::initializer_list<std::uint64_t> settled, std::int64_t tokens) {
+    totals[session].mutable_billed()->set_output_tokens(totals[session].billed().output_tokens() + tokens);
+    raise_excess(*totals[session].mutable_excesses(), "model", {std::max<std::int64_t>(0, tokens - 100)});
+    report(session, settled);
   }
 
   /// A cap, under which the model has billed a call of 10 tokens.
@@ -58,10 +59,10 @@ protected:
     bill(1, {}, 10);
   }
 
-  std::vector<std::uint64_t> granted(std::uint64_t shift) {
+  std::vector<std::uint64_t> granted(std::uint64_t session) {
     desk.grant(now);
     pb::Orders orders;
-    desk.collect(shift, orders);
+    desk.collect(session, orders);
     return {orders.permits().begin(), orders.permits().end()};
   }
 
@@ -69,8 +70,8 @@ protected:
   [[nodiscard]] const pb::Stop& stop() const { return journal.head().stop(); }
 
   recorder journal{{.id = "run"}, "owner"};
-  permit_desk desk{journal};
-  std::map<std::uint64_t, pb::Shift> totals;
+  admission desk{journal};
+  std::map<std::uint64_t, pb::Session> totals;
   instant now = 1h;
 };
 
@@ -124,7 +125,7 @@ TEST_F(Admission, ACallThatBroughtNoBillLeavesTheNextAloneToo) {
   EXPECT_THAT(granted(1), ElementsAre(2));
 }
 
-TEST_F(Admission, EveryShiftReservesTheLargestExcess) {
+TEST_F(Admission, EverySessionReservesTheLargestExcess) {
   cap(1000);
   bill(1, {}, 400);
   ask(2, {1, 2, 3});
@@ -142,7 +143,7 @@ TEST_F(Admission, LostRepliesUseUpTheCapAndTheHintSaysSo) {
   EXPECT_THAT(stop().hint(), HasSubstr("100 tokens of this one is unconfirmed"));
 }
 
-TEST_F(Admission, ALostShiftsPermitsStaySpentAndItsRequestsAreDropped) {
+TEST_F(Admission, ALostSessionsPermitsStaySpentAndItsRequestsAreDropped) {
   cap_known_model(110);
   ask(1, {1, 2});
   EXPECT_THAT(granted(1), ElementsAre(1));
@@ -162,7 +163,7 @@ TEST_F(Admission, AGoodbyeFreesAGrantThatItCrossed) {
   EXPECT_EQ(committed(), 10);
 }
 
-TEST_F(Admission, AShiftThatJoinsAgainKeepsOnlyThePermitsThatItLists) {
+TEST_F(Admission, ASessionThatJoinsAgainKeepsOnlyThePermitsThatItLists) {
   cap_known_model(1000);
   ask(1, {1, 2, 3});
   desk.grant(now);

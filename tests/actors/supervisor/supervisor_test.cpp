@@ -25,12 +25,12 @@ public:
   [[nodiscard]] const run_state& state() const { return core_.state(); }
   [[nodiscard]] supervisor& core() { return core_; }
 
-  /// Joins at a shift's first Sync.
-  void send(std::uint64_t shift, pb::Sync sync) {
-    sync.mutable_shift()->set_id(shift);
-    sync.mutable_shift()->set_node("node");
-    sync.mutable_shift()->set_lease_ms(1000);
-    sync.set_seq(++seqs_[shift]);
+  /// Joins at a session's first Sync.
+  void send(std::uint64_t session, pb::Sync sync) {
+    sync.mutable_session()->set_id(session);
+    sync.mutable_session()->set_node("node");
+    sync.mutable_session()->set_lease_ms(1000);
+    sync.set_seq(++seqs_[session]);
     if (sync.seq() == 1) {
       sync.mutable_joining();
     }
@@ -56,8 +56,8 @@ public:
     return orders;
   }
 
-  pb::Orders exchange(std::uint64_t shift, pb::Sync sync) {
-    send(shift, std::move(sync));
+  pb::Orders exchange(std::uint64_t session, pb::Sync sync) {
+    send(session, std::move(sync));
     return settle().value();
   }
 
@@ -175,8 +175,8 @@ TEST(Supervisor, LeasesStandStillWhileItCannotHear) {
 
 TEST(Supervisor, ABranchThatLosesWorkerAfterWorkerRunsAloneAndThenHaltsTheRun) {
   supervised_fan_out run{2};
-  for (std::uint64_t shift = 1; shift <= 6; ++shift) {
-    EXPECT_EQ(run.exchange(shift, wanting(2)).assignments_size(), shift < 6 ? 2 : 1);
+  for (std::uint64_t session = 1; session <= 6; ++session) {
+    EXPECT_EQ(run.exchange(session, wanting(2)).assignments_size(), session < 6 ? 2 : 1);
     run.let_pass(2s, true);
   }
   EXPECT_EQ(run.state().head().stop().error(), "workers-lost: map/0");

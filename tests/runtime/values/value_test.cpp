@@ -110,9 +110,9 @@ TEST(Template, FindsOnlyWellFormedPlaceholders) {
 }
 
 RC_GTEST_PROP(Text, MendingGivesValidTextAndLeavesValidTextAlone, (const std::string& bytes)) {
-  const std::string mended = to_valid_utf8(bytes);
-  RC_ASSERT(!find_invalid_utf8(mended).has_value());
-  RC_ASSERT((mended == bytes) == !find_invalid_utf8(bytes).has_value());
+  const std::string repaired = to_valid_utf8(bytes);
+  RC_ASSERT(!find_invalid_utf8(repaired).has_value());
+  RC_ASSERT((repaired == bytes) == !find_invalid_utf8(bytes).has_value());
 }
 
 }  // namespace

@@ -16,12 +16,12 @@ constexpr std::size_t above_max_payload = (3U << 20) + 1;
 class PortContract : public testing::TestWithParam<std::string> {
 protected:
   /// What another process would have.
-  ports open_another() { return server ? connect_nats({.url = server->url()}) : open_local(state.path()); }
+  port_set open_another() { return server ? connect_nats({.url = server->url()}) : open_local(state.path()); }
   std::uintmax_t stored_bytes() { return (server ? server->folder() : state).bytes(); }
 
   scratch_folder state;
   std::unique_ptr<nats_server> server = GetParam() == "nats" ? std::make_unique<nats_server>() : nullptr;
-  ports node = open_another();
+  port_set node = open_another();
   transport& messages = *node.messages;
   journal& log = *node.journals;
   blob_store& blobs = *node.blobs;

@@ -116,7 +116,7 @@ TEST_F(LocalStore, OnlyTheFirstHostToClaimItMayOpenIt) {
 }
 
 TEST_F(LocalStore, AWriteWaitsForAnothersCheckpoint) {
-  const ports node = open_local(state);
+  const port_set node = open_local(state);
   node.keys->put("a", "1");
   std::future<void> write;
   {
@@ -139,7 +139,7 @@ TEST_F(LocalStore, AStampOutlastsReadsAndNoWrite) {
   EXPECT_EQ(open_local(state).journals->last("r.1"), 1);
   EXPECT_EQ(stamps(), before);
   {
-    const ports writer = open_local(state);
+    const port_set writer = open_local(state);
     ASSERT_TRUE(writer.journals->append("r.1", 2, "two"));
     EXPECT_THAT(stamps(), IsEmpty());
   }

@@ -14,7 +14,7 @@ class NatsFaults : public testing::Test {
 protected:
   nats_server server;
   nats_options options{.url = server.url()};
-  ports node = connect_nats(options);
+  port_set node = connect_nats(options);
 };
 
 value stream_info(const std::string& url, const std::string& name) {
@@ -77,7 +77,7 @@ TEST_F(NatsFaults, NodesMayReadAStreamWhileAnotherCreatesIt) {
 TEST_F(NatsFaults, RivalsMayCreateAStreamTogether) {
   for (int round = 0; round < 20; ++round) {
     options.name_space = "fresh" + std::to_string(round);
-    const auto write = [&](const ports& writer, const std::string& key) {
+    const auto write = [&](const port_set& writer, const std::string& key) {
       writer.blobs->put("r", content_hash(key), key);
       writer.keys->put(key, "value");
       return writer.journals->append("r", 1, key);

@@ -81,11 +81,11 @@ TEST(HttpClient, KeepsItsConnectionForBodiesOfAnySize) {
     const std::string body(size, 'x');
     EXPECT_TRUE(fetch(client, body).body == body) << size;
   }
-  std::set<int> ports;
+  std::set<int> port_set;
   for (const httplib::Request& request : server.requests()) {
-    ports.insert(request.remote_port);
+    port_set.insert(request.remote_port);
   }
-  EXPECT_EQ(ports.size(), 1);
+  EXPECT_EQ(port_set.size(), 1);
 }
 
 TEST(HttpClient, HoldsMoreRequestsInFlightThanOneShard) {
