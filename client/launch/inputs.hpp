@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/diagnostic.hpp"
-#include "client/launch/run_flags.hpp"
+#include "client/launch/stored_options.hpp"
 #include "client/store/start.hpp"
 
 namespace mkfan {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "client/launch/driver.hpp"
-#include "client/launch/host.hpp"
-#include "client/launch/run_flags.hpp"
+#include "client/launch/followed_run.hpp"
+#include "client/launch/backends.hpp"
+#include "client/launch/stored_options.hpp"
 #include "client/project/machines.hpp"
 #include "client/store/start.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "base/diagnostic.hpp"
-#include "client/launch/run_flags.hpp"
+#include "client/launch/stored_options.hpp"
 #include "client/store/file_records.hpp"
 
 /// The output and the checkpoint of a run. A flag permits replacing the file that it names. A path that the

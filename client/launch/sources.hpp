@@ -1,6 +1,6 @@
 #pragma once
 
-#include "client/launch/run_flags.hpp"
+#include "client/launch/stored_options.hpp"
 #include "workers/config/config.hpp"
 
 /// The files and folders that a run reads, which its own files must not replace.

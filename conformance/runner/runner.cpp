@@ -6,7 +6,7 @@
 #include "base/os/host_name.hpp"
 #include "client/inspect/summary.hpp"
 #include "client/inspect/task_replay.hpp"
-#include "client/launch/driver.hpp"
+#include "client/launch/followed_run.hpp"
 #include "client/store/start.hpp"
 #include "conformance/oracle/scripted_backends.hpp"
 #include "wire/local/local.hpp"

@@ -3,7 +3,7 @@
 #include <spdlog/spdlog.h>
 
 #include "base/text.hpp"
-#include "client/launch/run_flags.hpp"
+#include "client/launch/stored_options.hpp"
 #include "frontends/http/access.hpp"
 #include "frontends/http/replies.hpp"
 #include "frontends/http/site.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontends/cli/store/store_options.hpp"
+#include "client/store/store_options.hpp"
 #include "frontends/terminal/exit_code.hpp"
 #include "frontends/terminal/terminal.hpp"
 

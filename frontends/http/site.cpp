@@ -6,7 +6,7 @@
 #include "client/inspect/branch_document.hpp"
 #include "client/inspect/summary.hpp"
 #include "client/store/listing.hpp"
-#include "frontends/http/machine_outline.hpp"
+#include "client/inspect/machine_outline.hpp"
 #include "frontends/http/replies.hpp"
 #include "frontends/http/request_body.hpp"
 #include "frontends/http/store_metrics.hpp"

@@ -4,8 +4,8 @@
 
 #include "base/embedded.hpp"
 #include "frontends/http/call_meter.hpp"
-#include "frontends/http/driven_runs.hpp"
-#include "frontends/http/run_cache.hpp"
+#include "client/launch/background_runs.hpp"
+#include "client/store/run_cache.hpp"
 
 namespace mkfan {
 

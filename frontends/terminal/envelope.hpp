@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/diagnostic.hpp"
-#include "frontends/terminal/display.hpp"
+#include "base/display.hpp"
 #include "runtime/value/value.hpp"
 
 namespace mkfan {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "client/launch/driver.hpp"
-#include "client/launch/host.hpp"
+#include "client/launch/followed_run.hpp"
+#include "client/launch/backends.hpp"
 #include "client/launch/run_files.hpp"
 #include "frontends/terminal/exit_code.hpp"
 #include "frontends/terminal/terminal.hpp"

@@ -5,7 +5,7 @@
 #include <spdlog/spdlog.h>
 
 #include "base/text.hpp"
-#include "frontends/terminal/display.hpp"
+#include "base/display.hpp"
 #include "runtime/value/json.hpp"
 
 namespace mkfan {

@@ -4,7 +4,7 @@
 #include <exception>
 #include <string_view>
 
-#include "frontends/terminal/display.hpp"
+#include "base/display.hpp"
 #include "frontends/terminal/envelope.hpp"
 #include "frontends/terminal/text_table.hpp"
 #include "runtime/value/list.hpp"

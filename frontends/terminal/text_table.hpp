@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "frontends/terminal/display.hpp"
+#include "base/display.hpp"
 
 namespace mkfan {
 

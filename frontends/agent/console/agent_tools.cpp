@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include "client/inspect/summary.hpp"
-#include "frontends/agent/console/attendant.hpp"
-#include "frontends/agent/shared/followed_run.hpp"
+#include "frontends/agent/console/interactive_run.hpp"
+#include "frontends/agent/shared/fitted_result.hpp"
 #include "frontends/terminal/report.hpp"
 #include "runtime/interpreter/code_fence.hpp"
 #include "runtime/value/format.hpp"

@@ -8,7 +8,7 @@
 #include "base/text.hpp"
 #include "client/inspect/summary.hpp"
 #include "frontends/agent/console/agent_tools.hpp"
-#include "frontends/agent/console/attendant.hpp"
+#include "frontends/agent/console/interactive_run.hpp"
 #include "frontends/terminal/interrupts.hpp"
 #include "machines/embedded.hpp"
 #include "runtime/value/format.hpp"

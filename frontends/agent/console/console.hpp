@@ -1,6 +1,6 @@
 #pragma once
 
-#include "client/launch/run_flags.hpp"
+#include "client/launch/stored_options.hpp"
 #include "frontends/terminal/terminal.hpp"
 
 namespace mkfan {

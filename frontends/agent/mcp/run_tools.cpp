@@ -7,7 +7,7 @@
 #include "client/inspect/summary.hpp"
 #include "client/launch/checkpoint.hpp"
 #include "client/store/listing.hpp"
-#include "frontends/agent/shared/followed_run.hpp"
+#include "frontends/agent/shared/fitted_result.hpp"
 #include "runtime/value/json.hpp"
 #include "wire/ports/names.hpp"
 

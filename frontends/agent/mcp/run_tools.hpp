@@ -1,6 +1,6 @@
 #pragma once
 
-#include "client/launch/run_flags.hpp"
+#include "client/launch/stored_options.hpp"
 #include "frontends/agent/mcp/server.hpp"
 #include "frontends/agent/shared/machine_tools.hpp"
 

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "client/launch/run_flags.hpp"
+#include "client/launch/stored_options.hpp"
 #include "client/project/machines.hpp"
 #include "conformance/runner/runner.hpp"
 #include "frontends/cli/command_line/command.hpp"

@@ -2,7 +2,7 @@
 
 #include "base/text.hpp"
 #include "frontends/cli/command_line/command.hpp"
-#include "frontends/cli/doctor/checkup.hpp"
+#include "client/doctor/checkup.hpp"
 
 namespace mkfan {
 namespace {

@@ -1,8 +1,8 @@
 #include "base/diagnostic.hpp"
 #include "base/human.hpp"
 #include "base/os/clock.hpp"
-#include "client/launch/run_flags.hpp"
-#include "client/store/cache_pruning.hpp"
+#include "client/launch/stored_options.hpp"
+#include "client/store/removal.hpp"
 #include "client/store/listing.hpp"
 #include "frontends/cli/command_line/command.hpp"
 

@@ -1,7 +1,7 @@
 #include "client/inspect/summary.hpp"
-#include "client/launch/driver.hpp"
-#include "client/launch/host.hpp"
-#include "client/launch/run_flags.hpp"
+#include "client/launch/followed_run.hpp"
+#include "client/launch/backends.hpp"
+#include "client/launch/stored_options.hpp"
 #include "frontends/cli/command_line/command.hpp"
 
 namespace mkfan {

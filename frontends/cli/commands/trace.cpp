@@ -1,9 +1,9 @@
 #include "client/inspect/branch_document.hpp"
 #include "client/inspect/summary.hpp"
 #include "client/inspect/task_fields.hpp"
-#include "client/launch/run_flags.hpp"
+#include "client/launch/stored_options.hpp"
 #include "frontends/cli/command_line/command.hpp"
-#include "frontends/cli/views/branch_scenario.hpp"
+#include "conformance/runner/branch_scenario.hpp"
 #include "frontends/cli/views/trace_text.hpp"
 
 namespace mkfan {

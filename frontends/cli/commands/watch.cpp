@@ -1,4 +1,4 @@
-#include "client/launch/run_flags.hpp"
+#include "client/launch/stored_options.hpp"
 #include "frontends/cli/command_line/command.hpp"
 #include "frontends/cli/views/follow.hpp"
 

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "base/human.hpp"
-#include "client/launch/run_flags.hpp"
+#include "client/launch/stored_options.hpp"
 #include "client/store/listing.hpp"
 #include "frontends/cli/command_line/command.hpp"
 

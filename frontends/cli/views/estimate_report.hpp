@@ -1,7 +1,7 @@
 #pragma once
 
 #include "client/estimate/estimate.hpp"
-#include "frontends/terminal/display.hpp"
+#include "base/display.hpp"
 
 namespace mkfan {
 

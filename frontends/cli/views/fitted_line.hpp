@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontends/terminal/display.hpp"
+#include "base/display.hpp"
 #include "runtime/value/value.hpp"
 
 namespace mkfan {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "frontends/terminal/display.hpp"
+#include "base/display.hpp"
 #include "runtime/value/value.hpp"
 
 /// The documents of client/inspect/branch_document.hpp, for people. Pure.

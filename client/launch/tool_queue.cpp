@@ -1,4 +1,4 @@
-#include "frontends/agent/console/tool_desk.hpp"
+#include "client/launch/tool_queue.hpp"
 
 #include "frontends/terminal/interrupts.hpp"
 

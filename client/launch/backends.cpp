@@ -1,4 +1,4 @@
-#include "client/launch/host.hpp"
+#include "client/launch/backends.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "client/store/cache_pruning.hpp"
+#include "client/store/removal.hpp"
 
 #include "wire/proto/journal.pb.h"
 

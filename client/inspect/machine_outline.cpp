@@ -1,4 +1,4 @@
-#include "frontends/http/machine_outline.hpp"
+#include "client/inspect/machine_outline.hpp"
 
 #include <array>
 

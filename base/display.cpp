@@ -1,4 +1,4 @@
-#include "frontends/terminal/display.hpp"
+#include "base/display.hpp"
 
 #include <fmt/format.h>
 #include <utf8proc.h>

@@ -1,4 +1,4 @@
-#include "frontends/http/branch_map.hpp"
+#include "client/inspect/branch_map.hpp"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "frontends/cli/doctor/checkup.hpp"
+#include "client/doctor/checkup.hpp"
 
 #include <fmt/format.h>
 #include <unistd.h>

@@ -1,4 +1,4 @@
-#include "frontends/agent/shared/followed_run.hpp"
+#include "frontends/agent/shared/fitted_result.hpp"
 
 #include <fmt/format.h>
 

@@ -2,7 +2,7 @@
 
 #include <list>
 
-#include "client/launch/driver.hpp"
+#include "client/launch/followed_run.hpp"
 
 namespace mkfan::serving {
 

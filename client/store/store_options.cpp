@@ -1,4 +1,4 @@
-#include "frontends/cli/store/store_options.hpp"
+#include "client/store/store_options.hpp"
 
 #include <cstdlib>
 

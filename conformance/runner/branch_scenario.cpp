@@ -1,10 +1,10 @@
-#include "frontends/cli/views/branch_scenario.hpp"
+#include "conformance/runner/branch_scenario.hpp"
 
 #include <fmt/format.h>
 
 #include "client/inspect/call_replay.hpp"
 #include "conformance/runner/runner.hpp"
-#include "frontends/terminal/display.hpp"
+#include "base/display.hpp"
 #include "runtime/interpreter/execution.hpp"
 #include "runtime/value/json.hpp"
 #include "runtime/yaml/yaml.hpp"

@@ -5,8 +5,8 @@
 
 #include "base/time.hpp"
 #include "client/store/run_store.hpp"
-#include "frontends/http/branch_map.hpp"
-#include "frontends/http/timeline.hpp"
+#include "client/inspect/branch_map.hpp"
+#include "client/inspect/timeline.hpp"
 
 namespace mkfan::serving {
 

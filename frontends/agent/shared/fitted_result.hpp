@@ -1,6 +1,6 @@
 #pragma once
 
-#include "client/launch/driver.hpp"
+#include "client/launch/followed_run.hpp"
 
 namespace mkfan {
 

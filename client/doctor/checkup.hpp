@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "base/diagnostic.hpp"
-#include "frontends/cli/store/store_options.hpp"
+#include "client/store/store_options.hpp"
 #include "workers/tools/tools.hpp"
 
 namespace mkfan {

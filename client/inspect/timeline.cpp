@@ -1,4 +1,4 @@
-#include "frontends/http/timeline.hpp"
+#include "client/inspect/timeline.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "client/store/run_store.hpp"
-#include "frontends/cli/store/store_options.hpp"
+#include "client/store/store_options.hpp"
 
 namespace mkfan {
 

@@ -1,4 +1,4 @@
-#include "frontends/agent/console/attendant.hpp"
+#include "frontends/agent/console/interactive_run.hpp"
 
 #include <fmt/format.h>
 
@@ -7,8 +7,8 @@
 #include "client/inspect/summary.hpp"
 #include "client/inspect/task_replay.hpp"
 #include "client/launch/resume.hpp"
-#include "frontends/agent/console/tool_desk.hpp"
-#include "frontends/agent/shared/followed_run.hpp"
+#include "client/launch/tool_queue.hpp"
+#include "frontends/agent/shared/fitted_result.hpp"
 #include "frontends/terminal/interrupts.hpp"
 #include "frontends/terminal/progress_bar.hpp"
 #include "runtime/interpreter/state_run.hpp"

@@ -1,4 +1,4 @@
-#include "client/launch/driver.hpp"
+#include "client/launch/followed_run.hpp"
 
 #include "actors/telemetry/tracer.hpp"
 #include "base/os/host_name.hpp"

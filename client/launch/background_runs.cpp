@@ -1,4 +1,4 @@
-#include "frontends/http/driven_runs.hpp"
+#include "client/launch/background_runs.hpp"
 
 #include <spdlog/spdlog.h>
 

@@ -1,10 +1,10 @@
-#include "client/launch/run_flags.hpp"
+#include "client/launch/stored_options.hpp"
 
 #include <cmath>
 #include <filesystem>
 
 #include "base/os/host_name.hpp"
-#include "client/launch/driver.hpp"
+#include "client/launch/followed_run.hpp"
 
 namespace mkfan {
 namespace {

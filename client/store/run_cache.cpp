@@ -1,4 +1,4 @@
-#include "frontends/http/run_cache.hpp"
+#include "client/store/run_cache.hpp"
 
 #include "base/hash.hpp"
 #include "base/os/clock.hpp"
