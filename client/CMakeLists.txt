@@ -1,3 +1,7 @@
+mkfan_library(run_options
+  FOLDERS options
+  PUBLIC mkfan_interpreter)
+
 mkfan_library(tables
   FOLDERS tables
   PUBLIC mkfan_machines mkfan_schema
@@ -14,7 +18,7 @@ mkfan_library(inspect
 
 mkfan_library(store
   FOLDERS store
-  PUBLIC mkfan_inspect mkfan_local
+  PUBLIC mkfan_inspect mkfan_local mkfan_nats
   PRIVATE spdlog::spdlog)
 
 mkfan_library(rewind
@@ -23,10 +27,20 @@ mkfan_library(rewind
 
 mkfan_library(launch
   FOLDERS launch
-  PUBLIC mkfan_node mkfan_project mkfan_rewind mkfan_store_options
+  PUBLIC mkfan_node mkfan_project mkfan_rewind mkfan_run_options
   PRIVATE mkfan_files mkfan_tables mkfan_telemetry spdlog::spdlog)
 
 mkfan_library(estimate
   FOLDERS estimate
   PUBLIC mkfan_launch
   PRIVATE mkfan_providers)
+
+mkfan_library(cluster
+  FOLDERS cluster
+  PUBLIC mkfan_launch
+  PRIVATE mkfan_telemetry spdlog::spdlog)
+
+mkfan_library(doctor
+  FOLDERS doctor
+  PUBLIC mkfan_store mkfan_tools
+  PRIVATE mkfan_config mkfan_files mkfan_http mkfan_project mkfan_providers)

@@ -1,7 +1,7 @@
 mkfan_library(terminal
   FOLDERS terminal
   PUBLIC mkfan_launch
-  PRIVATE PkgConfig::utf8proc spdlog::spdlog)
+  PRIVATE spdlog::spdlog)
 
 mkfan_library(agent
   FOLDERS agent/shared
@@ -29,24 +29,18 @@ mkfan_library(command_line
   PRIVATE CLI11::CLI11)
 target_compile_definitions(mkfan_command_line PRIVATE MKFAN_VERSION="${PROJECT_VERSION}")
 
-mkfan_library(store_options
-  FOLDERS cli/store
-  PUBLIC mkfan_command_line mkfan_local mkfan_nats)
-
-mkfan_library(doctor
-  FOLDERS cli/doctor
-  PUBLIC mkfan_store_options mkfan_tools
-  PRIVATE mkfan_config mkfan_files mkfan_http mkfan_project mkfan_providers)
+mkfan_library(flags
+  FOLDERS cli/flags
+  PUBLIC mkfan_command_line)
 
 mkfan_library(views
   FOLDERS cli/views
-  PUBLIC mkfan_estimate mkfan_terminal
-  PRIVATE mkfan_runner mkfan_yaml)
+  PUBLIC mkfan_estimate mkfan_terminal)
 
 mkfan_library(commands
   FOLDERS cli/commands
-  PUBLIC mkfan_command_line mkfan_console mkfan_doctor mkfan_mcp mkfan_runner mkfan_serve mkfan_views
-  PRIVATE mkfan_embedded_machines mkfan_files mkfan_telemetry spdlog::spdlog)
+  PUBLIC mkfan_cluster mkfan_console mkfan_doctor mkfan_flags mkfan_mcp mkfan_runner mkfan_serve mkfan_views
+  PRIVATE mkfan_embedded_machines mkfan_files spdlog::spdlog)
 
 add_executable(mkfan cli/main.cpp)
 target_link_libraries(mkfan PRIVATE mkfan_commands mkfan_allocator)

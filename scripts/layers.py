@@ -24,6 +24,10 @@ UNCHECKED = ("tests/", "bench/")
 PURE = ("runtime/", "actors/supervisor/", "actors/worker/")
 IMPURE = re.compile(r"base/(os|files)/|(fstream|random|thread|unistd\.h)$|(caf|curl|nats|spdlog|sys)/")
 
+# A front end has typed requests and results from client/, and sees neither the journal nor the ports.
+BEHIND_CLIENT = ("wire/", "actors/")
+STORAGE = re.compile(r"\bpb::|(\.|->)(head|state|ports)\(\)")
+
 
 def layer_of(path: str) -> tuple[int, str] | None:
     places = ((rank, folder) for rank, folders in enumerate(LAYERS) for folder in folders)
@@ -36,6 +40,8 @@ def objection(path: str, included: str) -> str | None:
         return "the product includes no test code"
     if own and other and other != own and other[0] <= own[0]:
         return f"{other[1]}/ is not below {own[1]}/"
+    if path.startswith("frontends/") and included.startswith(BEHIND_CLIENT):
+        return "a front end goes through client/"
     if path.startswith(PURE) and IMPURE.match(included):
         return "this folder is pure: it is given the time and the random numbers, and returns effects"
     return None
@@ -50,6 +56,8 @@ def findings(path: str, text: str) -> Iterator[str]:
         include = re.match(r'\s*#\s*include\s*["<]([^">]+)', line)
         if include and (why := objection(path, include[1])):
             yield f"{path}:{number}: may not include {include[1]}: {why}"
+        if path.startswith("frontends/") and (name := STORAGE.search(line)):
+            yield f"{path}:{number}: a front end may not name {name[0]}: add what it needs to client/"
 
 
 def main() -> int:

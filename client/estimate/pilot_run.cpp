@@ -112,7 +112,7 @@ private:
 launch_request pilot_request(launch_request whole, const run_setup& prepared, std::size_t rows,
                              content_reader& content) {
   refuse_effects(prepared.terms.needs());
-  if (whole.flags.inputs.empty()) {
+  if (whole.options.lists.empty()) {
     throw input_error{{.code = "bad-usage",
                        .message = "--pilot has no list to choose rows from",
                        .remedy = "give one with --input KEY=PATH"}};
@@ -129,13 +129,15 @@ launch_request pilot_request(launch_request whole, const run_setup& prepared, st
     const value chosen = spread_by_length(list, stays_whole ? list_size(list) : rows, content);
     context = with_path(std::move(context), input.key(), chunked_list{chunks_of(chosen)});
   }
-  whole.values = std::move(context);
-  run_flags& flags = whole.flags;
-  flags.inputs.clear();
-  flags.sets.clear();
-  flags.budget = flags.budget.empty() ? "auto" : flags.budget;
-  flags.hitl = false;
-  flags.limits.set_cache(false);  // A hit would measure nothing.
+  run_options& options = whole.options;
+  options.lists.clear();
+  options.values.clear();
+  for (const auto& [key, given] : context) {
+    options.values.push_back({key, given});
+  }
+  options.budget = options.budget.value_or(step_budget{});
+  options.hitl = false;
+  options.cache = false;  // A hit would measure nothing.
   return whole;
 }
 

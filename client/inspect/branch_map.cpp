@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace mkfan::serving {
+namespace mkfan {
 namespace {
 
 /// The journal has no word of a branch before its first reply, only a count of all that run. Branches are
@@ -90,4 +90,4 @@ value_map branch_mapper::document(run_reader& reader, const std::string& path, b
   return {{"path", path}, {"total", all.end}, {"spans", std::move(numbers)}};
 }
 
-}  // namespace mkfan::serving
+}  // namespace mkfan

@@ -2,7 +2,7 @@
 
 #include "client/inspect/run_reader.hpp"
 
-namespace mkfan::serving {
+namespace mkfan {
 
 /// The status of every branch of a group, in run-length form. Of the sealed pages it reads only those with a
 /// failure, and each of those once.
@@ -29,4 +29,4 @@ private:
   std::map<std::string, spans> by_page_hash_;
 };
 
-}  // namespace mkfan::serving
+}  // namespace mkfan

@@ -5,7 +5,7 @@
 #include "base/diagnostic.hpp"
 #include "client/inspect/task_fields.hpp"
 
-namespace mkfan::serving {
+namespace mkfan {
 namespace {
 
 value state_outline(const machine_state& state) {
@@ -37,4 +37,4 @@ value_map machine_outline(run_reader& reader, const std::string& name) {
   return {{"name", found->name}, {"entry", found->entry}, {"states", std::move(states)}};
 }
 
-}  // namespace mkfan::serving
+}  // namespace mkfan

@@ -5,7 +5,7 @@
 
 #include "runtime/schedule/cost.hpp"
 
-namespace mkfan::serving {
+namespace mkfan {
 namespace {
 
 constexpr std::int64_t most_intervals = 120;
@@ -109,4 +109,4 @@ value_map timeline::document() const {
   return {{"interval_seconds", static_cast<double>(interval_ms_) / 1000}, {"points", std::move(points)}};
 }
 
-}  // namespace mkfan::serving
+}  // namespace mkfan

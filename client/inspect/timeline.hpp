@@ -7,7 +7,7 @@
 #include "runtime/value/value.hpp"
 #include "wire/proto/journal.pb.h"
 
-namespace mkfan::serving {
+namespace mkfan {
 
 /// A run's throughput, latency and spend over its running time, which leaves out the time that it stood
 /// still. Its size is bounded: intervals merge in pairs as the run grows.
@@ -49,4 +49,4 @@ private:
   std::map<std::uint64_t, pb::Usage> billed_by_session_;
 };
 
-}  // namespace mkfan::serving
+}  // namespace mkfan

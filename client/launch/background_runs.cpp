@@ -1,52 +1,78 @@
 #include "client/launch/background_runs.hpp"
 
-#include <spdlog/spdlog.h>
+#include "base/os/thread.hpp"
 
-#include "client/inspect/summary.hpp"
-#include "client/launch/run_files.hpp"
+namespace mkfan {
 
-namespace mkfan::serving {
+background_runs::background_runs(run_store store, listener told)
+    : store_{std::move(store)}, listener_{std::move(told)}, thread_{start_thread("background-runs", [this] {
+        serve();
+      })} {}
 
-void driven_runs::drive(launched_run run) {
-  if (!run.lock || !run.backends || store_.open(run.id).head().ended()) {
-    return;
+background_runs::~background_runs() {
+  interrupt();
+  {
+    const std::lock_guard lock{wake_mutex_};
+    closing_ = true;
   }
-  const std::lock_guard lock{mutex_};
-  std::string id = run.id;
-  runs_.push_back({std::move(id), std::make_unique<driver>(store_, std::move(run), on_end_)});
+  wake();
+  thread_.join();
 }
 
-bool driven_runs::finish(driven& run) const {
+void background_runs::add(launched_run run) {
+  if (!run.is_driven_here() || store_.open(run.id).head().ended()) {
+    return;
+  }
+  const std::lock_guard lock{runs_mutex_};
+  followed_run& added = runs_.emplace_back(store_, std::move(run), [this] { wake(); });
+  if (interrupted_) {
+    added.interrupt();
+  }
+}
+
+void background_runs::interrupt() {
+  const std::lock_guard lock{runs_mutex_};
+  interrupted_ = true;
+  for (followed_run& each : runs_) {
+    each.interrupt();
+  }
+}
+
+bool background_runs::empty() const {
+  const std::lock_guard lock{runs_mutex_};
+  return runs_.empty();
+}
+
+void background_runs::wake() {
+  const std::lock_guard lock{wake_mutex_};
+  has_news_ = true;
+  woken_.notify_one();
+}
+
+void background_runs::serve() {
+  for (bool is_over = false; !is_over;) {
+    std::unique_lock waiting{wake_mutex_};
+    woken_.wait(waiting, [this] { return std::exchange(has_news_, false); });
+    const bool is_closing = closing_;
+    waiting.unlock();
+
+    const std::lock_guard lock{runs_mutex_};
+    runs_.remove_if([this](followed_run& each) { return finish(each); });
+    is_over = is_closing && runs_.empty();
+  }
+}
+
+bool background_runs::finish(followed_run& run) const {
   try {
-    if (!run.running->has_ended()) {
+    if (!run.has_ended()) {
       return false;
     }
-    run_reader reader = store_.open(run.id);
-    spdlog::info("run {}: {}", run.id, standing_of(reader, false).name());
-    const written_files written = run_files{store_, reader, {}}.write();
-    if (!written.output.empty()) {
-      spdlog::info("wrote {}", written.output);
-    }
-    for (const diagnostic& each : written.findings) {
-      spdlog::warn("run {}: {}", run.id, to_string(each));
-    }
+    run_reader reader = run.ended();
+    listener_.on_end(reader);
   } catch (const std::exception& cause) {
-    spdlog::error("run {}: {}", run.id, cause.what());
+    listener_.on_error(run.id(), cause);
   }
   return true;
 }
 
-std::size_t driven_runs::reap() {
-  const std::lock_guard lock{mutex_};
-  runs_.remove_if([this](driven& each) { return finish(each); });
-  return runs_.size();
-}
-
-void driven_runs::interrupt() {
-  const std::lock_guard lock{mutex_};
-  for (const driven& each : runs_) {
-    each.running->interrupt();
-  }
-}
-
-}  // namespace mkfan::serving
+}  // namespace mkfan

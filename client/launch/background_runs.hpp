@@ -1,37 +1,46 @@
 #pragma once
 
 #include <list>
+#include <thread>
 
 #include "client/launch/followed_run.hpp"
 
-namespace mkfan::serving {
+namespace mkfan {
 
-/// The local runs that this process drives. Thread-safe.
-class driven_runs {
+/// Drives local runs that nobody waits for, as a server does. Thread-safe.
+class background_runs {
 public:
-  /// `on_end` is a hint that `reap` has work. It runs on any thread, and must not block.
-  driven_runs(run_store store, std::function<void()> on_end)
-      : store_{std::move(store)}, on_end_{std::move(on_end)} {}
-
-  /// Does nothing for a run that a cluster or another process drives, or that has nothing left to do.
-  void drive(launched_run run);
-  /// Writes the files of the runs that have ended, and lets go of them. Returns how many go on.
-  std::size_t reap();
-  /// Suspends each run, once its calls in flight have landed.
-  void interrupt();
-
-private:
-  struct driven {
-    std::string id;
-    std::unique_ptr<driver> running;
+  /// Both run on the thread of this class. The run's lock is still held.
+  struct listener {
+    std::function<void(run_reader& ended)> on_end;
+    std::function<void(const std::string& run, const std::exception& cause)> on_error;
   };
 
-  [[nodiscard]] bool finish(driven& run) const;
+  background_runs(run_store store, listener told);
+  /// Does `interrupt`, and waits for the runs to stop.
+  ~background_runs();
+
+  /// Does nothing for a run that is not for this process to drive.
+  void add(launched_run run);
+  /// Suspends each run, and any that is added from now on.
+  void interrupt();
+  [[nodiscard]] bool empty() const;
+
+private:
+  void serve();
+  void wake();
+  [[nodiscard]] bool finish(followed_run& run) const;
 
   run_store store_;
-  std::function<void()> on_end_;
-  std::mutex mutex_;
-  std::list<driven> runs_;
+  listener listener_;
+  mutable std::mutex runs_mutex_;
+  bool interrupted_ = false;
+  std::mutex wake_mutex_;  ///< Apart, because a run's threads wake this one while it ends that run.
+  std::condition_variable woken_;
+  bool has_news_ = false;
+  bool closing_ = false;
+  std::list<followed_run> runs_;
+  std::thread thread_;
 };
 
-}  // namespace mkfan::serving
+}  // namespace mkfan

@@ -10,7 +10,6 @@
 #include "base/hash.hpp"
 #include "client/inspect/summary.hpp"
 #include "client/inspect/task_replay.hpp"
-#include "client/launch/inputs.hpp"
 #include "client/launch/launch.hpp"
 #include "client/launch/program_builder.hpp"
 #include "runtime/interpreter/frame_document.hpp"
@@ -121,11 +120,7 @@ std::vector<frame> restore_frames(const value& saved, const resume_request& requ
                         "name the machine that wrote it with --machine");
     }
   }
-  std::vector<host_input> inputs = read_sets(request.flags.sets);
-  for (const auto& [path, given] : request.values) {
-    inputs.push_back({path, given});
-  }
-  frames.back().take_inputs(inputs);
+  frames.back().take_inputs(request.options.values);
   frames.back().waiting_for.reset();
   return frames;
 }
@@ -173,9 +168,9 @@ bool is_checkpoint_of(run_reader& reader, const std::string& path) try {
 
 launched_run resume_checkpoint(resume_request request, const run_store& store, const warning_sink& warn) {
   value saved = heading_or_whole(request.run);
-  run_flags& flags = request.flags;
-  if (flags.files.checkpoint.empty()) {
-    flags.files.checkpoint = request.run;
+  run_options& options = request.options;
+  if (options.checkpoint.empty()) {
+    options.checkpoint = request.run;
   }
   const std::string path = request.machine.empty() ? machine_path(saved, request.run) : request.machine;
   if (const std::optional<run_reader> run = run_behind(saved, store)) {
@@ -199,16 +194,15 @@ launched_run resume_checkpoint(resume_request request, const run_store& store, c
               saved["mkfan"]["run"].text(), lost),
           .remedy = "to keep them, stop now and give the --state-dir or --nats that has the run"});
   }
-  flags.hitl = flags.hitl || saved["hitl"].truthy();
-  if (flags.budget.empty() && saved["mkfan"]["auto_budget"].truthy()) {
-    flags.budget = "auto";
+  options.hitl = options.hitl || saved["hitl"].truthy();
+  if (!options.budget && saved["mkfan"]["auto_budget"].truthy()) {
+    options.budget = step_budget{};
   }
-  if (const std::int64_t* cap = saved["cost_budget"].if_integer();
-      cap != nullptr && !flags.limits.has_max_tokens()) {
-    flags.limits.set_max_tokens(*cap);
+  if (const std::int64_t* cap = saved["cost_budget"].if_integer(); cap != nullptr && !options.max_tokens) {
+    options.max_tokens = *cap;
   }
   const bool is_file = !request.machine.empty() || std::filesystem::exists(path);
-  launch_request fresh{load_machines(is_file ? path : saved["machine"].text(), flags.strict), flags};
+  launch_request fresh{load_machines(is_file ? path : saved["machine"].text(), options.strict), options};
   require_unchanged(saved, request, path, fresh.machines.files.front().source);
   fresh.frames = restore_frames(saved, request, fresh.machines);
   return launch(fresh, store, warn);

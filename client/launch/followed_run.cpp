@@ -1,5 +1,6 @@
 #include "client/launch/followed_run.hpp"
 
+#include "actors/node/node.hpp"
 #include "actors/telemetry/tracer.hpp"
 #include "base/os/host_name.hpp"
 #include "client/inspect/summary.hpp"
@@ -18,9 +19,9 @@ constexpr duration lease_alone = 24h;
 
 }  // namespace
 
-driver::driver(run_store store, launched_run run, std::function<void()> on_end)
+followed_run::followed_run(run_store store, launched_run run, std::function<void()> on_end)
     : store_{std::move(store)}, run_{std::move(run)}, on_end_{std::move(on_end)} {
-  if (run_.lock && run_.backends) {
+  if (run_.is_driven_here()) {
     // One process may drive several runs, each with its own config: no node may hear another's offers.
     port_set ports = store_.ports();
     ports.messages = make_local_transport();
@@ -41,9 +42,9 @@ driver::driver(run_store store, launched_run run, std::function<void()> on_end)
       });
 }
 
-driver::~driver() = default;
+followed_run::~followed_run() = default;
 
-void driver::hear(const std::string& trouble) {
+void followed_run::hear(const std::string& trouble) {
   {
     const std::lock_guard lock{mutex_};
     news_ = trouble;
@@ -54,7 +55,7 @@ void driver::hear(const std::string& trouble) {
   }
 }
 
-bool driver::has_ended(duration patience) {
+bool followed_run::has_ended(duration patience) {
   if (ended_ || (!drives() && journal_has_ended())) {
     return ended_ = true;
   }
@@ -74,17 +75,27 @@ bool driver::has_ended(duration patience) {
   return ended_ = journal_has_ended() || drives();
 }
 
-void driver::wait() {
+void followed_run::wait() {
   while (!has_ended(250ms)) {
   }
 }
 
-void driver::interrupt() {
-  node_->steer(run_.id, stop_request(pb::SUSPENDED, interrupted_error));
+void followed_run::interrupt() {
+  if (!std::exchange(interrupted_, true)) {
+    const pb::Control stop = stop_request(pb::SUSPENDED, interrupted_error);
+    drives() ? node_->steer(run_.id, stop) : store_.steer(run_.id, stop);
+  }
+}
+
+run_reader* followed_run::look() try {
+  reader_ ? static_cast<void>(reader_->refresh()) : static_cast<void>(reader_.emplace(store_.open(run_.id)));
+  return &*reader_;
+} catch (const store_unavailable&) {
+  return nullptr;
 }
 
 /// Reads only the last entry, so that waiting costs the cluster next to nothing.
-bool driver::journal_has_ended() {
+bool followed_run::journal_has_ended() {
   try {
     journal& journals = *store_.ports().journals;
     const position last = journals.last(run_.id);

@@ -4,13 +4,11 @@
 
 #include <filesystem>
 
-#include "base/limits.hpp"
 #include "base/text.hpp"
 #include "client/tables/read_rows.hpp"
 #include "runtime/check/check.hpp"
 #include "runtime/machine/item_fields.hpp"
 #include "runtime/machine/placeholder_check.hpp"
-#include "runtime/value/json.hpp"
 
 namespace mkfan {
 namespace {
@@ -104,11 +102,11 @@ input_summary read_limited(const std::string& path, const read_options& options,
 
 class input_builder {
 public:
-  input_builder(const run_flags& flags, const program& code, const machine& top)
-      : flags_{flags}, code_{code}, top_{top} {}
+  input_builder(const run_options& options, const program& code, const machine& top)
+      : options_{options}, code_{code}, top_{top} {}
 
   void set(const host_input& given) {
-    if (const value_list* rows = given.content.if_list(); rows != nullptr && !flags_.compat) {
+    if (const value_list* rows = given.content.if_list(); rows != nullptr && !options_.compat) {
       placeholder_check check{find_item_fields(code_.machines, top_, given.path).certain};
       for (const value& row : *rows) {
         check.observe(row);
@@ -129,11 +127,11 @@ public:
       throw input_error{unknown_key(top_, root_of(key))};
     }
     const item_fields fields = find_item_fields(code_.machines, top_, key);
-    read_options options{.encoding = flags_.encoding, .item_keys = fields.keys};
-    options.limit = flags_.limit.value_or(options.limit);
-    placeholder_check check{flags_.compat ? std::vector<row_field>{} : fields.certain};
+    read_options reading{.encoding = options_.encoding, .item_keys = fields.keys};
+    reading.limit = options_.row_limit ? static_cast<std::size_t>(*options_.row_limit) : reading.limit;
+    placeholder_check check{options_.compat ? std::vector<row_field>{} : fields.certain};
     chunk_writer list{content.blobs()};
-    const input_summary summary = read_limited(path, options, [&](const value& row) {
+    const input_summary summary = read_limited(path, reading, [&](const value& row) {
       check.observe(row);
       list.add(encode_value(row));
       content.flush();
@@ -156,7 +154,7 @@ public:
 
 private:
   void warn_of(std::optional<diagnostic> finding) {
-    if (finding && !flags_.compat) {
+    if (finding && !options_.compat) {
       finding->level = severity::warning;
       made_.warnings.push_back(*std::move(finding));
     }
@@ -170,7 +168,7 @@ private:
     made_.context = with_path(std::move(made_.context), path, std::move(content));
   }
 
-  const run_flags& flags_;
+  const run_options& options_;
   const program& code_;
   const machine& top_;
   stored_inputs made_;
@@ -178,48 +176,17 @@ private:
 
 }  // namespace
 
-std::pair<std::string, std::string> split_assignment(const std::string& text, std::string_view flag,
-                                                     std::string_view form) {
-  const std::size_t sign = text.find('=');
-  if (sign == 0 || sign == std::string::npos) {
-    throw input_error{{.code = "bad-usage",
-                       .message = fmt::format("{} takes {}, and got '{}'", flag, form, text),
-                       .remedy = fmt::format("write {} {}", flag, form)}};
-  }
-  return {text.substr(0, sign), text.substr(sign + 1)};
-}
-
-std::vector<host_input> read_sets(const std::vector<std::string>& sets) {
-  std::vector<host_input> inputs;
-  for (const std::string& each : sets) {
-    auto [path, text] = split_assignment(each, "--set", "KEY=VALUE");
-    if (find_invalid_utf8(each) || split(path, '.').size() > limits::nesting_depth) {
-      throw input_error{
-          {.code = "bad-usage",
-           .message = fmt::format("--set {}: not UTF-8, or nested too deeply", to_valid_utf8(path)),
-           .remedy = "use UTF-8 text and a path of at most 100 parts"}};
-    }
-    const value read = parse_input_json(text).value_or(value{text});
-    inputs.push_back(
-        {std::move(path), read.is_null() && trim(text) != "null" ? value{text} : read});  // As `NaN` is.
-  }
-  return inputs;
-}
-
-void require_data(const pb::Program& code, const run_flags& flags, const value_map& values) {
+void require_data(const pb::Program& code, const run_options& options) {
   value_map given;
   const auto give = [&](const std::string& path, const value& content) {
     // The rows of a list are checked as they are stored.
     given = with_path(std::move(given), path, content.is_list() ? value{value_list{}} : content);
   };
-  for (const auto& [path, content] : values) {
+  for (const auto& [path, content] : options.values) {
     give(path, content);
   }
-  for (const host_input& each : read_sets(flags.sets)) {
-    give(each.path, each.content);
-  }
-  for (const std::string& each : flags.inputs) {
-    give(split_assignment(each, "--input", "KEY=PATH").first, value_list{});
+  for (const named_file& list : options.lists) {
+    give(list.name, value_list{});
   }
   std::vector<yaml_document> documents;
   for (const pb::Program::Machine& each : code.machines()) {
@@ -230,17 +197,13 @@ void require_data(const pb::Program& code, const run_flags& flags, const value_m
   }
 }
 
-stored_inputs store_inputs(const run_flags& flags, const value_map& values, const program& code,
-                           const machine& top, content_writer& content) {
-  input_builder inputs{flags, code, top};
-  for (const auto& [path, given] : values) {
-    inputs.set({path, given});
-  }
-  for (const host_input& given : read_sets(flags.sets)) {
+stored_inputs store_inputs(const run_options& options, const program& code, const machine& top,
+                           content_writer& content) {
+  input_builder inputs{options, code, top};
+  for (const host_input& given : options.values) {
     inputs.set(given);
   }
-  for (const std::string& each : flags.inputs) {
-    const auto [key, path] = split_assignment(each, "--input", "KEY=PATH");
+  for (const auto& [key, path] : options.lists) {
     inputs.read(key, path, content);
   }
   return std::move(inputs).finish();

@@ -7,6 +7,8 @@
 #include "client/launch/resume.hpp"
 #include "client/launch/run_files.hpp"
 #include "client/launch/sources.hpp"
+#include "client/launch/stored_options.hpp"
+#include "client/store/store_options.hpp"
 #include "client/tables/row_writer.hpp"
 #include "runtime/interpreter/restored_results.hpp"
 #include "wire/codec/tasks.hpp"
@@ -22,7 +24,7 @@ pb::Options first_options(const launch_request& request) {
   // A standard machine cannot know the length of the list that it will be given.
   *options.mutable_rules() =
       encode_rules({.auto_budget = request.machines.files.front().origin == machine_origin::standard});
-  apply_flags(request.flags, options);
+  apply_options(request.options, options);
   options.set_project(request.machines.project_folder);
   return options;
 }
@@ -56,21 +58,21 @@ draft draft_run(const launch_request& request, const run_store& store, const war
   draft made;
   pb::Resumed& terms = made.prepared.setup.terms;
   *terms.mutable_options() = first_options(request);
-  *terms.mutable_limits() = limits_of(request.flags, terms.options());
+  *terms.mutable_limits() = limits_of(request.options, terms.options());
   if (!store.is_cluster() && !terms.limits().has_concurrency()) {
     terms.mutable_limits()->set_concurrency(default_concurrency_alone);
   }
   made.prepared.backends = load_backends(terms.options(), warn);
   made.code = build_program(request.machines, made.prepared.backends->tools());
-  if (!request.flags.compat && request.frames.empty()) {
-    require_data(made.code, request.flags, request.values);
+  if (!request.options.compat && request.frames.empty()) {
+    require_data(made.code, request.options);
   }
-  add_schemas(made.code, request.flags.schemas);
+  add_schemas(made.code, request.options.schemas);
   check_outputs(terms.options(), made.code);
-  made.sources = sources_of(request.flags, made.code, made.prepared.backends->config());
+  made.sources = sources_of(request.options, made.code, made.prepared.backends->config());
   require_sources_spared(terms.options(), made.sources);
   *terms.mutable_needs() = needs_of(decode_program(made.code));
-  terms.mutable_needs()->set_provider(request.flags.provider);
+  terms.mutable_needs()->set_provider(request.options.provider);
   return made;
 }
 
@@ -81,7 +83,7 @@ prepared_run store_content(draft made, const launch_request& request, content_wr
   auto& [terms, start, spent] = made.prepared.setup;
   stored_inputs inputs;
   if (request.frames.empty()) {
-    inputs = store_inputs(request.flags, request.values, code, top, content);
+    inputs = store_inputs(request.options, code, top, content);
   }
   pb::Manifest& manifest = *terms.mutable_manifest();
   *manifest.mutable_inputs() = std::move(inputs.lists);
@@ -107,7 +109,7 @@ prepared_run store_content(draft made, const launch_request& request, content_wr
     manifest.set_restored_failures(manifest.restored_failures() + failed_rows_in(each.trace));
   }
   manifest.set_digest(
-      digest_of_work(made.code, start, request.flags.provider, made.earlier.value_or(terms).options()));
+      digest_of_work(made.code, start, request.options.provider, made.earlier.value_or(terms).options()));
   add_clock(start.context, top);
   start.rules.program = content.store(made.code);
   return std::move(made.prepared);
@@ -120,7 +122,7 @@ bool submit_draft(draft made, const launch_request& request, const run_store& st
     // The name comes first, so that `rm` finds whatever an interrupted submission leaves.
     registry::add_run(*store.ports().keys, run.id);
     if (!made.earlier) {
-      record_files(store, run.id, request.flags.files, made.sources);
+      record_files(store, run.id, request.options, made.sources);
     }
     return start_run(store, run.id,
                      store_content(std::move(made), request, {store.ports().blobs, run.id}, warn).setup);
@@ -144,10 +146,10 @@ bool goes_on(run_reader& stopped) {
 
 /// A command that has other limits than the first one means them. The very same command leaves a `tune`
 /// alone.
-void tune_if_changed(const run_store& store, const run_reader& live, const run_flags& flags) {
+void tune_if_changed(const run_store& store, const run_reader& live, const run_options& options) {
   const pb::Limits first = first_terms(store, live.run().id).value_or(pb::Resumed{}).limits();
   pb::Control control;
-  *control.mutable_tune() = limits_of(flags, live.head().options());
+  *control.mutable_tune() = limits_of(options, live.head().options());
   pb::Limits merged = first;
   merge_limits(merged, control.tune());
   if (merged.SerializeAsString() != first.SerializeAsString()) {
@@ -156,10 +158,10 @@ void tune_if_changed(const run_store& store, const run_reader& live, const run_f
   }
 }
 
-launched_run resume_or_follow(const std::string& run, const run_flags& flags, const run_store& store,
+launched_run resume_or_follow(const std::string& run, const run_options& options, const run_store& store,
                               const warning_sink& warn) {
-  resume_request again{.run = run, .flags = flags};
-  again.flags.sets.clear();  // They are content, which the run has.
+  resume_request again{run, options};
+  again.options.values.clear();  // They are content, which the run has.
   try {
     return resume_run(again, store, warn);
   } catch (const input_error& refusal) {
@@ -178,11 +180,11 @@ prepared_run prepare_run(const launch_request& request, const run_store& store, 
 }
 
 launched_run launch(const launch_request& request, const run_store& store, const warning_sink& warn) {
-  launched_run run{request.flags.run_id.empty() ? new_run_id() : request.flags.run_id};
+  launched_run run{request.options.run_id.empty() ? new_run_id() : request.options.run_id};
   require_run_id(run.id);
   draft made = draft_run(request, store, warn);
   pin_provider(made.prepared.setup.terms, *made.prepared.backends, store, warn);
-  if (!store.is_cluster() && !request.flags.compat && !made.prepared.setup.terms.pin().simulated()) {
+  if (!store.is_cluster() && !request.options.compat && !made.prepared.setup.terms.pin().simulated()) {
     require_tools_set_up(decode_program(made.code), made.prepared.backends->tools());
   }
   run.backends = made.prepared.backends;
@@ -195,14 +197,14 @@ launched_run launch(const launch_request& request, const run_store& store, const
     return run;
   }
   run_reader joined = store.open(run.id);
-  run_files{store, joined, request.flags.files}.check();
+  run_files{store, joined, request.options}.check();
   if (!run.lock && store.is_live(joined)) {
-    tune_if_changed(store, joined, request.flags);
+    tune_if_changed(store, joined, request.options);
   } else if (goes_on(joined)) {
     run.lock.reset();
-    return resume_or_follow(run.id, request.flags, store, warn);
+    return resume_or_follow(run.id, request.options, store, warn);
   }
-  record_files(store, run.id, request.flags.files, sources);
+  record_files(store, run.id, request.options, sources);
   return run;
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "client/launch/followed_run.hpp"
 #include "client/launch/backends.hpp"
-#include "client/launch/stored_options.hpp"
+#include "client/launch/followed_run.hpp"
+#include "client/options/run_options.hpp"
 #include "client/project/machines.hpp"
 #include "client/store/start.hpp"
 
@@ -12,8 +12,7 @@ namespace mkfan {
 
 struct launch_request {
   loaded_machines machines;
-  run_flags flags;
-  value_map values;           ///< By context path; `--set` and `--input` go over them.
+  run_options options;
   std::vector<frame> frames;  ///< To start from, in place of the machine's entry.
 };
 

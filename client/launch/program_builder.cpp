@@ -4,7 +4,7 @@
 
 #include "base/files/atomic_file.hpp"
 #include "base/text.hpp"
-#include "client/launch/inputs.hpp"
+#include "client/inspect/call_replay.hpp"
 #include "client/tables/row_writer.hpp"
 #include "client/tables/schema_file.hpp"
 #include "wire/codec/tasks.hpp"
@@ -66,14 +66,11 @@ pb::Program build_program(const loaded_machines& loaded, const tool_host& tools)
 }
 
 pb::Program stored_program(run_reader& reader) {
-  pb::Payload stored;
-  stored.set_hash(reader.head().options().rules().program());
-  return parse<pb::Program>(reader.content().load_bytes(stored));
+  return stored_program(reader.content(), reader.head().options().rules().program());
 }
 
-void add_schemas(pb::Program& code, const std::vector<std::string>& schemas) {
-  for (const std::string& each : schemas) {
-    const auto [name, path] = split_assignment(each, "--schema", "STATE=FILE");
+void add_schemas(pb::Program& code, const std::vector<named_file>& schemas) {
+  for (const auto& [name, path] : schemas) {
     const std::pair<std::string, std::string> site = find_prompt_state(code, name);
     auto& known = *code.mutable_schemas();
     const auto earlier = std::find_if(known.begin(), known.end(), [&](const pb::Program::Schema& schema) {

@@ -12,6 +12,7 @@
 #include "client/launch/program_builder.hpp"
 #include "client/launch/run_files.hpp"
 #include "client/launch/sources.hpp"
+#include "client/launch/stored_options.hpp"
 #include "client/rewind/rewind.hpp"
 #include "wire/codec/tasks.hpp"
 #include "wire/journal/registry.hpp"
@@ -43,14 +44,14 @@ run_reader open_stopped(const run_store& store, const std::string& run) {
         fmt::format("wait for it with `mkfan result {0} --wait`, or change its limits with `mkfan tune {0}`",
                     run));
   }
-  driver{store, {run}}.wait();
+  followed_run{store, {run}}.wait();
   return store.open(run);
 }
 
 pb::Program corrected_program(const resume_request& request, run_reader& reader, const tool_host& tools) {
   pb::Program code = stored_program(reader);
   if (!request.machine.empty()) {
-    pb::Program corrected = build_program(load_machines(request.machine, request.flags.strict), tools);
+    pb::Program corrected = build_program(load_machines(request.machine, request.options.strict), tools);
     const std::string name = corrected.machines(0).name();
     auto& machines = *code.mutable_machines();
     const auto named = [&](const std::string& wanted) {
@@ -69,15 +70,27 @@ pb::Program corrected_program(const resume_request& request, run_reader& reader,
     read_only.insert(corrected.read_only_tools().begin(), corrected.read_only_tools().end());
     code.mutable_read_only_tools()->Assign(read_only.begin(), read_only.end());
   }
-  add_schemas(code, request.flags.schemas);
+  add_schemas(code, request.options.schemas);
   return code;
+}
+
+/// `options` on top of what the top machine has gathered so far.
+run_options with_context(run_options options, run_reader& reader) {
+  std::vector<host_input> values;
+  if (const std::vector<frame> frames = stopped_frames(reader); !frames.empty()) {
+    for (const auto& [key, content] : frames.front().context) {
+      values.push_back({key, content});
+    }
+  }
+  options.values.insert(options.values.begin(), values.begin(), values.end());
+  return options;
 }
 
 void check_pin(pb::Resumed& terms, const resume_request& request, const pb::Head& head, bool is_cluster,
                const warning_sink& warn) {
   pb::Limits limits = head.limits();
   merge_limits(limits, terms.limits());
-  if (is_cluster && (request.force || !request.flags.provider.empty() ||
+  if (is_cluster && (request.force || !request.options.provider.empty() ||
                      head.stop().error().starts_with("provider-error"))) {
     terms.mutable_pin();  // The first worker to join decides anew.
   }
@@ -97,13 +110,10 @@ std::optional<pb::Group> rewind_if_needed(const resume_request& request, const p
   rewind_request rewind{
       .rules = decode_rules(options.rules()),
       .cost_budget = options.has_cost_budget() ? std::optional{options.cost_budget()} : std::nullopt,
-      .inputs = read_sets(request.flags.sets),
+      .inputs = request.options.values,
       .redo_failures = request.redo_failures && reader.state().failures() > 0,
       .only_cause = request.only_cause,
       .force = request.force};
-  for (const auto& [path, given] : request.values) {
-    rewind.inputs.push_back({path, given});
-  }
   const bool drops_replies = rewind.redo_failures || reader.state().missed_cuts() > 0 ||
                              (request.force && head.stop().error().starts_with("history-mismatch"));
   if (!head.has_root() && !drops_replies && rewind.inputs.empty() &&
@@ -140,36 +150,31 @@ launched_run resume_run(const resume_request& request, const run_store& store, c
   if (!std::filesystem::exists(options.config())) {
     options.clear_config();
   }
-  apply_flags(request.flags, options);
+  apply_options(request.options, options);
   if (standing_of(reader, false).status == run_status::done &&
       !(request.redo_failures && reader.state().failures() > 0)) {
-    if (!request.flags.sets.empty() || !request.values.empty()) {
+    if (!request.options.values.empty()) {
       refuse("run-is-done", fmt::format("run '{}' is done, so it takes no more values", request.run),
              fmt::format("`mkfan result {}` prints it", request.run));
     }
-    run_files{store, reader, request.flags.files}.check();
+    run_files{store, reader, request.options}.check();
     return run;
   }
 
   const std::shared_ptr<configured_backends> backends = load_backends(options, warn);
   const pb::Program code = corrected_program(request, reader, backends->tools());
   if (!request.machine.empty() && decode_rules(options.rules()).guards) {
-    const std::vector<frame> frames = stopped_frames(reader);
-    value_map values = frames.empty() ? value_map{} : frames.front().context;
-    for (const auto& [path, given] : request.values) {
-      values.set(path, given);
-    }
-    require_data(code, request.flags, values);
+    require_data(code, with_context(request.options, reader));
   }
   check_outputs(options, code);
-  const std::vector<std::string> sources = sources_of(request.flags, code, backends->config());
-  run_files{store, reader, request.flags.files}.check_before_resuming(sources);
+  const std::vector<std::string> sources = sources_of(request.options, code, backends->config());
+  run_files{store, reader, request.options}.check_before_resuming(sources);
   content_writer content{store.ports().blobs, request.run};
   options.mutable_rules()->set_program(content.store(code));
-  *terms.mutable_limits() = limits_of(request.flags, options);
+  *terms.mutable_limits() = limits_of(request.options, options);
   *terms.mutable_needs() = needs_of(decode_program(code));
-  terms.mutable_needs()->set_provider(request.flags.provider.empty() ? head.needs().provider()
-                                                                     : request.flags.provider);
+  terms.mutable_needs()->set_provider(request.options.provider.empty() ? head.needs().provider()
+                                                                       : request.options.provider);
   terms.set_forget_intents(request.force);
   terms.set_salt(secure_random());
   pin_provider(terms, *backends, store, warn);

@@ -1,15 +1,14 @@
 #pragma once
 
-#include "client/launch/followed_run.hpp"
 #include "client/launch/backends.hpp"
-#include "client/launch/stored_options.hpp"
+#include "client/launch/followed_run.hpp"
+#include "client/options/run_options.hpp"
 
 namespace mkfan {
 
 struct resume_request {
   std::string run;
-  run_flags flags;      ///< Those that were not given keep their earlier values.
-  value_map values;     ///< By context path, as `--set`.
+  run_options options;  ///< Those that were not given keep their earlier values.
   std::string machine;  ///< A corrected machine, for all that is still to run.
   bool redo_failures = false;
   std::string only_cause;

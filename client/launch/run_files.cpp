@@ -13,6 +13,7 @@
 #include "client/launch/program_builder.hpp"
 #include "client/launch/row_output.hpp"
 #include "client/launch/sources.hpp"
+#include "client/launch/stored_options.hpp"
 #include "client/tables/row_writer.hpp"
 
 namespace mkfan {
@@ -34,7 +35,7 @@ bool is_current_output(run_reader& reader, const std::string& path) {
 
 }  // namespace
 
-void record_files(const run_store& store, const std::string& run, const output_flags& files,
+void record_files(const run_store& store, const std::string& run, const output_options& files,
                   const std::vector<std::string>& sources) {
   const file_records records{store.ports().keys, run};
   permit_replacing(records, files.output);
@@ -57,7 +58,7 @@ struct run_files::target {
   bool (*is_own)(run_reader& reader, const std::string& path);
 };
 
-run_files::run_files(const run_store& store, run_reader& reader, output_flags given, earlier_paths earlier)
+run_files::run_files(const run_store& store, run_reader& reader, output_options given, earlier_paths earlier)
     : reader_{reader},
       records_{store.ports().keys, reader.run().id},
       given_{std::move(given)},
@@ -66,7 +67,11 @@ run_files::run_files(const run_store& store, run_reader& reader, output_flags gi
     options_.clear_output();
     options_.clear_checkpoint();
   }
-  apply_flags(given_, options_);
+  apply_output_options(given_, options_);
+}
+
+void run_files::check_writable() const {
+  check_outputs(options_, stored_program(reader_));
 }
 
 void run_files::check() const {

@@ -1,8 +1,9 @@
 #pragma once
 
 #include "base/diagnostic.hpp"
-#include "client/launch/stored_options.hpp"
+#include "client/options/run_options.hpp"
 #include "client/store/file_records.hpp"
+#include "client/store/run_store.hpp"
 
 /// The output and the checkpoint of a run. A flag permits replacing the file that it names. A path that the
 /// run only remembers permits replacing what the run wrote, or what was there when the flag was given.
@@ -20,7 +21,7 @@ struct written_files {
 
 /// Records what a command that has started or resumed the run has read, and that the run may replace
 /// what is now at the paths of `files`.
-void record_files(const run_store& store, const std::string& run, const output_flags& files,
+void record_files(const run_store& store, const std::string& run, const output_options& files,
                   const std::vector<std::string>& sources);
 
 /// For an output that has rows, of a run that was given no list.
@@ -28,12 +29,14 @@ void record_files(const run_store& store, const std::string& run, const output_f
 
 class run_files {
 public:
-  run_files(const run_store& store, run_reader& reader, output_flags given,
+  run_files(const run_store& store, run_reader& reader, output_options given,
             earlier_paths earlier = earlier_paths::keep);
 
-  /// The run's own, with the flags laid over them.
-  [[nodiscard]] const pb::Options& options() const { return options_; }
+  /// Whether the printed result is to have the trace.
+  [[nodiscard]] bool with_trace() const { return !options_.omit_trace(); }
 
+  /// @throws input_error if a file could not be written, or the machines have no such fan-out.
+  void check_writable() const;
   /// @throws input_error if a file that is due is among the run's sources, or may not be replaced.
   void check() const;
   /// The same for a run that is about to go on, and may suspend again.
@@ -54,7 +57,7 @@ private:
 
   run_reader& reader_;
   file_records records_;
-  output_flags given_;
+  output_options given_;
   pb::Options options_;
 };
 

@@ -5,7 +5,6 @@
 #include <filesystem>
 
 #include "base/files/files.hpp"
-#include "client/launch/inputs.hpp"
 #include "client/tables/read_rows.hpp"
 
 namespace mkfan {
@@ -47,24 +46,23 @@ void require_apart(const char* flag, const std::string& path, const std::vector<
 
 }  // namespace
 
-std::vector<std::string> sources_of(const run_flags& flags, const pb::Program& code,
+std::vector<std::string> sources_of(const run_options& options, const pb::Program& code,
                                     const runtime_config& config) {
   std::vector<std::string> paths{config.path, config.project_folder + "/.env",
                                  user_config_folder() + "/.env"};
   for (const pb::Program::Machine& each : code.machines()) {
     paths.push_back(each.path());
   }
-  for (const std::string& each : flags.schemas) {
-    paths.push_back(split_assignment(each, "--schema", "STATE=FILE").second);
+  for (const named_file& schema : options.schemas) {
+    paths.push_back(schema.path);
   }
   // Some of those are only labels, such as that of a machine which came as text.
   std::erase_if(paths, [](const std::string& path) {
     std::error_code absent;
     return !fs::is_regular_file(path, absent);
   });
-  for (const std::string& each : flags.inputs) {
-    const std::string path = split_assignment(each, "--input", "KEY=PATH").second;
-    paths.push_back(path == "-" ? "/dev/stdin" : path);
+  for (const named_file& list : options.lists) {
+    paths.push_back(list.path == "-" ? "/dev/stdin" : list.path);
   }
   std::ranges::transform(paths, paths.begin(), real_path);
   return paths;

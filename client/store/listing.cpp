@@ -136,13 +136,4 @@ std::vector<std::string> runs_idle_for(const run_store& store, duration age) {
   return old;
 }
 
-value describe(const pb::Presence& worker) {
-  return value_map{{"name", to_valid_utf8(worker.name())},
-                   {"slots", worker.slots()},
-                   {"busy", worker.busy()},
-                   {"done", worker.done()},
-                   {"runs", value_list{worker.runs().begin(), worker.runs().end()}},
-                   {"draining", worker.draining()}};
-}
-
 }  // namespace mkfan

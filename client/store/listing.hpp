@@ -20,7 +20,4 @@ struct run_figures {
 [[nodiscard]] value_list list_runs(const run_store& store);
 /// The runs that are not live and have not changed for `age`. Alone, also what interrupted submissions left.
 [[nodiscard]] std::vector<std::string> runs_idle_for(const run_store& store, duration age);
-/// `{name, slots, busy, done, runs, draining}`
-[[nodiscard]] value describe(const pb::Presence& worker);
-
 }  // namespace mkfan

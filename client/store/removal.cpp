@@ -1,9 +1,13 @@
 #include "client/store/removal.hpp"
 
+#include "base/os/clock.hpp"
+#include "client/store/listing.hpp"
 #include "wire/proto/journal.pb.h"
 
 namespace mkfan {
+namespace {
 
+/// Erases the cached replies that were recorded before `cutoff_ms`, in Unix time.
 pruned_cache prune_cache(key_value& keys, std::int64_t cutoff_ms) {
   pruned_cache counts;
   keys.erase_if("cache", [&](std::string_view bytes, std::optional<std::int64_t> written_ms) {
@@ -17,6 +21,33 @@ pruned_cache prune_cache(key_value& keys, std::int64_t cutoff_ms) {
     return is_old;
   });
   return counts;
+}
+
+}  // namespace
+
+removal remove_stored(const run_store& store, const removal_request& request) {
+  const std::vector<std::string> known = store.ids();
+  for (const std::string& run : request.runs) {
+    if (std::ranges::count(known, run) == 0) {
+      static_cast<void>(store.open(run));  // Refuses it, with the nearest name.
+    }
+  }
+  removal removed{{request.runs.begin(), request.runs.end()}};
+  if (request.older_than) {
+    const std::vector<std::string> old = runs_idle_for(store, *request.older_than);
+    removed.runs.insert(old.begin(), old.end());
+  }
+  for (const std::string& run : removed.runs) {
+    const bool is_forced = request.force && std::ranges::count(request.runs, run) != 0;
+    is_forced ? store.discard(run) : store.remove(run);
+  }
+  const duration age = request.older_than.value_or(duration{0});
+  if (request.cache && age == duration{0}) {
+    store.ports().keys->erase_under("cache");
+  } else if (request.cache) {
+    removed.replies = prune_cache(*store.ports().keys, to_ms(clock_now() - age));
+  }
+  return removed;
 }
 
 }  // namespace mkfan

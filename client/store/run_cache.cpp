@@ -4,7 +4,7 @@
 #include "base/os/clock.hpp"
 #include "wire/ports/names.hpp"
 
-namespace mkfan::serving {
+namespace mkfan {
 namespace {
 
 constexpr std::size_t runs_kept_open = 16;
@@ -98,4 +98,4 @@ value run_cache::timeline_of(const std::string& run) {
   return document;
 }
 
-}  // namespace mkfan::serving
+}  // namespace mkfan

@@ -4,11 +4,11 @@
 #include <mutex>
 
 #include "base/time.hpp"
-#include "client/store/run_store.hpp"
 #include "client/inspect/branch_map.hpp"
 #include "client/inspect/timeline.hpp"
+#include "client/store/run_store.hpp"
 
-namespace mkfan::serving {
+namespace mkfan {
 
 /// Lets all viewers share the work of reading. Whatever it keeps is checked against the journal before each
 /// use, so it is never stale. Thread-safe.
@@ -52,4 +52,4 @@ private:
   std::list<std::shared_ptr<viewed_run>> viewed_;  ///< The most recent first.
 };
 
-}  // namespace mkfan::serving
+}  // namespace mkfan

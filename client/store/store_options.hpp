@@ -2,9 +2,8 @@
 
 #include <string>
 
-#include "frontends/cli/command_line/options.hpp"
+#include "client/store/run_store.hpp"
 #include "wire/nats/nats.hpp"
-#include "wire/ports/ports.hpp"
 
 namespace mkfan {
 
@@ -21,16 +20,15 @@ struct store_options {
   [[nodiscard]] std::string local_folder() const;
 };
 
-/// Declares --state-dir, --nats and the flags of access, under a heading of their own: so add them last.
-void add_store_options(option_list& options, store_options& target);
-/// Only --state-dir, for a command that never uses a cluster.
-void add_local_store_option(option_list& options, store_options& target);
-/// Those without --state-dir and with --nats required, for a command that needs a cluster.
-void add_cluster_options(option_list& options, store_options& target);
-
 /// Opens the ports that the options name. Throws as `connect_nats` does.
 [[nodiscard]] port_set open_ports(const store_options& options);
 
+[[nodiscard]] run_store open_store(const store_options& options);
+/// @throws store_error unless the store answers.
+void require_reachable(const run_store& store);
+
+/// Whether `text` has only the letters of a run's id, and so may be one rather than a path.
+[[nodiscard]] bool is_plain_name(const std::string& text);
 /// Throws `input_error` unless `run`, as the user typed it, can be the id of a run.
 void require_run_id(const std::string& run);
 

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "base/display.hpp"
 #include "client/inspect/call_replay.hpp"
 #include "conformance/runner/runner.hpp"
-#include "base/display.hpp"
 #include "runtime/interpreter/execution.hpp"
 #include "runtime/value/json.hpp"
 #include "runtime/yaml/yaml.hpp"

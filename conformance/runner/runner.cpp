@@ -2,11 +2,13 @@
 
 #include <future>
 
+#include "actors/node/node.hpp"
 #include "base/os/clock.hpp"
 #include "base/os/host_name.hpp"
 #include "client/inspect/summary.hpp"
 #include "client/inspect/task_replay.hpp"
 #include "client/launch/followed_run.hpp"
+#include "client/launch/steer.hpp"
 #include "client/store/start.hpp"
 #include "conformance/oracle/scripted_backends.hpp"
 #include "wire/local/local.hpp"
@@ -16,7 +18,7 @@ namespace {
 
 /// No case takes a second. One whose script's answer was lost on the way would wait for ever.
 constexpr duration longest_case = std::chrono::minutes{1};
-/// A case can end before its driver listens for the news, and then only the journal tells.
+/// A case can end before anyone listens for the news, and then only the journal tells.
 constexpr duration look_interval = std::chrono::milliseconds{250};
 
 run_store own_store(std::optional<temporary_folder>& folder) {
@@ -82,10 +84,10 @@ std::vector<mismatch> case_runner::run(const scripted_case& scripted, const plan
 
 void case_runner::wait_for(const std::string& run) {
   if (!node_) {
-    driver waiting{store_, {run}};
+    followed_run waiting{store_, {run}};
     for (const instant deadline = clock_now() + longest_case; !waiting.has_ended(look_interval);) {
       if (clock_now() >= deadline) {
-        store_.steer(run, stop_request(pb::HALT, "cancelled"));
+        cancel_run(store_, run);
         throw store_error{"the cluster did not finish the run " + run};
       }
     }

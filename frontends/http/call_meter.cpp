@@ -5,60 +5,8 @@
 #include <algorithm>
 
 namespace mkfan::serving {
-namespace {
 
-class metered_backends final : public model_backend, public tool_backend {
-public:
-  metered_backends(const run_backends& terms, std::shared_ptr<call_meter> meter)
-      : model_{terms.model}, tools_{terms.tools}, meter_{std::move(meter)} {}
-
-  void start(const model_call& call, std::chrono::milliseconds deadline, call_handler done) override {
-    model_->start(call, deadline, counting(call_meter::kind::model, std::move(done)));
-  }
-  void start(const tool_call& call, std::shared_ptr<chunk_source> chunks, call_handler done) override {
-    tools_->start(call, std::move(chunks), counting(call_meter::kind::tool, std::move(done)));
-  }
-  void start(const hook_call& call, std::shared_ptr<chunk_source> chunks, call_handler done) override {
-    tools_->start(call, std::move(chunks), counting(call_meter::kind::hook, std::move(done)));
-  }
-
-private:
-  [[nodiscard]] call_handler counting(call_meter::kind what, call_handler done) const {
-    using clock = std::chrono::steady_clock;
-    return [what, meter = meter_, began = clock::now(), done = std::move(done)](call_result result) {
-      meter->count(what, result, clock::now() - began);
-      done(std::move(result));
-    };
-  }
-
-  std::shared_ptr<model_backend> model_;
-  std::shared_ptr<tool_backend> tools_;
-  std::shared_ptr<call_meter> meter_;
-};
-
-class metered_factory final : public backend_factory {
-public:
-  metered_factory(std::shared_ptr<backend_factory> inner, std::shared_ptr<call_meter> meter)
-      : inner_{std::move(inner)}, meter_{std::move(meter)} {}
-
-  tl::expected<run_backends, std::string> accept(const pb::Needs& needs) override {
-    auto terms = inner_->accept(needs);
-    if (terms) {
-      const auto backends = std::make_shared<metered_backends>(*terms, meter_);
-      terms->model = terms->model ? backends : nullptr;
-      terms->tools = terms->tools ? backends : nullptr;
-    }
-    return terms;
-  }
-
-private:
-  std::shared_ptr<backend_factory> inner_;
-  std::shared_ptr<call_meter> meter_;
-};
-
-}  // namespace
-
-void call_meter::count(kind what, const call_result& result, std::chrono::duration<double> took) {
+void call_meter::count(callee_kind what, const call_result& result, std::chrono::duration<double> took) {
   const auto bucket = std::lower_bound(bounds.begin(), bounds.end(), took.count()) - bounds.begin();
   const std::lock_guard lock{mutex_};
   figures& own = by_kind_.at(static_cast<std::size_t>(what));
@@ -92,9 +40,8 @@ void call_meter::write(exposition& out) const {
       .sample(usage_.output, R"(direction="output")");
 }
 
-std::shared_ptr<backend_factory> metered(std::shared_ptr<backend_factory> inner,
-                                         std::shared_ptr<call_meter> meter) {
-  return std::make_shared<metered_factory>(std::move(inner), std::move(meter));
+call_observer counted_by(std::shared_ptr<call_meter> meter) {
+  return std::bind_front(&call_meter::count, std::move(meter));
 }
 
 }  // namespace mkfan::serving

@@ -3,7 +3,7 @@
 #include <array>
 #include <mutex>
 
-#include "actors/worker/backend_factory.hpp"
+#include "client/launch/observed_calls.hpp"
 #include "frontends/http/exposition.hpp"
 
 namespace mkfan::serving {
@@ -11,9 +11,7 @@ namespace mkfan::serving {
 /// Counts and times the attempts that this process makes. Thread-safe.
 class call_meter {
 public:
-  enum class kind { model, tool, hook };
-
-  void count(kind what, const call_result& result, std::chrono::duration<double> took);
+  void count(callee_kind what, const call_result& result, std::chrono::duration<double> took);
   void write(exposition& out) const;
 
 private:
@@ -34,8 +32,6 @@ private:
   token_usage usage_;
 };
 
-/// `inner`, with each attempt of its backends counted by `meter`.
-[[nodiscard]] std::shared_ptr<backend_factory> metered(std::shared_ptr<backend_factory> inner,
-                                                       std::shared_ptr<call_meter> meter);
+[[nodiscard]] call_observer counted_by(std::shared_ptr<call_meter> meter);
 
 }  // namespace mkfan::serving

@@ -3,9 +3,9 @@
 #include <spdlog/spdlog.h>
 
 #include "base/text.hpp"
+#include "client/store/run_store.hpp"
 #include "frontends/terminal/envelope.hpp"
 #include "runtime/value/json.hpp"
-#include "wire/ports/ports.hpp"
 
 namespace mkfan::serving {
 namespace {

@@ -2,103 +2,89 @@
 
 #include <fmt/format.h>
 
-#include "base/limits.hpp"
+#include <algorithm>
+
 #include "base/text.hpp"
+#include "client/options/option_table.hpp"
 #include "runtime/value/json.hpp"
 
 namespace mkfan::serving {
 namespace {
 
-/// Of `add_run_flags`, beside the limits. A flag that is not listed stays out of reach.
-const key_set rule_fields{"provider", "budget",      "on_overflow",    "prompt_value_chars",
-                          "hitl",     "on_truncate", "untrusted_flow", "strict",
-                          "compat",   "cache",       "on_empty",       "judge_fallback"};
+using enum option_group;
 
 [[noreturn]] void refuse_body(std::string message, std::string remedy) {
   throw input_error{{.code = "bad-body", .message = std::move(message), .remedy = std::move(remedy)}};
 }
 
-std::string field_name(const option& flag) {
-  std::string name = flag.name.substr(2);
-  std::replace(name.begin(), name.end(), '-', '_');
-  return name;
+[[noreturn]] void refuse_kind(const std::string& name, const value& given, const char* wanted) {
+  refuse_body(fmt::format("'{}' is {}", name, given.kind_name()), wanted);
 }
 
-/// The fields that one route takes.
-class field_reader {
-public:
-  template <class T>
-  void add(std::string_view spelling, T& target) {
-    allow(options_.add(spelling, target, ""));
-  }
-  void add_limits(pb::Limits& limits) {
-    option_list declared;
-    add_limit_flags(declared, limits);
-    for (const option& each : declared) {
-      allow(each);
+void require_kind(const std::string& name, const value& given, option_type type) {
+  if (type == option_type::values) {
+    if (given.if_map() == nullptr) {
+      refuse_kind(name, given, R"(give an object, as {"items": [1, 2]})");
     }
+  } else if (const bool is_switch = type == option_type::boolean;
+             is_switch != (given.if_bool() != nullptr) || given.is_list() || given.if_map() != nullptr) {
+    refuse_kind(name, given, is_switch ? "give true or false" : "give text or a number");
   }
-  void add_rules_and_limits(run_flags& flags) {
-    option_list declared;
-    add_run_flags(declared, flags);
-    for (const option& each : declared) {
-      if (rule_fields.contains(field_name(each))) {
-        allow(each);
-      }
-    }
-    add_limits(flags.limits);
-  }
+}
 
-  /// `others` are the fields that the caller reads.
-  void read(const value_map& body, std::vector<std::string> others) const {
-    for (const auto& [name, given] : body) {
-      if (const auto found = by_name_.find(name); found != by_name_.end()) {
-        store(found->second, name, given);
-      } else if (std::find(others.begin(), others.end(), name) == others.end()) {
-        refuse_unknown(name, std::move(others));
-      }
+/// A field that is no option of the run. Null counts as absent.
+const value& field(const value_map& body, const std::string& name, option_type type) {
+  if (!body[name].is_null()) {
+    require_kind(name, body[name], type);
+  }
+  return body[name];
+}
+
+std::string text_field(const value_map& body, const std::string& name) {
+  const value& given = field(body, name, option_type::text);
+  return given.is_null() || given.if_string() != nullptr ? given.text() : to_json(given);
+}
+
+/// By the name of its field. The context's is `values`, since it takes many at once.
+std::map<std::string, const run_option*> remote_options(std::initializer_list<option_group> groups) {
+  std::map<std::string, const run_option*> offered;
+  for (const run_option& row : option_table()) {
+    if (row.is_remote && std::ranges::count(groups, row.group) != 0) {
+      offered.emplace(row.group == context ? "values" : row.name, &row);
     }
   }
+  return offered;
+}
 
-private:
-  void allow(const option& flag) { by_name_.emplace(field_name(flag), flag); }
+[[noreturn]] void refuse_unknown(const std::string& name, const std::vector<std::string>& known) {
+  const std::optional<std::string> near = nearest_name(name, known);
+  refuse_body(fmt::format("unknown field '{}'", name),
+              near ? fmt::format("did you mean '{}'?", *near)
+                   : fmt::format("the fields are: {}", fmt::join(known, ", ")));
+}
 
-  static void store(const option& flag, const std::string& name, const value& given) {
-    if (given.is_null()) {
-      return;
-    }
-    if (flag.is_flag() != (given.if_bool() != nullptr) || given.is_list() || given.if_map() != nullptr) {
-      refuse_body(fmt::format("'{}' is {}", name, given.kind_name()),
-                  flag.is_flag() ? "give true or false" : "give text or a number");
-    }
-    flag.store(flag, given.if_string() != nullptr ? given.text() : to_json(given));
+/// `known` are the fields that the caller reads.
+run_options read_options(const value_map& body, std::initializer_list<option_group> groups,
+                         std::vector<std::string> known) {
+  const std::map<std::string, const run_option*> offered = remote_options(groups);
+  for (const auto& each : offered) {
+    known.push_back(each.first);
   }
-
-  [[noreturn]] void refuse_unknown(const std::string& name, std::vector<std::string> known) const {
-    for (const auto& [each, flag] : by_name_) {
-      known.push_back(each);
+  run_options options;
+  for (const auto& [name, given] : body) {
+    if (std::ranges::count(known, name) == 0) {
+      refuse_unknown(name, known);
     }
-    const std::optional<std::string> near = nearest_name(name, known);
-    refuse_body(fmt::format("unknown field '{}'", name),
-                near ? fmt::format("did you mean '{}'?", *near)
-                     : fmt::format("the fields are: {}", fmt::join(known, ", ")));
-  }
-
-  option_list options_;
-  std::map<std::string, option> by_name_;
-};
-
-value_map values_in(const value_map& body) {
-  const value& given = body["values"];
-  if (!given.is_null() && given.if_map() == nullptr) {
-    refuse_body(fmt::format("'values' is {}", given.kind_name()), R"(give an object, as {"items": [1, 2]})");
-  }
-  for (const auto& [path, content] : given.entries()) {
-    if (path.empty() || split(path, '.').size() > limits::nesting_depth) {
-      refuse_body("a key of 'values' is empty, or nested too deeply", "use a path of 1 to 100 parts");
+    const auto row = offered.find(name);
+    if (row == offered.end() || given.is_null()) {
+      continue;
+    }
+    require_kind(name, given, row->second->type);
+    if (const run_option::complaint wanted = row->second->set(given, options)) {
+      refuse_body(fmt::format("'{}' takes {}", name, *wanted), "");
     }
   }
-  return given.entries();
+  return options;
 }
 
 }  // namespace
@@ -117,45 +103,35 @@ value_map parse_body(std::string_view text) {
 }
 
 launch_request read_submission(const value_map& body) {
-  launch_request request;
-  request.values = values_in(body);
-  std::string name;
-  std::string source;
-  field_reader fields;
-  fields.add("--machine NAME", name);
-  fields.add("--source TEXT", source);
-  fields.add("--run-id ID", request.flags.run_id);
-  fields.add_rules_and_limits(request.flags);
-  fields.read(body, {"values"});
+  run_options options =
+      read_options(body, {identity, context, host, rule, limit, cache}, {"machine", "source"});
+  const std::string name = text_field(body, "machine");
+  std::string source = text_field(body, "source");
   if (name.empty() == source.empty() || name.find_first_of("/.") != std::string::npos) {
     refuse_body("a run needs either 'machine' or 'source', and takes no path",
                 "give a name that `mkfan machines` lists as 'machine', or a machine's text as 'source'");
   }
-  request.machines = name.empty()
-                         ? load_machines_from_source(std::move(source), "source", request.flags.strict)
-                         : load_machines(name, request.flags.strict);
-  return request;
+  loaded_machines machines = name.empty()
+                                 ? load_machines_from_source(std::move(source), "source", options.strict)
+                                 : load_machines(name, options.strict);
+  return {std::move(machines), std::move(options)};
 }
 
 resume_request read_resume(const value_map& body, const std::string& run, bool redo_failures) {
-  resume_request request{.run = run, .redo_failures = redo_failures};
-  request.values = values_in(body);
-  field_reader fields;
-  fields.add("--force", request.force);
+  std::vector<std::string> own{"answer", "force"};
   if (redo_failures) {
-    fields.add("--only CAUSE", request.only_cause);
+    own.emplace_back("only");
   }
-  fields.add_rules_and_limits(request.flags);
-  fields.read(body, {"values", "answer"});
+  resume_request request{.run = run, .redo_failures = redo_failures};
+  request.options = read_options(body, {context, host, rule, limit, cache}, std::move(own));
+  request.only_cause = text_field(body, "only");
+  request.force = field(body, "force", option_type::boolean).truthy();
   return request;
 }
 
-pb::Limits read_limits(const value_map& body) {
-  pb::Limits limits;
-  field_reader fields;
-  fields.add_limits(limits);
-  fields.read(body, {});
-  if (limits.ByteSizeLong() == 0) {
+run_limits read_limits(const value_map& body) {
+  const run_limits limits = read_options(body, {limit}, {});
+  if (limits == run_limits{}) {
     refuse_body("no limit was given", R"(send one or more, as {"concurrency": 200})");
   }
   return limits;

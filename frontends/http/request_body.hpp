@@ -3,9 +3,9 @@
 #include "client/launch/launch.hpp"
 #include "client/launch/resume.hpp"
 
-/// The API's bodies as the requests that the commands make. A field is a flag with `_` for `-`, read by the
-/// same code. No field names a file of the server, or widens what its tools may do.
-/// Each function throws `input_error` for a field that is unknown or wrong.
+/// The API's bodies as the library's requests. The fields are the table's remote options, so none names a
+/// file of the server, or widens what its tools may do. Each function throws `input_error` for a field that
+/// is unknown or wrong.
 namespace mkfan::serving {
 
 /// Empty text counts as `{}`.
@@ -14,6 +14,6 @@ namespace mkfan::serving {
 [[nodiscard]] launch_request read_submission(const value_map& body);
 /// `answer` is left for the caller, who knows where the run wants it.
 [[nodiscard]] resume_request read_resume(const value_map& body, const std::string& run, bool redo_failures);
-[[nodiscard]] pb::Limits read_limits(const value_map& body);
+[[nodiscard]] run_limits read_limits(const value_map& body);
 
 }  // namespace mkfan::serving

@@ -3,7 +3,8 @@
 #include <spdlog/spdlog.h>
 
 #include "base/text.hpp"
-#include "client/launch/stored_options.hpp"
+#include "client/inspect/summary.hpp"
+#include "client/launch/run_files.hpp"
 #include "frontends/http/access.hpp"
 #include "frontends/http/replies.hpp"
 #include "frontends/http/site.hpp"
@@ -29,6 +30,21 @@ std::string token_for(const serving::listen_address& address) {
   return token;
 }
 
+void write_files(const run_store& store, run_reader& ended) {
+  spdlog::info("run {}: {}", ended.run().id, standing_of(ended, false).name());
+  const written_files written = run_files{store, ended, {}}.write();
+  if (!written.output.empty()) {
+    spdlog::info("wrote {}", written.output);
+  }
+  for (const diagnostic& each : written.findings) {
+    spdlog::warn("run {}: {}", ended.run().id, to_string(each));
+  }
+}
+
+void log_error(const std::string& run, const std::exception& cause) {
+  spdlog::error("run {}: {}", run, cause.what());
+}
+
 }  // namespace
 
 exit_code serve(const serve_arguments& args, terminal& term) {
@@ -37,8 +53,8 @@ exit_code serve(const serve_arguments& args, terminal& term) {
   const std::string token = token_for(address);
   const run_store store = open_store(args.store);
   const interrupts signals;
-  driven_runs driven{store, interrupts::wake};
-  site routes{store, driven};
+  background_runs background{store, {[&](run_reader& ended) { write_files(store, ended); }, log_error}};
+  site routes{store, background};
   {
     const http_server server{
         address,
@@ -49,17 +65,12 @@ exit_code serve(const serve_arguments& args, terminal& term) {
                 : term.out.write("The dashboard is at " + server.url() + "\n");
     term.out.flush();
     while (!interrupts::came()) {
-      interrupts::wait(std::chrono::seconds{1});
-      driven.reap();
+      interrupts::wait(std::chrono::hours{1});
     }
-    driven.interrupt();  // A request may be waiting for one of them.
+    background.interrupt();  // A request may be waiting for one of them.
   }
-  driven.interrupt();
-  if (driven.reap() > 0) {
+  if (!background.empty()) {
     spdlog::info("letting the calls in flight land; a second signal leaves at once");
-  }
-  while (driven.reap() > 0) {
-    interrupts::wait(std::chrono::seconds{1});
   }
   return exit_code::done;
 }

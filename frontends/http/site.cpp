@@ -4,9 +4,12 @@
 
 #include "base/text.hpp"
 #include "client/inspect/branch_document.hpp"
-#include "client/inspect/summary.hpp"
-#include "client/store/listing.hpp"
 #include "client/inspect/machine_outline.hpp"
+#include "client/inspect/summary.hpp"
+#include "client/launch/steer.hpp"
+#include "client/store/listing.hpp"
+#include "client/store/run_status.hpp"
+#include "client/store/store_options.hpp"
 #include "frontends/http/replies.hpp"
 #include "frontends/http/request_body.hpp"
 #include "frontends/http/store_metrics.hpp"
@@ -64,26 +67,22 @@ web_reply site::get(const web_request& request) {
     return {.body = "ok\n"};
   }
   if (request.path == "/readyz") {
-    static_cast<void>(store_.ports().keys->get("probe"));  // Throws unless the store answers.
+    require_reachable(store_);
     return {.body = "ok\n"};
   }
   if (request.path == "/metrics") {
     exposition out;
-    write_store_metrics(out, list_figures(store_), workers());
+    write_store_metrics(out, list_figures(store_), list_workers(store_));
     meter_->write(out);
     return out.reply();
   }
-  value_list list;
   if (request.path == "/api/runs") {
-    list = list_runs(store_);
-  } else if (request.path == "/api/workers") {
-    for (const pb::Presence& each : workers()) {
-      list.push_back(describe(each));
-    }
-  } else {
-    return dashboard_file(request.path);
+    return json_reply(list_runs(store_));
   }
-  return json_reply(list);
+  if (request.path == "/api/workers") {
+    return json_reply(workers_document(list_workers(store_)));
+  }
+  return dashboard_file(request.path);
 }
 
 web_reply site::get_of_run(const std::string& run, const std::string& part, const web_request& request) {
@@ -115,14 +114,11 @@ web_reply site::get_of_run(const std::string& run, const std::string& part, cons
 
 web_reply site::post_to_run(const std::string& run, const std::string& action, const value_map& body) {
   if (action == "/pause") {
-    store_.steer(run, stop_request(pb::SUSPENDED, "paused"));
+    pause_run(store_, run);
   } else if (action == "/cancel") {
-    store_.steer(run, stop_request(pb::HALT, "cancelled"));
+    cancel_run(store_, run);
   } else if (action == "/tune") {
-    pb::Control control;
-    *control.mutable_tune() = read_limits(body);
-    require_prices(control.tune(), store_.open(run).head().pin());
-    store_.steer(run, control);
+    tune_run(store_, run, read_limits(body));
   } else if (action == "/resume" || action == "/retry") {
     go_on(run, action == "/retry", body);
   } else {
@@ -165,27 +161,20 @@ void site::go_on(const std::string& run, bool redo_failures, const value_map& bo
       throw input_error{
           {.code = "no-question", .message = fmt::format("run '{}' is not waiting for an answer", run)}};
     }
-    request.values.set(reply_to, body["answer"]);
+    request.options.values.push_back({reply_to, body["answer"]});
   }
   drive(resume_run(request, store_, log_warning));
 }
 
 void site::drive(launched_run run) {
   if (run.backends) {
-    run.backends = metered(std::move(run.backends), meter_);
+    run.backends = observed(std::move(run.backends), counted_by(meter_));
   }
-  driven_.drive(std::move(run));
+  background_.add(std::move(run));
 }
 
 value site::snapshot(const std::string& run) {
-  return cache_.read(run, [&](run_reader& reader) {
-    const bool live = store_.is_live(reader);
-    return snapshot_document(reader, live);
-  });
-}
-
-std::vector<pb::Presence> site::workers() const {
-  return store_.is_cluster() ? store_.workers() : std::vector<pb::Presence>{};
+  return cache_.read(run, [&](run_reader& reader) { return status_document(store_, reader); });
 }
 
 }  // namespace mkfan::serving

@@ -3,9 +3,9 @@
 #include <semaphore>
 
 #include "base/embedded.hpp"
-#include "frontends/http/call_meter.hpp"
 #include "client/launch/background_runs.hpp"
 #include "client/store/run_cache.hpp"
+#include "frontends/http/call_meter.hpp"
 
 namespace mkfan {
 
@@ -17,7 +17,8 @@ namespace serving {
 /// The routes of `mkfan serve`, which docs/dashboard.md lists. Thread-safe.
 class site {
 public:
-  site(run_store store, driven_runs& driven) : store_{store}, cache_{std::move(store)}, driven_{driven} {}
+  site(run_store store, background_runs& background)
+      : store_{store}, cache_{std::move(store)}, background_{background} {}
 
   /// @throws input_error for a request that is refused, and store_error.
   [[nodiscard]] web_reply answer(const web_request& request);
@@ -36,11 +37,10 @@ private:
   void go_on(const std::string& run, bool redo_failures, const value_map& body);
   void drive(launched_run run);
   [[nodiscard]] value snapshot(const std::string& run);
-  [[nodiscard]] std::vector<pb::Presence> workers() const;
 
   run_store store_;
   run_cache cache_;
-  driven_runs& driven_;
+  background_runs& background_;
   std::shared_ptr<call_meter> meter_ = std::make_shared<call_meter>();
   std::counting_semaphore<> free_downloads_{most_downloads};
 };

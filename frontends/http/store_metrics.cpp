@@ -25,7 +25,7 @@ double pending_of(const run_figures& run) {
 }  // namespace
 
 void write_store_metrics(exposition& out, const std::vector<run_figures>& runs,
-                         const std::vector<pb::Presence>& workers) {
+                         const std::vector<worker_status>& workers) {
   const auto total = [&](std::string_view key, std::string_view part = {}) {
     return sum_of(runs, [&](const run_figures& run) {
       return (part.empty() ? run.snapshot[key] : run.snapshot[key][part]).number_or(0);
@@ -50,8 +50,8 @@ void write_store_metrics(exposition& out, const std::vector<run_figures>& runs,
   out.gauge("expired_leases", "Times that a stored run took its work back from a silent worker.")
       .sample(sum_of(runs, &run_figures::expired_leases));
   out.gauge("workers", "Workers in the cluster.").sample(workers.size());
-  out.gauge("slots", "The slots of all workers.").sample(sum_of(workers, &pb::Presence::slots));
-  out.gauge("slots_busy", "Those that are in use.").sample(sum_of(workers, &pb::Presence::busy));
+  out.gauge("slots", "The slots of all workers.").sample(sum_of(workers, &worker_status::slots));
+  out.gauge("slots_busy", "Those that are in use.").sample(sum_of(workers, &worker_status::busy));
 }
 
 }  // namespace mkfan::serving

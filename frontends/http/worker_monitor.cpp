@@ -2,8 +2,6 @@
 
 #include <spdlog/spdlog.h>
 
-#include "wire/codec/envelope.hpp"
-
 namespace mkfan::serving {
 namespace {
 
@@ -13,28 +11,23 @@ constexpr std::chrono::seconds longest_silence{5};
 
 }  // namespace
 
-worker_monitor::worker_monitor(const std::string& address, std::string worker_name)
-    : name_{std::move(worker_name)},
-      server_{parse_address(address, "--metrics"),
+worker_monitor::worker_monitor(const std::string& address)
+    : server_{parse_address(address, "--metrics"),
               {.answer = [this](const web_request& request) { return answer(request); }},
               monitor_threads} {
   spdlog::info("metrics are at {}/metrics", server_.url());
 }
 
-transport::subscription worker_monitor::listen_to(transport& messages) {
-  return messages.subscribe(subjects::everyone, [this](const std::string& bytes) {
-    if (const auto message = open_envelope(bytes); message && message->presence().name() == name_) {
-      const std::lock_guard lock{mutex_};
-      presence_ = message->presence();
-      heard_until_ = std::chrono::steady_clock::now() + longest_silence;
-    }
-  });
+void worker_monitor::hear(const worker_status& echo) {
+  const std::lock_guard lock{mutex_};
+  status_ = echo;
+  heard_until_ = std::chrono::steady_clock::now() + longest_silence;
 }
 
 web_reply worker_monitor::answer(const web_request& request) {
   const std::lock_guard lock{mutex_};
   const bool is_heard = std::chrono::steady_clock::now() < heard_until_;
-  const bool is_ready = is_heard && !presence_.draining();
+  const bool is_ready = is_heard && !status_.draining;
   if (request.path == "/healthz" || (request.path == "/readyz" && is_ready)) {
     return {.body = "ok\n"};
   }
@@ -46,10 +39,10 @@ web_reply worker_monitor::answer(const web_request& request) {
   }
   exposition out;
   out.gauge("worker_ready", "1 while the worker is connected and not draining.").sample(is_ready);
-  out.gauge("worker_slots", "The most calls that the worker has in flight.").sample(presence_.slots());
-  out.gauge("worker_slots_busy", "Its slots that are in use.").sample(presence_.busy());
-  out.gauge("worker_runs", "The runs that it supervises.").sample(presence_.runs_size());
-  out.counter("worker_done_total", "Work that it has finished.").sample(presence_.done());
+  out.gauge("worker_slots", "The most calls that the worker has in flight.").sample(status_.slots);
+  out.gauge("worker_slots_busy", "Its slots that are in use.").sample(status_.busy);
+  out.gauge("worker_runs", "The runs that it supervises.").sample(status_.runs.size());
+  out.counter("worker_done_total", "Work that it has finished.").sample(status_.done);
   meter_->write(out);
   return out.reply();
 }

@@ -1,8 +1,7 @@
 #pragma once
 
+#include "client/store/workers.hpp"
 #include "frontends/http/call_meter.hpp"
-#include "wire/ports/ports.hpp"
-#include "wire/proto/messages.pb.h"
 
 namespace mkfan::serving {
 
@@ -11,21 +10,18 @@ namespace mkfan::serving {
 class worker_monitor {
 public:
   /// @throws input_error when it cannot listen on `address`.
-  worker_monitor(const std::string& address, std::string worker_name);
+  explicit worker_monitor(const std::string& address);
 
-  [[nodiscard]] std::shared_ptr<backend_factory> meter(std::shared_ptr<backend_factory> backends) const {
-    return metered(std::move(backends), meter_);
-  }
-  /// Hears the worker for as long as the result lives, which must not be longer than this does.
-  [[nodiscard]] transport::subscription listen_to(transport& messages);
+  [[nodiscard]] call_observer call_counter() const { return counted_by(meter_); }
+  /// Thread-safe.
+  void hear(const worker_status& echo);
 
 private:
   [[nodiscard]] web_reply answer(const web_request& request);
 
-  std::string name_;
   std::shared_ptr<call_meter> meter_ = std::make_shared<call_meter>();
   std::mutex mutex_;
-  pb::Presence presence_;
+  worker_status status_;
   std::chrono::steady_clock::time_point heard_until_;
   http_server server_;
 };

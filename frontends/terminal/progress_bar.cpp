@@ -35,7 +35,7 @@ std::string rate_text(double per_second) {
                               : compact_count(per_second * 3600) + "/h";
 }
 
-std::vector<part> parts_of(const progress_report& report, double rate) {
+std::vector<part> parts_of(const run_progress& report, double rate) {
   std::vector<part> parts{
       {priority::label, cut_to_width(printable_line(report.label), most_label_columns), style::bold}};
   if (report.total > 0) {
@@ -83,7 +83,7 @@ void fit(std::vector<part>& parts, std::size_t width) {
   }
 }
 
-std::string bar_text(const progress_report& report, std::size_t columns) {
+std::string bar_text(const run_progress& report, std::size_t columns) {
   const std::uint64_t filled = std::min(report.done, report.total) * columns / report.total;
   std::string bar;
   for (std::size_t column = 0; column < columns; ++column) {
@@ -94,7 +94,7 @@ std::string bar_text(const progress_report& report, std::size_t columns) {
 
 }  // namespace
 
-void progress_line::observe(progress_report report, double seconds) {
+void progress_line::observe(run_progress report, double seconds) {
   // A resumed run starts with branches done, and they say nothing of the rate.
   if (report.label != report_.label || report.done < report_.done) {
     marks_.clear();
@@ -134,7 +134,7 @@ std::string progress_line::render(std::size_t width, palette paint) const {
   return line;
 }
 
-void progress_bar::update(progress_report report) {
+void progress_bar::update(run_progress report) {
   if (!stream_.is_interactive()) {
     return;
   }

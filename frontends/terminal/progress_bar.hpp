@@ -7,26 +7,16 @@
 #include <string>
 #include <vector>
 
+#include "client/inspect/progress.hpp"
 #include "frontends/terminal/terminal.hpp"
 
 namespace mkfan {
-
-/// A run at one moment. Its texts may be untrusted.
-struct progress_report {
-  std::string label;        ///< The state at work.
-  std::uint64_t total = 0;  ///< Its branches; 0 when it is no fan-out.
-  std::uint64_t done = 0;   ///< Those that have ended, the failed ones too.
-  std::uint64_t failed = 0;
-  std::uint64_t tokens = 0;
-  std::optional<double> cost_usd;
-  std::vector<std::string> notes;  ///< Such as "waiting out a rate limit".
-};
 
 /// Turns reports into one line of text, remembering enough of them to know the recent rate. Pure.
 class progress_line {
 public:
   /// `seconds` count from any fixed moment.
-  void observe(progress_report report, double seconds);
+  void observe(run_progress report, double seconds);
   /// In at most `width` columns. What matters least is left out first.
   [[nodiscard]] std::string render(std::size_t width, palette paint) const;
 
@@ -39,7 +29,7 @@ private:
   /// Branches a second; 0 while that is unknown.
   [[nodiscard]] double rate() const;
 
-  progress_report report_;
+  run_progress report_;
   double now_ = 0;
   std::deque<mark> marks_;
 };
@@ -53,7 +43,7 @@ public:
   progress_bar& operator=(const progress_bar&) = delete;
   ~progress_bar() { clear(); }  // NOLINT(bugprone-exception-escape): standard error ignores failures.
 
-  void update(progress_report report);
+  void update(run_progress report);
   /// Call it before printing anything else; the next `update` draws the bar again. Logs need not.
   void clear();
 

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include "base/human.hpp"
+#include "client/inspect/progress.hpp"
 #include "client/inspect/summary.hpp"
+#include "client/inspect/verdict.hpp"
 #include "runtime/value/json.hpp"
 
 namespace mkfan {
@@ -15,17 +17,20 @@ std::uint64_t count_of(const value& number) {
   return static_cast<std::uint64_t>(number.integer_or(0));
 }
 
-exit_code code_for(const outcome& ended, const run_reader& reader) {
-  const pb::Head& head = reader.head();
-  if (ended.status != run_status::done) {
-    return ended.status == run_status::halt   ? exit_code::failed
-           : ended.error == interrupted_error ? exit_code::interrupted
-                                              : exit_code::suspended;
+exit_code code_for(run_verdict verdict) {
+  switch (verdict) {
+    case run_verdict::ok:
+      return exit_code::done;
+    case run_verdict::failed_branches:
+      return exit_code::failed_branches;
+    case run_verdict::suspended:
+      return exit_code::suspended;
+    case run_verdict::interrupted:
+      return exit_code::interrupted;
+    case run_verdict::halted:
+      break;
   }
-  const bool tolerated = head.limits().has_max_failures() || head.limits().has_max_failure_percent() ||
-                         !head.options().rules().guards();
-  const bool has_failed = reader.state().failures() > 0 || reader.state().totals().top_failed() > 0;
-  return has_failed && !tolerated ? exit_code::failed_branches : exit_code::done;
+  return exit_code::failed;
 }
 
 void print_text(const value& result, chunk_source& chunks, terminal& term) {
@@ -53,15 +58,10 @@ void explain(run_reader& reader, const outcome& ended, terminal& term) {
   const value snapshot = snapshot_document(reader, false);
   const std::string& run = reader.run().id;
   std::string text;
-  const std::vector<std::string> warnings = warnings_of(reader.state());
-  // The submission's warnings were shown at the start. A list that was cut short bears on the result too.
-  const auto gathered = warnings.begin() + reader.head().manifest().warnings_size();
-  for (auto each = warnings.begin(); each != warnings.end(); ++each) {
-    if (each >= gathered || each->find("--limit") != std::string::npos) {
-      text += paint(style::yellow, "warning: ") + printable_line(*each) + "\n";
-    }
+  for (const std::string& each : closing_warnings(reader)) {
+    text += paint(style::yellow, "warning: ") + printable_line(each) + "\n";
   }
-  if (const std::uint64_t failures = reader.state().failures(); failures > 0) {
+  if (const std::uint64_t failures = failures_of(reader); failures > 0) {
     text += paint(style::red, counted(failures, "branch", "branches") + " failed:") + "\n" +
             failure_lines(snapshot, paint) +
             fmt::format("  `mkfan trace {0} BRANCH` shows one, and `mkfan retry {0}` redoes them\n", run);
@@ -101,7 +101,7 @@ bool explain_files(const written_files& written, terminal& term) {
 
 exit_code report_run(run_reader& reader, const run_files& files, terminal& term) {
   const outcome ended = outcome_of(reader);
-  value_map result = result_of(reader, ended, !files.options().omit_trace());
+  value_map result = result_of(reader, ended, files.with_trace());
   written_files written;
   try {
     written = files.write();
@@ -116,7 +116,7 @@ exit_code report_run(run_reader& reader, const run_files& files, terminal& term)
   term.json() ? term.print_json(result, reader.content()) : print_text(ended.result, reader.content(), term);
   term.out.flush();
   explain(reader, ended, term);
-  return explain_files(written, term) ? code_for(ended, reader) : exit_code::failed;
+  return explain_files(written, term) ? code_for(verdict_on(ended, reader)) : exit_code::failed;
 }
 
 std::string spending_line(const value& snapshot) {

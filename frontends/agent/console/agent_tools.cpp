@@ -107,9 +107,9 @@ value_map agent_tools::run(const value& input) const {
                          .remedy = "give a map from the keys of the machine's context"}};
     }
   }
-  launch_request request = request_for(load_choice(choose(input)), input, flags);
-  request.flags.budget = "auto";
-  run_reader reader = run_attended(std::move(request), store, user);
+  launch_request request = request_for(load_choice(choose(input)), input, options);
+  request.options.budget = step_budget{};
+  run_reader reader = run_interactively(std::move(request), store, user);
   show_ending(reader, user);
   return fitted_result(reader, false, observation_chars / 2);
 }

@@ -9,7 +9,7 @@ namespace mkfan {
 /// The tools that the console gives its agent: `list_machines`, `describe_machine`, `check_machine` and
 /// `run_machine`. Each answers with bounded JSON, in which a refusal is an `error` for the agent to read.
 struct agent_tools {
-  const run_flags& flags;
+  const run_options& options;
   const run_store& store;
   const file_tools& workspace;
   dialogue& user;

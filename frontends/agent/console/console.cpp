@@ -29,11 +29,11 @@ constexpr const char* console_help = R"(Say what you want done. A line that ends
   /quit         leave, as Ctrl-D does
 Ctrl-C stops the work at hand.)";
 
-run_flags with_token_cap(run_flags flags) {
-  if (!flags.limits.has_max_tokens()) {
-    flags.limits.set_max_tokens(default_token_cap);
+run_options with_token_cap(run_options options) {
+  if (!options.max_tokens) {
+    options.max_tokens = default_token_cap;
   }
-  return flags;
+  return options;
 }
 
 loaded_machines load_agent(const std::string& path) {
@@ -46,9 +46,9 @@ loaded_machines load_agent(const std::string& path) {
 }
 
 /// A missing key is better found before the first message is typed.
-std::string ready_provider(const run_flags& flags) {
-  const runtime_config config = load_config(".", flags.config);
-  const provider_config provider = find_provider(config, flags.provider);
+std::string ready_provider(const run_options& options) {
+  const runtime_config config = load_config(".", options.config);
+  const provider_config provider = find_provider(config, options.provider);
   static_cast<void>(provider_key(config, provider));
   return provider.name +
          (provider.protocol == provider_protocol::sim ? " (simulated, so its choices mean nothing)" : "");
@@ -57,12 +57,12 @@ std::string ready_provider(const run_flags& flags) {
 class console {
 public:
   console(const console_options& options, terminal& term)
-      : flags_{with_token_cap(options.flags)},
+      : options_{with_token_cap(options.runs)},
         agent_{load_agent(options.agent)},
-        provider_{ready_provider(flags_)},
-        workspace_{open_workspace(flags_)},
-        store_{open_store(flags_.store)},
-        folder_{conversations_folder(flags_.store.local_folder(), workspace_.root())},
+        provider_{ready_provider(options_)},
+        workspace_{open_workspace(options_)},
+        store_{open_store(options.store)},
+        folder_{conversations_folder(options.store.local_folder(), workspace_.root())},
         talk_{options.continues ? latest_conversation(folder_) : new_conversation(folder_)},
         user_{term} {}
 
@@ -75,7 +75,7 @@ private:
   void obey(const std::string& line);
   void save_draft(const machine_draft& draft, std::filesystem::path path);
 
-  run_flags flags_;
+  run_options options_;
   loaded_machines agent_;
   std::string provider_;
   file_tools workspace_;
@@ -129,14 +129,13 @@ void console::answer(const std::string& message) {
 }
 
 std::string console::run_agent(const std::string& message) {
-  launch_request request{agent_,
-                         flags_,
-                         {{"message", message},
-                          {"history", talk_.recent(history_chars)},
-                          {"draft", talk_.draft ? talk_.draft->source : ""}}};
-  request.flags.value_chars = 0;  // Each tool bounds its own answer, and a cut would lose the newest.
-  run_reader reader = run_attended(std::move(request), store_, user_,
-                                   agent_tools{flags_, store_, workspace_, user_, talk_.draft});
+  launch_request request{agent_, options_};
+  request.options.values = {{"message", message},
+                            {"history", talk_.recent(history_chars)},
+                            {"draft", talk_.draft ? talk_.draft->source : ""}};
+  request.options.value_chars = 0;  // Each tool bounds its own answer, and a cut would lose the newest.
+  run_reader reader = run_interactively(std::move(request), store_, user_,
+                                        agent_tools{options_, store_, workspace_, user_, talk_.draft});
   const outcome ended = outcome_of(reader);
   if (ended.status != run_status::done) {
     user_.say(fmt::format("No answer: {} (run {})", ended.error, reader.run().id),

@@ -1,6 +1,7 @@
 #pragma once
 
-#include "client/launch/stored_options.hpp"
+#include "client/options/run_options.hpp"
+#include "client/store/store_options.hpp"
 #include "frontends/terminal/terminal.hpp"
 
 namespace mkfan {
@@ -8,7 +9,8 @@ namespace mkfan {
 struct console_options {
   std::string agent;  ///< Empty for the built-in one.
   bool continues = false;
-  run_flags flags;  ///< For the agent's runs, and for each that it starts.
+  run_options runs;  ///< For the agent's runs, and for each that it starts.
+  store_options store;
 };
 
 /// Holds a conversation until the user leaves. @throws input_error before the first prompt.

@@ -5,13 +5,10 @@
 #include "base/human.hpp"
 #include "base/text.hpp"
 #include "client/inspect/summary.hpp"
-#include "client/inspect/task_replay.hpp"
 #include "client/launch/resume.hpp"
 #include "client/launch/tool_queue.hpp"
-#include "frontends/agent/shared/fitted_result.hpp"
 #include "frontends/terminal/interrupts.hpp"
 #include "frontends/terminal/progress_bar.hpp"
-#include "runtime/interpreter/state_run.hpp"
 #include "runtime/value/json.hpp"
 #include "workers/tools/attempt.hpp"
 
@@ -29,17 +26,17 @@ std::string step_line(const value& step) {
                      policy == "ok" ? "" : " (" + policy + ")");
 }
 
-std::string consent_question(const errand& asked, chunk_source& chunks) {
+std::string consent_question(const queued_tool_call& asked, chunk_source& chunks) {
   const std::string input = json_head(asked.call.input, chunks, input_chars_shown);
   return fmt::format(
       "The tool '{}' has an effect. Run it on this input{}?\n  {}", printable_line(asked.call.name),
       count_code_points(input) < input_chars_shown ? "" : ", of which only the start is shown", input);
 }
 
-class attendant {
+class interactive_run {
 public:
-  attendant(const run_store& store, const run_flags& flags, dialogue& user, const own_tools& tools)
-      : store_{store}, flags_{flags}, user_{user}, tools_{tools}, bar_{user.term().err} {}
+  interactive_run(const run_store& store, const run_options& options, dialogue& user, const own_tools& tools)
+      : store_{store}, options_{options}, user_{user}, tools_{tools}, bar_{user.term().err} {}
 
   /// Until the run ends or suspends.
   void follow(launched_run run);
@@ -48,33 +45,34 @@ public:
 
 private:
   void show(followed_run& followed);
-  void serve(errand asked, followed_run& followed);
-  [[nodiscard]] std::optional<call_result> intercept(const errand& asked, chunk_source& chunks);
-  [[nodiscard]] bool is_allowed(const errand& asked, chunk_source& chunks);
+  void serve(queued_tool_call asked, followed_run& followed);
+  [[nodiscard]] std::optional<call_result> intercept(const queued_tool_call& asked, chunk_source& chunks);
+  [[nodiscard]] bool is_allowed(const queued_tool_call& asked, chunk_source& chunks);
 
   [[nodiscard]] bool ask_for_answer(const question& asked, resume_request& next);
   [[nodiscard]] bool ask_for_steps(run_reader& reader, resume_request& next);
-  [[nodiscard]] bool ask_for_money(const run_reader& reader, resume_request& next);
+  [[nodiscard]] bool ask_for_money(run_reader& reader, resume_request& next);
 
   const run_store& store_;
-  const run_flags& flags_;
+  const run_options& options_;
   dialogue& user_;
   const own_tools& tools_;
   progress_bar bar_;
+  top_machine top_;
   std::size_t steps_shown_ = 0;
   key_set always_allowed_;
 };
 
-void attendant::follow(launched_run run) {
-  const auto desk = std::make_shared<tool_desk>(std::move(run.backends));
-  run.backends = desk;
+void interactive_run::follow(launched_run run) {
+  const auto queue = std::make_shared<tool_queue>(std::move(run.backends), interrupts::wake);
+  run.backends = queue;
   followed_run followed{store_, std::move(run), interrupts::wake};
   while (!followed.has_ended({})) {
     if (user_.wants_stop()) {
-      followed.pause();
+      followed.interrupt();
     }
     show(followed);
-    if (std::optional<errand> asked = desk->collect()) {
+    if (std::optional<queued_tool_call> asked = queue->collect()) {
       serve(*std::move(asked), followed);
     } else {
       interrupts::wait(redraw_interval);
@@ -84,38 +82,35 @@ void attendant::follow(launched_run run) {
   bar_.clear();
 }
 
-void attendant::show(followed_run& followed) {
-  const run_position& where = followed.look();
-  for (; !tools_ && steps_shown_ < where.steps.size(); ++steps_shown_) {
-    bar_.clear();
-    user_.note("  " + step_line(where.steps[steps_shown_]));
+void interactive_run::show(followed_run& followed) {
+  run_reader* reader = followed.look();
+  if (reader == nullptr) {
+    return;
   }
-  const run_state& state = followed.state();
-  const auto& notes = state.head().live_status().notes();
-  progress_report report{.label = where.state,
-                         .total = where.total,
-                         .done = where.done,
-                         .failed = state.failures(),
-                         .tokens = static_cast<std::uint64_t>(cost_of(state.money().billed()).tokens),
-                         .cost_usd = cost_usd(state),
-                         .notes = {notes.begin(), notes.end()}};
+  const frame& standing = top_.of(*reader);
+  for (; !tools_ && steps_shown_ < standing.trace.size(); ++steps_shown_) {
+    bar_.clear();
+    user_.note("  " + step_line(standing.trace[steps_shown_]));
+  }
+  run_progress report = progress_of(*reader);
+  report.label = standing.state;
   if (user_.wants_stop()) {
     report.notes = {"stopping; Ctrl-C again leaves at once"};
   }
   bar_.update(std::move(report));
 }
 
-void attendant::serve(errand asked, followed_run& followed) {
+void interactive_run::serve(queued_tool_call asked, followed_run& followed) {
   bar_.clear();
   std::optional<call_result> answer = intercept(asked, asked.chunks ? *asked.chunks : no_chunks());
   if (user_.wants_stop()) {
-    followed.pause();  // Before the answer, which would start the next call.
+    followed.interrupt();  // Before the answer, which would start the next call.
   }
   answer ? asked.done(*std::move(answer))
          : asked.configured->start(asked.call, std::move(asked.chunks), std::move(asked.done));
 }
 
-std::optional<call_result> attendant::intercept(const errand& asked, chunk_source& chunks) {
+std::optional<call_result> interactive_run::intercept(const queued_tool_call& asked, chunk_source& chunks) {
   if (tools_) {
     constexpr std::size_t hint_chars = 100;
     const value_map& input = asked.call.input.entries();
@@ -135,7 +130,7 @@ std::optional<call_result> attendant::intercept(const errand& asked, chunk_sourc
   return std::nullopt;
 }
 
-bool attendant::is_allowed(const errand& asked, chunk_source& chunks) {
+bool interactive_run::is_allowed(const queued_tool_call& asked, chunk_source& chunks) {
   if (always_allowed_.contains(asked.call.name)) {
     return !user_.wants_stop();
   }
@@ -148,7 +143,7 @@ bool attendant::is_allowed(const errand& asked, chunk_source& chunks) {
   return dialogue::is_yes(answer);
 }
 
-std::optional<resume_request> attendant::ask_to_go_on(run_reader& reader) {
+std::optional<resume_request> interactive_run::ask_to_go_on(run_reader& reader) {
   const outcome ended = outcome_of(reader);
   resume_request next{reader.run().id};
   const bool goes_on =
@@ -159,67 +154,61 @@ std::optional<resume_request> attendant::ask_to_go_on(run_reader& reader) {
   return goes_on ? std::optional{std::move(next)} : std::nullopt;
 }
 
-bool attendant::ask_for_answer(const question& asked, resume_request& next) {
+bool interactive_run::ask_for_answer(const question& asked, resume_request& next) {
   const std::string answer =
       user_.ask(asked.ask.value_or("The machine needs a person to decide."), "answer> ").value_or("");
-  next.values.set(asked.reply_to, answer);
+  next.options.values.push_back({asked.reply_to, answer});
   return !answer.empty();
 }
 
-bool attendant::ask_for_steps(run_reader& reader, resume_request& next) {
-  const std::vector<frame> frames = stopped_frames(reader);
-  if (frames.size() != 1) {
-    return false;  // Only its own file can give a callee more.
+bool interactive_run::ask_for_steps(run_reader& reader, resume_request& next) {
+  const std::optional<step_top_up> top_up = step_top_up_of(reader);
+  if (!top_up) {
+    return false;
   }
-  const frame& top = frames.front();
-  const auto code = reader.content().load_program(reader.head().options().rules().program());
-  const machine& owner = *code->find_machine(top.machine);
-  const machine_state& state = *owner.find_state(top.state);
-  const std::size_t width = state.fans_out() ? fan_out_width(state, top.context).value_or(0) : 0;
-  const std::size_t more = static_cast<std::size_t>(owner.budget) + width;
-  next.flags.budget = std::to_string(static_cast<std::size_t>(top.steps) + more);
+  next.options.budget = step_budget{top_up->used + top_up->more};
   return user_.confirm(fmt::format("'{}' has run out of steps before '{}'. Allow {} more?",
-                                   printable_line(top.machine), printable_line(top.state),
-                                   human_count(more)));
+                                   printable_line(top_up->machine), printable_line(top_up->state),
+                                   human_count(static_cast<std::uint64_t>(top_up->more))));
 }
 
-bool attendant::ask_for_money(const run_reader& reader, resume_request& next) {
-  const pb::Limits& caps = reader.head().limits();
-  const ledger& money = reader.state().money();
-  const cost billed = cost_of(money.billed());
-  const std::int64_t tokens = billed.tokens + money.unconfirmed().tokens;
-  std::string used = counted(static_cast<std::uint64_t>(billed.tokens), "token");
-  std::string more = human_count(static_cast<std::uint64_t>(flags_.limits.max_tokens()));
-  if (tokens >= caps.max_tokens() || !caps.has_max_nano_usd()) {
-    next.flags.limits.set_max_tokens(tokens + flags_.limits.max_tokens());
+bool interactive_run::ask_for_money(run_reader& reader, resume_request& next) {
+  const run_spending spent = spending_of(reader);
+  const cost counted_in = spent.billed + spent.unconfirmed;
+  const auto usd = [](std::int64_t nanos) { return static_cast<double>(nanos) / nanos_per_usd; };
+  std::string used;
+  std::string more;
+  if (counted_in.tokens >= spent.max_tokens.value_or(0) || !spent.max_nano_usd) {
+    next.options.max_tokens = counted_in.tokens + options_.max_tokens.value_or(0);
+    used = counted(static_cast<std::uint64_t>(spent.billed.tokens), "token");
+    more = human_count(static_cast<std::uint64_t>(options_.max_tokens.value_or(0)));
   } else {
-    next.flags.limits.set_max_nano_usd(billed.nano_usd + money.unconfirmed().nano_usd +
-                                       flags_.limits.max_nano_usd());
-    used = human_dollars(static_cast<double>(billed.nano_usd) / nanos_per_usd);
-    more = human_dollars(static_cast<double>(flags_.limits.max_nano_usd()) / nanos_per_usd);
+    next.options.max_usd = usd(counted_in.nano_usd) + options_.max_usd.value_or(0);
+    used = human_dollars(usd(spent.billed.nano_usd));
+    more = human_dollars(options_.max_usd.value_or(0));
   }
   return user_.confirm(fmt::format("'{}' has used {}, which is its cap. Allow {} more?",
-                                   printable_line(reader.head().manifest().machine()), used, more));
+                                   printable_line(top_.of(reader).machine), used, more));
 }
 
 }  // namespace
 
-run_reader run_attended(launch_request request, const run_store& store, dialogue& user,
-                        const own_tools& tools) {
-  request.flags.hitl = true;
-  request.flags.suspend_on_budget = true;
+run_reader run_interactively(launch_request request, const run_store& store, dialogue& user,
+                             const own_tools& tools) {
+  request.options.hitl = true;
+  request.options.suspend_on_budget = true;
   const warning_sink warn = [&](const diagnostic& finding) {
     // No config binds the console's own tools.
     if (!tools || finding.code != "unbound") {
       user.warn(finding);
     }
   };
-  attendant watching{store, request.flags, user, tools};
+  interactive_run front{store, request.options, user, tools};
   launched_run run = launch(request, store, warn);
   for (const std::string id = run.id;;) {
-    watching.follow(std::move(run));
+    front.follow(std::move(run));
     run_reader reader = store.open(id);
-    const std::optional<resume_request> next = watching.ask_to_go_on(reader);
+    const std::optional<resume_request> next = front.ask_to_go_on(reader);
     if (!next) {
       return reader;
     }

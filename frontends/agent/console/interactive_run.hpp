@@ -13,7 +13,7 @@ using own_tools = std::function<std::optional<std::string>(const tool_call&, chu
 ///
 /// With `tools` it is the agent, whose tool calls are shown. Of any other machine, the states are.
 /// @throws input_error when the run is refused.
-[[nodiscard]] run_reader run_attended(launch_request request, const run_store& store, dialogue& user,
-                                      const own_tools& tools = {});
+[[nodiscard]] run_reader run_interactively(launch_request request, const run_store& store, dialogue& user,
+                                           const own_tools& tools = {});
 
 }  // namespace mkfan

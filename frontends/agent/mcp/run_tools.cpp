@@ -4,12 +4,16 @@
 
 #include "base/os/clock.hpp"
 #include "client/inspect/branch_document.hpp"
+#include "client/inspect/progress.hpp"
 #include "client/inspect/summary.hpp"
 #include "client/launch/checkpoint.hpp"
+#include "client/launch/steer.hpp"
 #include "client/store/listing.hpp"
+#include "client/store/run_status.hpp"
+#include "client/store/workers.hpp"
+#include "frontends/agent/mcp/catalog.hpp"
 #include "frontends/agent/shared/fitted_result.hpp"
 #include "runtime/value/json.hpp"
-#include "wire/ports/names.hpp"
 
 namespace mkfan::mcp {
 namespace {
@@ -24,32 +28,34 @@ constexpr std::size_t most_reply_chars = 500'000;
 constexpr std::size_t runs_listed = 20;
 constexpr std::size_t failures_named = 100;
 
-progress progress_of(const run_position& where, const std::string& run) {
-  const auto charged = static_cast<double>(where.steps_charged);
-  if (where.total == 0) {
-    return {charged, 0, fmt::format("run {}: {}", run, where.state)};
+progress progress_in_steps(run_reader& reader, top_machine& top) {
+  const frame& standing = top.of(reader);
+  const run_progress fan_out = progress_of(reader);
+  const auto charged = static_cast<double>(standing.steps);
+  const std::string where = fmt::format("run {}: {}", reader.run().id, standing.state);
+  if (fan_out.total == 0) {
+    return {charged, 0, where};
   }
-  return {charged + static_cast<double>(where.done), charged + static_cast<double>(where.total),
-          fmt::format("run {}: {} {}/{}", run, where.state, where.done, where.total)};
+  return {charged + static_cast<double>(fan_out.done), charged + static_cast<double>(fan_out.total),
+          fmt::format("{} {}/{}", where, fan_out.done, fan_out.total)};
 }
 
-void follow(const run_store& store, launched_run run, const tool_use& asked) {
-  const std::string id = run.id;
-  followed_run followed{store, std::move(run)};
+void report_until_end(followed_run& run, const tool_use& asked) {
+  top_machine top;
   std::string said;
   instant said_at{};
   do {
     if (asked.stop.stop_requested()) {
-      followed.pause();
-    } else if (asked.report) {
-      const progress now = progress_of(followed.look(), id);
+      run.interrupt();
+    } else if (run_reader* reader = asked.report ? run.look() : nullptr) {
+      const progress now = progress_in_steps(*reader, top);
       if (now.message != said || clock_now() - said_at > longest_silence) {
         asked.report(now);
         said = now.message;
         said_at = clock_now();
       }
     }
-  } while (!followed.has_ended(tick));
+  } while (!run.has_ended(tick));
 }
 
 value_map result_document(run_reader& reader, bool with_trace) {
@@ -61,9 +67,9 @@ value_map result_document(run_reader& reader, bool with_trace) {
 }
 
 tool_reply run_to_end(const run_store& store, launched_run run, const tool_use& asked) {
-  const std::string id = run.id;
-  follow(store, std::move(run), asked);
-  run_reader reader = store.open(id);
+  followed_run followed{store, std::move(run)};
+  report_until_end(followed, asked);
+  run_reader reader = followed.ended();
   const value_map result = result_document(reader, true);
   return {result, result["status"].text() == "halt"};
 }
@@ -75,7 +81,7 @@ value_map latest_runs(const run_store& store) {
   return {{"runs", std::move(runs)}, {"count", count}};
 }
 
-value_map status_document(const run_store& store, const tool_use& asked) {
+value_map awaited_status(const run_store& store, const tool_use& asked) {
   run_reader reader = store.open(asked.arguments["run"].text());
   const instant deadline = clock_now() + from_seconds(asked.arguments["wait_seconds"].number_or(0));
   bool live = store.is_live(reader);
@@ -115,11 +121,10 @@ value_map trace_document(const run_store& store, const value& arguments) {
   return fitted;
 }
 
-value_map cancel_run(const run_store& store, const std::string& run) {
-  store.steer(run, stop_request(pb::HALT, "cancelled"));
+value_map cancel(const run_store& store, const std::string& run) {
+  cancel_run(store, run);
   run_reader reader = store.open(run);
-  const bool live = store.is_live(reader);
-  return snapshot_document(reader, live);
+  return status_document(store, reader);
 }
 
 machine_choice choice_in(const value& arguments) {
@@ -146,13 +151,13 @@ tool_reply run_tools::dispatch(const tool_use& asked) {
                                                                  : run_to_end(store(), std::move(run), asked);
   }
   if (tool == "status") {
-    return {arguments["run"].is_null() ? latest_runs(store()) : status_document(store(), asked)};
+    return {arguments["run"].is_null() ? latest_runs(store()) : awaited_status(store(), asked)};
   }
   if (tool == "trace") {
     return {trace_document(store(), arguments)};
   }
   if (tool == "cancel") {
-    return {cancel_run(store(), arguments["run"].text())};
+    return {cancel(store(), arguments["run"].text())};
   }
   if (tool == "check") {
     return {check_document(choice_in(arguments))};
@@ -163,44 +168,40 @@ tool_reply run_tools::dispatch(const tool_use& asked) {
 
 run_store run_tools::store() {
   const std::lock_guard lock{mutex_};
-  return store_ ? *store_ : store_.emplace(open_store(flags_.store));
+  return store_ ? *store_ : store_.emplace(open_store(options_.store));
 }
 
-run_flags run_tools::flags_for(const value& arguments) const {
-  run_flags flags = flags_;
-  if (!arguments["cost_budget"].is_null()) {
-    const auto cap = static_cast<std::int64_t>(arguments["cost_budget"].number_or(0));
-    flags.limits.set_max_tokens(flags.limits.has_max_tokens() ? std::min(cap, flags.limits.max_tokens())
-                                                              : cap);
+run_options run_tools::options_for(const value& arguments) const {
+  run_options options = options_.runs;
+  apply_option_arguments(arguments, options);
+  if (const std::optional<std::int64_t> ceiling = options_.runs.max_tokens) {
+    options.max_tokens = std::min(*options.max_tokens, *ceiling);
   }
-  if (!arguments["budget"].is_null()) {
-    flags.budget = std::to_string(static_cast<std::int64_t>(arguments["budget"].number_or(0)));
-  }
-  flags.hitl = arguments["hitl"].truthy();
-  flags.suspend_on_budget = true;
-  return flags;
+  options.suspend_on_budget = true;
+  return options;
 }
 
 launched_run run_tools::start(const value& arguments) {
-  run_flags flags = flags_for(arguments);
-  if (flags.budget.empty()) {
-    flags.budget = "auto";
+  run_options options = options_for(arguments);
+  if (!options.budget) {
+    options.budget = step_budget{};
   }
-  const launch_request request = request_for(load_choice(choice_in(arguments)), arguments, std::move(flags));
+  const launch_request request =
+      request_for(load_choice(choice_in(arguments)), arguments, std::move(options));
   return launch(request, store(), warn_);
 }
 
 launched_run run_tools::resume(const value& arguments) {
-  resume_request request{arguments["checkpoint"].text(), flags_for(arguments), context_values(arguments)};
-  if (!is_valid_name(request.run) && !store().find(request.run)) {
-    request.run = file_in(open_workspace(flags_), request.run);
+  resume_request request{arguments["checkpoint"].text(), options_for(arguments)};
+  add_context_values(arguments, request.options);
+  if (!is_plain_name(request.run) && !store().find(request.run)) {
+    request.run = file_in(open_workspace(options_.runs), request.run);
     return resume_checkpoint(request, store(), warn_);
   }
   // The operator's cap must not replace a lower one that the run was started with.
-  const pb::Limits earlier = store().open(request.run).head().limits();
-  if (arguments["cost_budget"].is_null() && earlier.has_max_tokens() &&
-      earlier.max_tokens() < request.flags.limits.max_tokens()) {
-    request.flags.limits.clear_max_tokens();
+  const std::optional<std::int64_t> earlier = spending_of(store().open(request.run)).max_tokens;
+  if (arguments["cost_budget"].is_null() && earlier && earlier < request.options.max_tokens) {
+    request.options.max_tokens.reset();
   }
   return resume_run(request, store(), warn_);
 }
@@ -209,22 +210,32 @@ tool_reply run_tools::leave_running(launched_run run) {
   const run_store runs = store();
   value_map reply{{"run", run.id}};
   if (runs.is_cluster()) {
-    if (runs.workers().empty()) {
+    if (list_workers(runs).empty()) {
       reply.set("note", "no worker is up, so the run is waiting for one");
     }
     return {reply};
   }
   reply.set("note", "the run is suspended if this server ends first, and resume then goes on");
   const std::lock_guard lock{mutex_};
-  background_.remove_if([](const job& each) { return each.has_finished(); });
-  background_.emplace_back("mcp-run", [this, runs, held = std::make_shared<launched_run>(std::move(run))] {
-    try {
-      follow(runs, std::move(*held), {.stop = closing_.get_token()});
-    } catch (const std::exception& cause) {
+  if (!background_) {
+    const auto warn = [this](const std::string& /*run*/, const std::exception& cause) {
       warn_({.message = cause.what()});
-    }
-  });
+    };
+    background_.emplace(runs, background_runs::listener{[](run_reader& /*ended*/) {}, warn});
+  }
+  background_->add(std::move(run));
+  if (closed_) {
+    background_->interrupt();
+  }
   return {reply};
+}
+
+void run_tools::close() {
+  const std::lock_guard lock{mutex_};
+  closed_ = true;
+  if (background_) {
+    background_->interrupt();
+  }
 }
 
 }  // namespace mkfan::mcp

@@ -1,36 +1,41 @@
 #pragma once
 
-#include "client/launch/stored_options.hpp"
+#include "client/launch/background_runs.hpp"
+#include "client/store/store_options.hpp"
 #include "frontends/agent/mcp/server.hpp"
 #include "frontends/agent/shared/machine_tools.hpp"
 
 namespace mkfan::mcp {
 
+struct server_options {
+  run_options runs;  ///< The operator's, for every run. A client can lower their token cap, and not raise it.
+  store_options store;
+};
+
 /// The tools of tools.yaml. Thread-safe. It opens the store when a tool first needs it.
 class run_tools {
 public:
-  /// `flags` are the operator's, for every run. A client can lower their token cap, and not raise it.
-  run_tools(run_flags flags, warning_sink warn) : flags_{std::move(flags)}, warn_{std::move(warn)} {}
-  ~run_tools() { close(); }
+  run_tools(server_options options, warning_sink warn)
+      : options_{std::move(options)}, warn_{std::move(warn)} {}
 
   [[nodiscard]] tool_reply use(const tool_use& asked);
   /// Suspends the submitted runs that this process drives, and any that it is given from now on.
-  void close() { closing_.request_stop(); }
+  void close();
 
 private:
   [[nodiscard]] tool_reply dispatch(const tool_use& asked);
   [[nodiscard]] run_store store();
-  [[nodiscard]] run_flags flags_for(const value& arguments) const;
+  [[nodiscard]] run_options options_for(const value& arguments) const;
   [[nodiscard]] launched_run start(const value& arguments);
   [[nodiscard]] launched_run resume(const value& arguments);
   [[nodiscard]] tool_reply leave_running(launched_run run);
 
-  const run_flags flags_;
+  const server_options options_;
   const warning_sink warn_;
-  std::stop_source closing_;
   std::mutex mutex_;
   std::optional<run_store> store_;
-  std::list<job> background_;
+  bool closed_ = false;
+  std::optional<background_runs> background_;
 };
 
 }  // namespace mkfan::mcp

@@ -3,18 +3,13 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "base/embedded.hpp"
 #include "base/limits.hpp"
 #include "base/os/clock.hpp"
-#include "frontends/agent/mcp/run_tools.hpp"
+#include "frontends/agent/mcp/catalog.hpp"
 #include "frontends/terminal/follow_run.hpp"
 #include "frontends/terminal/interrupts.hpp"
 
-namespace mkfan {
-
-const embedded_files& mcp_catalog();
-
-namespace mcp {
+namespace mkfan::mcp {
 namespace {
 
 constexpr std::size_t most_message_bytes = 2 * limits::document_bytes;
@@ -71,11 +66,10 @@ void read_requests(server& target) {
 
 }  // namespace
 
-void serve_stdio(const run_flags& flags, terminal& term) {
+void serve_stdio(const server_options& options, terminal& term) {
   const interrupts signals;
-  run_tools tools{flags, warnings_on(term)};
-  server serving{parse_yaml(mcp_catalog().front().content, "tools.yaml").root,
-                 [&tools](const tool_use& asked) { return tools.use(asked); }, term.out};
+  run_tools tools{options, warnings_on(term)};
+  server serving{tool_catalog(), [&tools](const tool_use& asked) { return tools.use(asked); }, term.out};
   read_requests(serving);
   tools.close();
   const instant deadline = clock_now() + time_to_answer;
@@ -84,5 +78,4 @@ void serve_stdio(const run_flags& flags, terminal& term) {
   }
 }
 
-}  // namespace mcp
-}  // namespace mkfan
+}  // namespace mkfan::mcp

@@ -4,32 +4,35 @@ instructions: >-
   Find a machine with list_machines, and read one with describe_machine to learn the language. Give your own to check
   before you run it. Runs spend money, so set cost_budget. Use submit and status for anything that may take over a minute.
 
+# The options of a run that a client may give. The table of options has their schemas.
+options:
+  cost_budget: &cost_budget
+    option: max_tokens
+    maximum: 1000000000000000
+    description: The most tokens that the run may use in all. There it suspends, and resume can raise it.
+  budget: &budget
+    option: max_steps
+    maximum: 1000000000000000
+    description: The top machine's steps. By default its own budget, plus one for each branch of a fan-out.
+  hitl: &hitl {option: hitl, description: "Suspend at an escalate gate, so that a person can answer through resume."}
+
 parts:
   - &machine
     source: {type: string, description: "The text of a machine. Give this or `path`."}
     path: {type: string, description: "A .mkl file, or a name from list_machines."}
   - &terms
-    inputs: {type: object, description: "Values for the machine's context, by key or dotted path."}
-    cost_budget:
-      type: integer
-      minimum: 0
-      maximum: 1000000000000000
-      description: The most tokens that the run may use in all. There it suspends, and resume can raise it.
-    budget:
-      type: integer
-      minimum: 1
-      maximum: 1000000000000000
-      description: The top machine's steps. By default its own budget, plus one for each branch of a fan-out.
+    inputs: {option: set, description: "Values for the machine's context, by key or dotted path."}
+    cost_budget: *cost_budget
+    budget: *budget
   - &start
     type: object
     additionalProperties: false
     properties:
       <<: [*machine, *terms]
       input_files:
-        type: object
-        additionalProperties: {type: string}
+        option: input
         description: "Lists for the context, by key, from .jsonl, .json, .csv, .tsv or .txt files of the workspace."
-      hitl: {type: boolean, description: "Suspend at an escalate gate, so that a person can answer through resume."}
+      hitl: *hitl
   - &run {type: string, description: The id of a run.}
   - &reads {readOnlyHint: true, openWorldHint: false}
 

@@ -4,47 +4,9 @@
 
 #include "base/text.hpp"
 #include "client/inspect/summary.hpp"
-#include "client/inspect/task_replay.hpp"
 #include "runtime/value/json.hpp"
 
 namespace mkfan {
-namespace {
-
-run_position position_of(run_reader& reader) {
-  group_view root = reader.root();
-  const task_replay replayed{reader.task(root, 0), reader.content()};
-  const frame& top = replayed.machine()->current();
-  run_position where{top.trace, top.state, top.steps};
-  if (const open_group* leading = leading_group(reader.state())) {
-    where.done = leading->finished_count();
-    where.total = leading->header().width();
-  }
-  return where;
-}
-
-}  // namespace
-
-followed_run::followed_run(const run_store& store, launched_run run, std::function<void()> on_end)
-    : store_{store}, reader_{store.open(run.id)}, driver_{store, std::move(run), std::move(on_end)} {}
-
-void followed_run::pause() {
-  if (!std::exchange(pausing_, true)) {
-    driver_.drives() ? driver_.interrupt()
-                     : store_.steer(reader_.run().id, stop_request(pb::SUSPENDED, interrupted_error));
-  }
-}
-
-const run_position& followed_run::look() {
-  try {
-    if (reader_.refresh() && seen_ != reader_.run().last) {
-      position_ = position_of(reader_);
-      seen_ = reader_.run().last;
-    }
-  } catch (const store_unavailable&) {
-    seen_ = 0;
-  }
-  return position_;
-}
 
 value_map fitted_result(run_reader& reader, bool with_trace, std::size_t most_chars) {
   const value_map whole = result_of(reader, outcome_of(reader), with_trace);

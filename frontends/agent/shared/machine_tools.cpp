@@ -4,8 +4,8 @@
 
 #include <filesystem>
 
-#include "base/limits.hpp"
 #include "base/text.hpp"
+#include "client/options/option_table.hpp"
 #include "frontends/terminal/envelope.hpp"
 #include "workers/tools/builtin/observation.hpp"
 #include "workers/tools/settings.hpp"
@@ -82,8 +82,8 @@ value_map refusal_document(const input_error& refusal) {
           {"diagnostics", diagnostic_values(refusal.findings())}};
 }
 
-file_tools open_workspace(const run_flags& flags) {
-  return file_tools{read_tool_settings(load_config(".", flags.config), {flags.workspace}).files};
+file_tools open_workspace(const run_options& options) {
+  return file_tools{read_tool_settings(load_config(".", options.config), {options.workspace}).files};
 }
 
 std::string file_in(const file_tools& workspace, const std::string& path) {
@@ -94,26 +94,24 @@ std::string file_in(const file_tools& workspace, const std::string& path) {
   }
 }
 
-value_map context_values(const value& arguments) {
-  for (const auto& [path, given] : arguments["inputs"].entries()) {
-    if (path.empty() || split(path, '.').size() > limits::nesting_depth) {
-      refuse_argument("a key of `inputs` is empty or nested too deeply",
-                      "use a key of the machine's context");
-    }
+void add_context_values(const value& arguments, run_options& options) {
+  if (option_named("set").set(arguments["inputs"].entries(), options)) {
+    refuse_argument("a key of `inputs` is empty or nested too deeply", "use a key of the machine's context");
   }
-  return arguments["inputs"].entries();
 }
 
-launch_request request_for(loaded_machines machines, const value& arguments, run_flags flags) {
+launch_request request_for(loaded_machines machines, const value& arguments, run_options options) {
+  value_map files;
   for (const auto& [key, path] : arguments["input_files"].entries()) {
-    if (key.find('=') != std::string::npos || split(key, '.').size() > limits::nesting_depth) {
-      refuse_argument("a key of `input_files` has a '=' or is nested too deeply",
-                      "use a key of the machine's context");
-    }
-    flags.inputs.push_back(key + "=" + file_in(open_workspace(flags), path.text()));
+    files.set(key, file_in(open_workspace(options), path.text()));
   }
-  flags.suspend_on_budget = true;
-  return {std::move(machines), std::move(flags), context_values(arguments)};
+  if (option_named("input").set(files, options)) {
+    refuse_argument("a key of `input_files` is empty or nested too deeply",
+                    "use a key of the machine's context");
+  }
+  add_context_values(arguments, options);
+  options.suspend_on_budget = true;
+  return {std::move(machines), std::move(options)};
 }
 
 }  // namespace mkfan

@@ -23,14 +23,15 @@ struct machine_choice {
 /// `{error, diagnostics}`
 [[nodiscard]] value_map refusal_document(const input_error& refusal);
 
-/// The workspace that runs with these flags have.
-[[nodiscard]] file_tools open_workspace(const run_flags& flags);
+/// The workspace that runs with these options have.
+[[nodiscard]] file_tools open_workspace(const run_options& options);
 /// The absolute path of a file there that `read_file` could read.
 [[nodiscard]] std::string file_in(const file_tools& workspace, const std::string& path);
 
-/// The `inputs` of a call, as values by context path.
-[[nodiscard]] value_map context_values(const value& arguments);
+/// Adds the `inputs` of a call to the values of `options`.
+void add_context_values(const value& arguments, run_options& options);
 /// A run of `machines` on the `inputs` and `input_files` of a call. It suspends when a budget runs out.
-[[nodiscard]] launch_request request_for(loaded_machines machines, const value& arguments, run_flags flags);
+[[nodiscard]] launch_request request_for(loaded_machines machines, const value& arguments,
+                                         run_options options);
 
 }  // namespace mkfan

@@ -3,29 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 
 #include "base/diagnostic.hpp"
+#include "base/number_text.hpp"
 #include "base/text.hpp"
 
 namespace mkfan {
-namespace {
-
-template <class Number>
-std::optional<Number> parse_whole(const std::string& text) {
-  Number number{};
-  const char* end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number);
-  return error == std::errc{} && stop == end ? std::optional{number} : std::nullopt;
-}
-
-std::string range_text(std::string_view kind, double least, double most) {
-  return std::isinf(most) ? fmt::format("{} from {} up", kind, least)
-                          : fmt::format("{} from {} to {}", kind, least, most);
-}
-
-}  // namespace
 
 option& option::env(std::string variable_name) {
   variable = std::move(variable_name);
@@ -75,20 +58,17 @@ std::string option::read_text(const std::string& text) const {
 }
 
 double option::read_number(const std::string& text) const {
-  const auto number = parse_whole<double>(text);
-  if (!number || !std::isfinite(*number) || *number < least || *number > most) {
-    refuse(text, range_text("a number", least, most));
+  const auto number = parse_number(text, least, most);
+  if (!number) {
+    refuse(text, number.error());
   }
   return *number;
 }
 
 std::int64_t option::read_integer(const std::string& text, std::uint64_t type_most) const {
-  const auto number = parse_whole<std::int64_t>(text);
-  if (!number || static_cast<double>(*number) < least || static_cast<double>(*number) > most) {
-    refuse(text, range_text("a whole number", least, most));
-  }
-  if (std::cmp_greater(*number, type_most)) {
-    refuse(text, range_text("a whole number", least, static_cast<double>(type_most)));
+  const auto number = parse_integer(text, least, most, type_most);
+  if (!number) {
+    refuse(text, number.error());
   }
   return *number;
 }

@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
-#include "client/launch/stored_options.hpp"
 #include "client/project/machines.hpp"
 #include "conformance/runner/runner.hpp"
 #include "frontends/cli/command_line/command.hpp"
+#include "frontends/cli/flags/store_flags.hpp"
 
 namespace mkfan {
 namespace {
@@ -93,7 +93,7 @@ command conformance_command() {
                .examples = {"mkfan conformance", "mkfan conformance cases/ --nats nats://queue:4222"}};
   auto& args = self.runs(conform);
   self.options.add("PATH", args.paths, "Case files or folders; without any, mkfan's own cases").file();
-  add_store_options(self.options, args.store);
+  add_store_flags(self.options, args.store);
   return self;
 }
 

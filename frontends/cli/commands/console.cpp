@@ -1,6 +1,8 @@
 #include "frontends/agent/console/console.hpp"
 
 #include "frontends/cli/command_line/command.hpp"
+#include "frontends/cli/flags/run_flags.hpp"
+#include "frontends/cli/flags/store_flags.hpp"
 
 namespace mkfan {
 namespace {
@@ -20,9 +22,8 @@ command console_command() {
   self.options.add("--continue", args.continues, "Go on with the latest conversation in this workspace");
   self.options.add("--agent MACHINE", args.agent, "The machine that answers, in place of the built-in one")
       .file();
-  add_host_flags(self.options, args.flags);
-  add_limit_flags(self.options, args.flags.limits);
-  add_local_store_option(self.options, args.flags.store);
+  add_run_flags(self.options, args.runs, {option_group::host, option_group::limit});
+  add_local_store_flag(self.options, args.store);
   return self;
 }
 

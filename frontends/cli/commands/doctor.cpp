@@ -1,8 +1,9 @@
 #include <algorithm>
 
 #include "base/text.hpp"
-#include "frontends/cli/command_line/command.hpp"
 #include "client/doctor/checkup.hpp"
+#include "frontends/cli/command_line/command.hpp"
+#include "frontends/cli/flags/store_flags.hpp"
 
 namespace mkfan {
 namespace {
@@ -53,7 +54,7 @@ command doctor_command() {
   self.options.add("--call", args.call_models, "Make one short, billed call to each model of that provider");
   self.options.add("--workspace DIR", args.grants.workspace, "The folder of the file tools").folder();
   self.options.add("--allow-write", args.grants.allow_write, "Check as for a run that may write files");
-  add_store_options(self.options, args.store);
+  add_store_flags(self.options, args.store);
   return self;
 }
 

@@ -1,11 +1,13 @@
 #include "frontends/agent/mcp/stdio.hpp"
 #include "frontends/cli/command_line/command.hpp"
+#include "frontends/cli/flags/run_flags.hpp"
+#include "frontends/cli/flags/store_flags.hpp"
 
 namespace mkfan {
 namespace {
 
-exit_code serve_mcp(const run_flags& flags, terminal& term) {
-  mcp::serve_stdio(flags, term);
+exit_code serve_mcp(const mcp::server_options& options, terminal& term) {
+  mcp::serve_stdio(options, term);
   return exit_code::done;
 }
 
@@ -15,11 +17,9 @@ command mcp_command() {
   command self{.name = "mcp",
                .summary = "Let an MCP client check and run machines, over stdio",
                .examples = {"mkfan mcp --max-tokens 500000", "mkfan mcp --nats nats://queue:4222"}};
-  auto& flags = self.runs(serve_mcp);
-  add_host_flags(self.options, flags);
-  self.options.add("--allow-write", flags.allow_write, "Let write_file write");
-  add_limit_flags(self.options, flags.limits);
-  add_store_options(self.options, flags.store);
+  auto& args = self.runs(serve_mcp);
+  add_run_flags(self.options, args.runs, {option_group::host, option_group::grant, option_group::limit});
+  add_store_flags(self.options, args.store);
   return self;
 }
 

@@ -1,7 +1,8 @@
 #include <fmt/format.h>
 
-#include "client/launch/program_builder.hpp"
 #include "frontends/cli/command_line/command.hpp"
+#include "frontends/cli/flags/run_flags.hpp"
+#include "frontends/cli/flags/store_flags.hpp"
 #include "frontends/terminal/follow_run.hpp"
 
 namespace mkfan {
@@ -10,7 +11,7 @@ namespace {
 struct result_arguments {
   std::string run;
   bool wait = false;
-  output_flags files;
+  run_options files;
   store_options store;
 };
 
@@ -23,7 +24,7 @@ exit_code show_result(const result_arguments& args, terminal& term) {
                        .remedy = fmt::format("add --wait, or see `mkfan status {}`", args.run)}};
   }
   const run_files files{store, reader, args.files, earlier_paths::ignore};
-  check_outputs(files.options(), stored_program(reader));
+  files.check_writable();
   files.check();
   return follow_run(store, {args.run}, args.files, earlier_paths::ignore, term);
 }
@@ -37,8 +38,8 @@ command result_command() {
   auto& args = self.runs(show_result);
   self.options.add("RUN", args.run, "The run's id").required();
   self.options.add("--wait", args.wait, "Wait until the run ends");
-  add_output_flags(self.options, args.files);
-  add_store_options(self.options, args.store);
+  add_run_flags(self.options, args.files, {option_group::output});
+  add_store_flags(self.options, args.store);
   return self;
 }
 

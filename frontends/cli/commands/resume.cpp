@@ -2,29 +2,34 @@
 
 #include "client/launch/checkpoint.hpp"
 #include "frontends/cli/command_line/command.hpp"
+#include "frontends/cli/flags/run_flags.hpp"
+#include "frontends/cli/flags/store_flags.hpp"
 #include "frontends/terminal/follow_run.hpp"
-#include "wire/ports/names.hpp"
 
 namespace mkfan {
 namespace {
 
-exit_code go_on(const resume_request& request, terminal& term) {
-  const run_store store = open_store(request.flags.store);
+struct resume_arguments : resume_request {
+  store_options store;
+};
+
+exit_code go_on(const resume_arguments& request, terminal& term) {
+  const run_store store = open_store(request.store);
   const bool is_checkpoint = !request.redo_failures &&
-                             (!is_valid_name(request.run) || std::filesystem::is_regular_file(request.run)) &&
+                             (!is_plain_name(request.run) || std::filesystem::is_regular_file(request.run)) &&
                              !store.find(request.run);
   launched_run run = is_checkpoint ? resume_checkpoint(request, store, warnings_on(term))
                                    : resume_run(request, store, warnings_on(term));
-  return follow_run(store, std::move(run), request.flags.files, earlier_paths::keep, term);
+  return follow_run(store, std::move(run), request.options, earlier_paths::keep, term);
 }
 
-void declare(command& self, resume_request& request, const char* force_help) {
+void declare(command& self, resume_arguments& request, const char* force_help) {
   self.options.add("--machine PATH", request.machine, "A corrected machine, for all that is still to run")
       .file();
   self.options.add("--force", request.force, force_help);
-  add_run_flags(self.options, request.flags);
-  add_output_flags(self.options, request.flags.files);
-  add_store_options(self.options, request.flags.store);
+  add_run_flags(self.options, request.options);
+  add_run_flags(self.options, request.options, {option_group::output});
+  add_store_flags(self.options, request.store);
 }
 
 }  // namespace

@@ -1,19 +1,13 @@
 #include "base/diagnostic.hpp"
 #include "base/human.hpp"
-#include "base/os/clock.hpp"
-#include "client/launch/stored_options.hpp"
 #include "client/store/removal.hpp"
-#include "client/store/listing.hpp"
 #include "frontends/cli/command_line/command.hpp"
+#include "frontends/cli/flags/store_flags.hpp"
 
 namespace mkfan {
 namespace {
 
-struct rm_arguments {
-  std::vector<std::string> runs;
-  std::optional<duration> older_than;
-  bool cache = false;
-  bool force = false;
+struct rm_arguments : removal_request {
   store_options store;
 };
 
@@ -28,53 +22,25 @@ duration read_age(const option& self, const std::string& text) {
                      : from_seconds(self.read_number(text.substr(0, text.size() - 1)) * unit->second);
 }
 
-struct removal_report {
-  value_map document;
-  std::string text;
-};
-
-void remove_replies(key_value& keys, duration older_than, removal_report& report) {
-  if (older_than == duration{0}) {
-    keys.erase_under("cache");
-    report.text += " and the cache";
-    return;
-  }
-  const auto [removed, undated] = prune_cache(keys, to_ms(clock_now() - older_than));
-  report.document.set("cache", value_map{{"removed", removed}, {"undated", undated}});
-  report.text += " and " + counted(removed, "cached reply", "cached replies");
-  if (undated > 0) {
-    report.text += "; kept " + human_count(undated) + " of unknown age, which only --cache alone removes";
-  }
-}
-
 exit_code remove_runs(const rm_arguments& args, terminal& term) {
   if (args.runs.empty() && !args.older_than && !args.cache) {
     throw input_error{{.code = "bad-usage",
                        .message = "nothing to remove",
                        .remedy = "name a run, or give --older-than or --cache"}};
   }
-  const run_store store = open_store(args.store);
-  const std::vector<std::string> known = store.ids();
-  for (const std::string& run : args.runs) {
-    if (std::find(known.begin(), known.end(), run) == known.end()) {
-      static_cast<void>(store.open(run));  // Refuses it, with the nearest name.
-    }
+  const auto [runs, replies] = remove_stored(open_store(args.store), args);
+  value_map document{{"removed", value_list{runs.begin(), runs.end()}}};
+  std::string text = "removed " + counted(runs.size(), "run");
+  if (replies) {
+    document.set("cache", value_map{{"removed", replies->removed}, {"undated", replies->undated}});
+    text += " and " + counted(replies->removed, "cached reply", "cached replies");
+  } else if (args.cache) {
+    text += " and the cache";
   }
-  std::set<std::string> doomed{args.runs.begin(), args.runs.end()};
-  if (args.older_than) {
-    const std::vector<std::string> old = runs_idle_for(store, *args.older_than);
-    doomed.insert(old.begin(), old.end());
+  if (replies && replies->undated > 0) {
+    text += "; kept " + human_count(replies->undated) + " of unknown age, which only --cache alone removes";
   }
-  for (const std::string& run : doomed) {
-    const bool is_forced = args.force && std::ranges::count(args.runs, run) != 0;
-    is_forced ? store.discard(run) : store.remove(run);
-  }
-  removal_report report{{{"removed", value_list{doomed.begin(), doomed.end()}}},
-                        "removed " + counted(doomed.size(), "run")};
-  if (args.cache) {
-    remove_replies(*store.ports().keys, args.older_than.value_or(duration{0}), report);
-  }
-  term.json() ? term.print_json(report.document) : term.out.write(report.text + "\n");
+  term.json() ? term.print_json(document) : term.out.write(text + "\n");
   return exit_code::done;
 }
 
@@ -95,7 +61,7 @@ command rm_command() {
                    "Empty the reply cache; with --older-than, only of replies that old");
   self.options.add("--force", args.force,
                    "Remove a named run even if it is live, with all that it has bought");
-  add_store_options(self.options, args.store);
+  add_store_flags(self.options, args.store);
   return self;
 }
 

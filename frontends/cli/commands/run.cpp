@@ -1,7 +1,10 @@
 #include <fmt/format.h>
 
 #include "client/launch/launch.hpp"
+#include "client/store/workers.hpp"
 #include "frontends/cli/command_line/command.hpp"
+#include "frontends/cli/flags/run_flags.hpp"
+#include "frontends/cli/flags/store_flags.hpp"
 #include "frontends/terminal/follow_run.hpp"
 
 namespace mkfan {
@@ -9,29 +12,30 @@ namespace {
 
 struct run_arguments {
   std::string machine;
-  run_flags flags;
+  run_options options;
+  store_options store;
 };
 
 exit_code run_machine(const run_arguments& args, terminal& term) {
-  const launch_request request{load_machines(args.machine, args.flags.strict), args.flags};
-  const run_store store = open_store(args.flags.store);
-  return follow_run(store, launch(request, store, warnings_on(term)), args.flags.files, earlier_paths::keep,
+  const launch_request request{load_machines(args.machine, args.options.strict), args.options};
+  const run_store store = open_store(args.store);
+  return follow_run(store, launch(request, store, warnings_on(term)), args.options, earlier_paths::keep,
                     term);
 }
 
 exit_code submit(const run_arguments& args, terminal& term) {
-  const launch_request request{load_machines(args.machine, args.flags.strict), args.flags};
-  const run_store store = open_store(args.flags.store);
+  const launch_request request{load_machines(args.machine, args.options.strict), args.options};
+  const run_store store = open_store(args.store);
   const std::string id = launch(request, store, warnings_on(term)).id;
   term.json() ? term.print_json(value_map{{"run", id}}) : term.out.write(id + "\n");
   term.out.flush();
-  if (!args.flags.files.output.empty()) {
+  if (!args.options.output.empty()) {
     term.report(
         {.level = severity::warning,
          .message = "submit does not wait for the run, so it writes no rows",
-         .remedy = fmt::format("`mkfan result {} --wait --output {}` does", id, args.flags.files.output)});
+         .remedy = fmt::format("`mkfan result {} --wait --output {}` does", id, args.options.output)});
   }
-  if (store.workers().empty()) {
+  if (list_workers(store).empty()) {
     term.report({.level = severity::warning,
                  .message = "no worker is up, so the run is waiting for one",
                  .remedy = "start `mkfan worker` with the same --nats"});
@@ -41,11 +45,9 @@ exit_code submit(const run_arguments& args, terminal& term) {
 
 void declare(command& self, run_arguments& args) {
   self.options.add("MACHINE", args.machine, "A .mkl file, or a machine's name").required().file();
-  add_input_flags(self.options, args.flags);
-  self.options.add("--run-id ID", args.flags.run_id,
-                   "Name the run; the same name and content again goes on with it");
-  add_run_flags(self.options, args.flags);
-  add_output_flags(self.options, args.flags.files);
+  add_run_flags(self.options, args.options, {option_group::list, option_group::identity});
+  add_run_flags(self.options, args.options);
+  add_run_flags(self.options, args.options, {option_group::output});
 }
 
 }  // namespace
@@ -58,7 +60,7 @@ command run_command() {
                    "mkfan run std_cot --set task='What is 17 * 23?' --provider sim"}};
   auto& args = self.runs(run_machine);
   declare(self, args);
-  add_store_options(self.options, args.flags.store);
+  add_store_flags(self.options, args.store);
   return self;
 }
 
@@ -70,7 +72,7 @@ command submit_command() {
           "mkfan submit triage.mkl --nats nats://queue:4222 --input tickets=all.jsonl --budget auto"}};
   auto& args = self.runs(submit);
   declare(self, args);
-  add_cluster_options(self.options, args.flags.store);
+  add_cluster_flags(self.options, args.store);
   return self;
 }
 

@@ -1,5 +1,6 @@
 #include "client/store/listing.hpp"
 #include "frontends/cli/command_line/command.hpp"
+#include "frontends/cli/flags/store_flags.hpp"
 #include "frontends/terminal/report.hpp"
 
 namespace mkfan {
@@ -28,7 +29,7 @@ exit_code print_runs(const store_options& options, terminal& term) {
 
 command runs_command() {
   command self{.name = "runs", .summary = "List the runs, the newest first", .examples = {"mkfan runs"}};
-  add_store_options(self.options, self.runs(print_runs));
+  add_store_flags(self.options, self.runs(print_runs));
   return self;
 }
 

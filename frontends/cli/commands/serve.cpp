@@ -1,6 +1,7 @@
 #include "frontends/http/serve.hpp"
 
 #include "frontends/cli/command_line/command.hpp"
+#include "frontends/cli/flags/store_flags.hpp"
 
 namespace mkfan {
 
@@ -11,7 +12,7 @@ command serve_command() {
                .log_level = "info"};
   auto& args = self.runs(serve);
   self.options.add("--listen ADDR", args.listen, "HOST:PORT; beyond loopback it needs MKFAN_SERVE_TOKEN");
-  add_store_options(self.options, args.store);
+  add_store_flags(self.options, args.store);
   return self;
 }
 

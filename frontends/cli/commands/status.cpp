@@ -1,8 +1,9 @@
 #include <fmt/format.h>
 
 #include "base/human.hpp"
-#include "client/inspect/summary.hpp"
+#include "client/store/run_status.hpp"
 #include "frontends/cli/command_line/command.hpp"
+#include "frontends/cli/flags/store_flags.hpp"
 #include "frontends/terminal/report.hpp"
 
 namespace mkfan {
@@ -41,8 +42,7 @@ std::string status_text(const value& snapshot, palette paint) {
 exit_code show_status(const status_arguments& args, terminal& term) {
   const run_store store = open_store(args.store);
   run_reader reader = store.open(args.run);
-  const bool live = store.is_live(reader);
-  const value snapshot = snapshot_document(reader, live);
+  const value snapshot = status_document(store, reader);
   term.json() ? term.print_json(snapshot) : term.out.write(status_text(snapshot, term.out.paint));
   return exit_code::done;
 }
@@ -53,7 +53,7 @@ command status_command() {
   command self{.name = "status", .summary = "Show how a run stands", .examples = {"mkfan status RUN"}};
   auto& args = self.runs(show_status);
   self.options.add("RUN", args.run, "The run's id").required();
-  add_store_options(self.options, args.store);
+  add_store_flags(self.options, args.store);
   return self;
 }
 

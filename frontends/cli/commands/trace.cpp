@@ -1,9 +1,9 @@
 #include "client/inspect/branch_document.hpp"
-#include "client/inspect/summary.hpp"
-#include "client/inspect/task_fields.hpp"
-#include "client/launch/stored_options.hpp"
-#include "frontends/cli/command_line/command.hpp"
+#include "client/inspect/progress.hpp"
+#include "client/store/run_status.hpp"
 #include "conformance/runner/branch_scenario.hpp"
+#include "frontends/cli/command_line/command.hpp"
+#include "frontends/cli/flags/store_flags.hpp"
 #include "frontends/cli/views/trace_text.hpp"
 
 namespace mkfan {
@@ -21,7 +21,7 @@ struct trace_arguments {
 exit_code show_failures(run_reader& reader, std::size_t limit, terminal& term) {
   const value_list groups = failures_document(reader, limit != 0 ? limit : SIZE_MAX);
   term.json() ? term.print_json(value_map{
-                    {"run", reader.run().id}, {"failures", reader.state().failures()}, {"groups", groups}})
+                    {"run", reader.run().id}, {"failures", failures_of(reader)}, {"groups", groups}})
               : term.out.write(failures_text(reader.run().id, groups, term.out.paint));
   return exit_code::done;
 }
@@ -36,16 +36,6 @@ exit_code write_as_test(run_reader& reader, const std::string& branch, terminal&
                  .remedy = "a scenario has no --schema and none of mkfan's guards; edit its `expect`"});
   }
   return made.departures.empty() ? exit_code::done : exit_code::failed;
-}
-
-/// The top machine stands as its run does, which a pause or a guard may have stopped from outside.
-value_map top_document(const run_store& store, run_reader& reader) {
-  const run_standing standing = standing_of(reader, store.is_live(reader));
-  value_map document = branch_document(reader, "");
-  document.set("status", standing.name());
-  document.set("error", unless_empty(standing.error));
-  document.set("hint", unless_empty(standing.hint));
-  return document;
 }
 
 exit_code show_trace(const trace_arguments& args, terminal& term) {
@@ -90,7 +80,7 @@ command trace_command() {
   self.options.add("--limit N", args.limit,
                    "With --failed, the most branches to name for a cause; 0 for all");
   self.options.add("--as-test", args.as_test, "Print the branch as a script for `mkfan test`");
-  add_store_options(self.options, args.store);
+  add_store_flags(self.options, args.store);
   return self;
 }
 

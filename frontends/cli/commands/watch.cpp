@@ -1,5 +1,5 @@
-#include "client/launch/stored_options.hpp"
 #include "frontends/cli/command_line/command.hpp"
+#include "frontends/cli/flags/store_flags.hpp"
 #include "frontends/cli/views/follow.hpp"
 
 namespace mkfan {
@@ -28,7 +28,7 @@ command watch_command() {
   auto& args = self.runs(watch_run);
   self.options.add("RUN", args.run, "The run's id").required();
   self.options.add("--from WHEN", args.from, "Where the events begin").choices({"start", "now"});
-  add_store_options(self.options, args.store);
+  add_store_flags(self.options, args.store);
   return self;
 }
 

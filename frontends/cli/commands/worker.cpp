@@ -1,12 +1,11 @@
 #include <spdlog/spdlog.h>
-#include <unistd.h>
 
 #include <atomic>
 
-#include "actors/telemetry/tracer.hpp"
-#include "base/os/host_name.hpp"
+#include "client/cluster/worker_node.hpp"
 #include "conformance/oracle/scripted_backends.hpp"
 #include "frontends/cli/command_line/command.hpp"
+#include "frontends/cli/flags/store_flags.hpp"
 #include "frontends/http/worker_monitor.hpp"
 #include "frontends/terminal/follow_run.hpp"
 #include "frontends/terminal/interrupts.hpp"
@@ -16,60 +15,24 @@ namespace {
 
 using namespace std::chrono_literals;
 
-struct worker_arguments {
-  std::size_t slots = 64;
-  std::string name;
-  double lease_seconds = to_seconds(default_lease);
+struct worker_arguments : worker_options {
   std::string metrics;
-  std::string config;
-  std::string provider;
-  tool_grants grants;
   store_options store;
 };
 
-std::shared_ptr<configured_backends> load_own_backends(const worker_arguments& args, terminal& term) {
-  runtime_config config = load_config(".", args.config);
-  for (const diagnostic& each : config.warnings) {
-    term.report(each);
-  }
-  const provider_config provider = find_provider(config, args.provider);
-  try {
-    static_cast<void>(provider_key(config, provider));
-  } catch (const input_error& lack) {
-    spdlog::warn("runs that need provider '{}' will be declined: {}", provider.name, lack.what());
-  }
-  return std::make_shared<configured_backends>(std::move(config), args.grants,
-                                               configured_backends::role::one_of_many, args.provider);
-}
-
 exit_code work(const worker_arguments& args, terminal& term) {
-  std::shared_ptr<backend_factory> backends = load_own_backends(args, term);
-  check_descriptors(args.slots, warnings_on(term));
-  const std::string name = args.name.empty() ? host_name() + "-" + std::to_string(getpid()) : args.name;
   std::optional<serving::worker_monitor> monitor;
+  std::atomic<bool> drained = false;
+  worker_node self{args, warnings_on(term)};
+  worker_node::extensions added{.add_backends = with_scripted_runs};
   if (!args.metrics.empty()) {
-    backends = monitor.emplace(args.metrics, name).meter(std::move(backends));
+    added.on_call = monitor.emplace(args.metrics).call_counter();
+    added.on_echo = [&monitor](const worker_status& echo) { monitor->hear(echo); };
   }
   const interrupts signals;
-  store_options store = args.store;
-  store.nats.wait_for_server = true;
-  store.nats.stop_waiting = interrupts::came;
-  port_set ports;
-  try {
-    ports = open_ports(store);
-  } catch (const store_unavailable&) {
-    if (interrupts::came()) {
-      return exit_code::done;
-    }
-    throw;
+  if (!self.join(args.store, interrupts::came, std::move(added))) {
+    return exit_code::done;
   }
-  const transport::subscription monitored = monitor ? monitor->listen_to(*ports.messages) : nullptr;
-  node_settings settings{name, args.slots, from_seconds(args.lease_seconds), true};
-  settings.observer = tracer_from_environment(settings.name);
-  std::atomic<bool> drained = false;
-  node self{ports, with_scripted_runs(backends, ports.messages), settings};
-  spdlog::info("worker {} has joined {} with {} slots", settings.name, without_secrets(store.nats.url),
-               args.slots);
   while (!interrupts::came()) {
     interrupts::wait(1h);
   }
@@ -105,7 +68,7 @@ command worker_command() {
   self.options.add("--workspace DIR", args.grants.workspace, "The folder that file tools stay inside")
       .folder();
   self.options.add("--allow-write", args.grants.allow_write, "Let write_file write");
-  add_cluster_options(self.options, args.store);
+  add_cluster_flags(self.options, args.store);
   return self;
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "client/estimate/estimate.hpp"
 #include "base/display.hpp"
+#include "client/estimate/estimate.hpp"
 
 namespace mkfan {
 

@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include "base/os/clock.hpp"
-#include "client/inspect/call_replay.hpp"
-#include "client/inspect/event_feed.hpp"
+#include "client/inspect/progress.hpp"
 #include "client/inspect/summary.hpp"
+#include "client/store/run_status.hpp"
 #include "frontends/cli/views/live_view.hpp"
 #include "frontends/terminal/interrupts.hpp"
 #include "runtime/value/json.hpp"
@@ -19,15 +19,12 @@ constexpr duration look_interval = 250ms;
 constexpr duration interval_in_a_pipe = 10s;
 
 /// Calls `show` after each look at the journal, and `lost` while the cluster cannot be reached.
-exit_code follow(const run_store& store, run_reader& reader, const std::function<void(bool live)>& show,
-                 const std::function<void()>& lost) {
+exit_code watch(const run_store& store, run_reader& reader, const std::function<void(bool live)>& show,
+                const std::function<void()>& lost) {
   const interrupts signals;
   for (; !interrupts::came(); interrupts::wait(look_interval)) {
     try {
-      if (!reader.refresh()) {
-        throw store_error{fmt::format("run '{}' has been removed", reader.run().id)};
-      }
-      const bool live = store.is_live(reader);
+      const bool live = refresh_live(store, reader);
       show(live);
       if (!live && !interrupts::came()) {
         return exit_code::done;
@@ -60,23 +57,6 @@ private:
   output_stream& out_;
 };
 
-/// The state that the top machine is in, which no snapshot has because it takes a replay.
-class top_state {
-public:
-  [[nodiscard]] const std::string& of(run_reader& reader) {
-    group_view root = reader.root();
-    if (root.is_open() && leading_group(reader.state()) == nullptr &&
-        std::exchange(answers_, root.open()->ordinal(0)) != root.open()->ordinal(0)) {
-      name_ = replay_calls(reader, reader.task(root, 0)).standing.value_or(frame{}).state;
-    }
-    return name_;
-  }
-
-private:
-  std::optional<std::uint64_t> answers_;
-  std::string name_;
-};
-
 void print_picture(const live_view& view, output_stream& out) {
   out.write(fmt::format("{}\n", fmt::join(view.render(0, 0, out.paint), "\n")));
   out.flush();
@@ -86,8 +66,8 @@ void print_picture(const live_view& view, output_stream& out) {
 
 exit_code follow_on_screen(const run_store& store, run_reader& reader, terminal& term) {
   live_view view;
-  top_state state;
-  value_map snapshot = snapshot_document(reader, store.is_live(reader));
+  top_machine top;
+  value_map snapshot = status_document(store, reader);
   std::string state_name;
   std::optional<full_screen> screen;
   instant next_print = clock_now();
@@ -103,10 +83,10 @@ exit_code follow_on_screen(const run_store& store, run_reader& reader, terminal&
   };
   const auto show = [&](bool live) {
     snapshot = snapshot_document(reader, live);
-    state_name = live ? state.of(reader) : "";
+    state_name = live && !snapshot["progress"].truthy() ? top.of(reader).state : "";
     present(live);
   };
-  const exit_code code = follow(store, reader, show, [&] {
+  const exit_code code = watch(store, reader, show, [&] {
     snapshot.set("notes", value_list{"waiting for NATS"});
     present(true);
   });
@@ -124,7 +104,7 @@ exit_code follow_events(const run_store& store, run_reader& reader, bool from_st
   if (!from_start && store.is_live(reader)) {
     print(snapshot_event(reader, true));
   }
-  event_feed feed{store.ports().journals, from_start ? stored_run{.id = reader.run().id} : reader.run()};
+  event_feed feed = events_of(store, reader, from_start);
   bool was_lost = false;
   const auto show = [&](bool live) {
     while (feed.last() < reader.run().last && !interrupts::came()) {
@@ -136,8 +116,8 @@ exit_code follow_events(const run_store& store, run_reader& reader, bool from_st
     term.out.flush();
     was_lost = false;
   };
-  return follow(store, reader, show,
-                [&] { term.err.write(std::exchange(was_lost, true) ? "" : "waiting for NATS\n"); });
+  return watch(store, reader, show,
+               [&] { term.err.write(std::exchange(was_lost, true) ? "" : "waiting for NATS\n"); });
 }
 
 }  // namespace mkfan

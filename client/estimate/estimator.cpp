@@ -1,0 +1,43 @@
+#include "client/estimate/estimator.hpp"
+
+#include "client/estimate/pilot_run.hpp"
+#include "client/store/store_options.hpp"
+
+namespace mkfan {
+namespace {
+
+constexpr const char* scratch_run = "estimate";
+
+}  // namespace
+
+estimator::estimator(launch_request whole, std::optional<std::int64_t> reply_tokens, const warning_sink& warn)
+    : whole_{std::move(whole)},
+      store_{open_store({.state_dir = folder_.path()})},
+      prepared_{prepare_run(whole_, store_, scratch_run, warn)},
+      content_{store_.ports().blobs, scratch_run} {
+  const pb::Limits& limits = prepared_.setup.terms.limits();
+  provider_config provider = find_provider(prepared_.backends->config(), whole_.options.provider);
+  asked_ = {.code = content_.load_program(prepared_.setup.top.rules.program),
+            .top = prepared_.setup.top,
+            .provider = std::move(provider),
+            .concurrency = limits.concurrency(),
+            .requests_per_minute = limits.rpm(),
+            .tokens_per_minute = limits.tpm(),
+            .reply_tokens = reply_tokens};
+}
+
+estimate estimator::result() {
+  return estimate_run(asked_, content_);
+}
+
+launch_request estimator::pilot(std::size_t rows) {
+  launch_request sample = pilot_request(whole_, prepared_.setup, rows, content_);
+  sample.machines.warnings.clear();  // They have been given.
+  return sample;
+}
+
+void estimator::learn_from(run_reader& pilot) {
+  asked_.pilot = measure_pilot(pilot, asked_.provider);
+}
+
+}  // namespace mkfan

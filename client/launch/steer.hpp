@@ -1,0 +1,15 @@
+#pragma once
+
+#include "client/options/run_options.hpp"
+#include "client/store/run_store.hpp"
+
+/// Changes to a run from outside. Each returns at once: a live run stops when its calls in flight are
+/// answered. Each throws `input_error` when there is no such run.
+namespace mkfan {
+
+void pause_run(const run_store& store, const std::string& run);
+void cancel_run(const run_store& store, const std::string& run);
+/// @throws input_error for a cap in dollars on a provider that has no prices.
+void tune_run(const run_store& store, const std::string& run, const run_limits& limits);
+
+}  // namespace mkfan

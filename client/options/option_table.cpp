@@ -1,0 +1,126 @@
+#include "client/options/option_table.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+
+#include "base/assert.hpp"
+
+namespace mkfan {
+namespace {
+
+using enum option_group;
+using enum option_type;
+using o = run_options;
+
+constexpr double week_seconds = 7 * 24 * 3600;
+
+/// `spelling` is the name, and then what the help calls its value.
+template <class Field, class Part>
+run_option row(option_group group, std::string_view spelling, Field Part::*field, std::string help) {
+  const std::size_t blank = std::min(spelling.find(' '), spelling.size());
+  run_option made{.group = group,
+                  .name = std::string{spelling.substr(0, blank)},
+                  .value_name = std::string{spelling.substr(std::min(blank + 1, spelling.size()))},
+                  .help = std::move(help),
+                  .type = option_fields::type<Field>};
+  if constexpr (std::same_as<Field, std::string>) {
+    made.default_text = run_options{}.*field;
+  }
+  made.store = [field](const run_option& self, const value& given, run_options& target) {
+    return option_fields::read(self, given, target.*field);
+  };
+  return made;
+}
+
+template <class Meaning, class Part>
+run_option choice(option_group group, std::string name, std::optional<Meaning> Part::*field,
+                  std::initializer_list<std::pair<const std::string, Meaning>> meanings, std::string help) {
+  run_option made{.group = group, .name = std::move(name), .value_name = "WHAT", .help = std::move(help)};
+  for (const auto& each : meanings) {
+    made.choices.push_back(each.first);
+  }
+  made.store = [field, by_name = std::map<std::string, Meaning>{meanings}](
+                   const run_option& self, const value& given, run_options& target) -> run_option::complaint {
+    const auto found = by_name.find(given.text());
+    if (found == by_name.end()) {
+      return fmt::format("one of {}", fmt::join(self.choices, ", "));
+    }
+    target.*field = found->second;
+    return std::nullopt;
+  };
+  return made;
+}
+
+// clang-format off
+const std::vector<run_option> table{
+    row(list, "input KEY=PATH", &o::lists, "A list from .jsonl, .json, .csv, .tsv, .txt, a folder, or - for stdin"),
+    row(list, "limit N", &o::row_limit, "Keep the first N rows of each input"),
+    row(list, "encoding NAME", &o::encoding, "Of the input files"),
+    row(identity, "run_id ID", &o::run_id, "Name the run; the same name and content again goes on with it").remote(),
+    row(context, "set KEY=VALUE", &o::values, "Put a value into the context, as JSON or else as text").remote(),
+
+    row(host, "config PATH", &o::config, "The runtime.yaml to use").as(file),
+    row(host, "provider NAME", &o::provider, "In place of the config's active provider; sim needs no key").remote(),
+    row(host, "workspace DIR", &o::workspace, "The folder that file tools stay inside").as(folder),
+    row(grant, "allow_write", &o::allow_write, "Let write_file write"),
+
+    row(rule, "budget N|auto", &o::budget,
+        "The top machine's steps; auto adds each fan-out's width, in callees too").within(1).remote(),
+    row(rule, "max_steps N", &o::budget, "The same as the budget, as mklang spells it").as(integer).within(1),
+    row(rule, "schema STATE=FILE", &o::schemas, "Check each output of a state against a JSON Schema"),
+    choice(rule, "on_overflow", &o::on_overflow,
+           {{"fold", overflow_policy::fold}, {"clip", overflow_policy::clip}, {"halt", overflow_policy::halt}},
+           "When a fan-out's results do not fit a prompt (fold)").remote(),
+    row(rule, "prompt_value_chars N", &o::value_chars,
+        "The size of a fold's groups, or of a clipped value (20000); 0 for neither").remote(),
+    choice(rule, "on_truncate", &o::halt_on_truncate, {{"report", false}, {"halt", true}},
+           "When a reply runs into its token cap (halt)").remote(),
+    choice(rule, "on_empty", &o::keep_empty, {{"fail", false}, {"keep", true}},
+           "When a reply is empty (fail, after one more try)").remote(),
+    row(rule, "judge_fallback", &o::judge_fallback, "Take `otherwise` when a judge gives no verdict").remote(),
+    choice(rule, "untrusted_flow", &o::halt_on_untrusted_flow, {{"report", false}, {"halt", true}},
+           "When outside text chose the way to an effect (report)").remote(),
+    row(rule, "hitl", &o::hitl, "Suspend at an escalate gate, and wait for a person").remote(),
+    row(rule, "strict", &o::strict, "Refuse a machine of an unknown language version").remote(),
+    row(rule, "compat", &o::compat, "Turn mkfan's guards off, and behave as mklang's interpreter").remote(),
+
+    row(limit, "max_tokens N", &o::max_tokens, "Stop once this many tokens are billed").remote(),
+    row(limit, "max_cost USD", &o::max_usd,
+        "Stop once this much is billed, by the config's prices").within(0, 1e9).remote(),
+    row(limit, "concurrency N", &o::concurrency,
+        "Most calls in flight (64; in a cluster, all the slots)").within(1, 1e6).remote(),
+    row(limit, "rpm N", &o::rpm, "Requests a minute, over all nodes; 0 for no limit").remote(),
+    row(limit, "tpm N", &o::tpm, "Tokens a minute, over all nodes; 0 for no limit").remote(),
+    row(limit, "retries N", &o::retries,
+        "Further attempts at a call that fails for a passing cause (4)").within(0, 1000).remote(),
+    row(limit, "timeout SECONDS", &o::timeout_seconds,
+        "For one attempt (600)").within(0.001, week_seconds).remote(),
+    row(limit, "patience SECONDS", &o::patience_seconds,
+        "To wait for a provider that is down, or for a throttled row (1800)").within(0, week_seconds).remote(),
+    row(limit, "max_failures N|P%", &o::max_failures,
+        "Failed branches to tolerate; one more halts the run").remote(),
+    row(cache, "cache", &o::cache, "Reuse the recorded reply to the same request, and record new ones").remote(),
+
+    row(output, "output PATH", &o::output, "Write one row for each branch, as .jsonl or .csv").as(file),
+    row(output, "output_state STATE", &o::output_state, "The fan-out whose rows to write (the first)"),
+    choice(output, "trace", &o::with_trace, {{"full", true}, {"none", false}},
+           "Whether the printed result has the trace (full)"),
+    row(output, "checkpoint PATH", &o::checkpoint, "Suspend when a budget runs out, and write a checkpoint").as(file),
+};
+// clang-format on
+
+}  // namespace
+
+const std::vector<run_option>& option_table() {
+  return table;
+}
+
+const run_option& option_named(std::string_view name) {
+  const auto found = std::ranges::find(table, name, &run_option::name);
+  MKFAN_ASSERT(found != table.end());
+  return *found;
+}
+
+}  // namespace mkfan

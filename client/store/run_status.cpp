@@ -1,0 +1,34 @@
+#include "client/store/run_status.hpp"
+
+#include "client/inspect/branch_document.hpp"
+#include "client/inspect/summary.hpp"
+#include "client/inspect/task_fields.hpp"
+
+namespace mkfan {
+
+value_map status_document(const run_store& store, run_reader& reader) {
+  const bool live = store.is_live(reader);
+  return snapshot_document(reader, live);
+}
+
+value_map top_document(const run_store& store, run_reader& reader) {
+  const run_standing standing = standing_of(reader, store.is_live(reader));
+  value_map document = branch_document(reader, "");
+  document.set("status", standing.name());
+  document.set("error", unless_empty(standing.error));
+  document.set("hint", unless_empty(standing.hint));
+  return document;
+}
+
+bool refresh_live(const run_store& store, run_reader& reader) {
+  if (!reader.refresh()) {
+    throw store_error{"run '" + reader.run().id + "' has been removed"};
+  }
+  return store.is_live(reader);
+}
+
+event_feed events_of(const run_store& store, const run_reader& reader, bool from_start) {
+  return {store.ports().journals, from_start ? stored_run{.id = reader.run().id} : reader.run()};
+}
+
+}  // namespace mkfan
