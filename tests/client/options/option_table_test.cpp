@@ -51,8 +51,8 @@ TEST(OptionTable, SaysWhatAnOptionTakes) {
   EXPECT_EQ(complaint_about("max_failures", "101%"), "a count, or a percentage up to 100%");
   EXPECT_EQ(complaint_about("on_empty", true), "one of fail, keep");
   EXPECT_EQ(complaint_about("hitl", "yes"), "true or false");
-  EXPECT_NE(complaint_about("set", json(R"({"": 1})")), "");
-  EXPECT_NE(complaint_about("input", json(R"({"rows": 1})")), "");
+  EXPECT_NE(complaint_about("set", value_map{{"", 1}}), "");
+  EXPECT_NE(complaint_about("input", value_map{{"rows", 1}}), "");
 }
 
 TEST(OptionTable, NoRemoteOptionNamesAFileOrWidensATool) {
