@@ -27,15 +27,15 @@ std::string to_string(severity level) {
   return "note";
 }
 
-std::string to_string(const diagnostic& finding) {
+std::string to_string(const diagnostic& finding, const advice_wording& word) {
   std::string text = to_string(finding.where);
   text += (text.empty() ? "" : ": ") + finding.message;
-  return finding.remedy.empty() ? text : text + " (" + finding.remedy + ")";
+  return finding.remedy.empty() ? text : text + " (" + word(finding.remedy) + ")";
 }
 
 input_error::input_error(diagnostic finding) : input_error{std::vector{std::move(finding)}} {}
 
 input_error::input_error(std::vector<diagnostic> findings)
-    : findings_{std::move(findings)}, summary_{to_string(findings_.front())} {}
+    : findings_{std::move(findings)}, summary_{to_string(findings_.front(), {})} {}
 
 }  // namespace mkfan

@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include "base/advice.hpp"
+
 namespace mkfan {
 
 /// A place in a file. Lines and columns count from 1; 0 means unknown.
@@ -22,7 +24,7 @@ struct diagnostic {
   std::string code;  ///< Stable and kebab-case, for scripts.
   location where;
   std::string message;
-  std::string remedy;
+  advice remedy;
   std::string excerpt;  ///< The source line at `where`, when there is one.
 };
 
@@ -30,7 +32,7 @@ struct diagnostic {
 [[nodiscard]] std::string to_string(const location& where);
 [[nodiscard]] std::string to_string(severity level);
 /// One line: the place, the message and the remedy.
-[[nodiscard]] std::string to_string(const diagnostic& finding);
+[[nodiscard]] std::string to_string(const diagnostic& finding, const advice_wording& word);
 
 /// Bad usage or input, found before anything was spent. The command prints it and exits with 2.
 class input_error : public std::exception {
@@ -39,6 +41,7 @@ public:
   /// @pre `findings` is not empty.
   explicit input_error(std::vector<diagnostic> findings);
 
+  /// The first finding, with its remedy `unworded`. A front end shows `findings`.
   [[nodiscard]] const char* what() const noexcept override { return summary_.c_str(); }
   [[nodiscard]] const std::vector<diagnostic>& findings() const { return findings_; }
 

@@ -1,6 +1,10 @@
+mkfan_library(wording
+  FOLDERS wording
+  PUBLIC mkfan_base)
+
 mkfan_library(terminal
   FOLDERS terminal
-  PUBLIC mkfan_launch
+  PUBLIC mkfan_launch mkfan_wording
   PRIVATE PkgConfig::utf8proc spdlog::spdlog)
 
 mkfan_library(agent

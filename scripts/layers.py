@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Checks that the named C++ files include only what their folder may. docs/architecture.md gives the reasons."""
+"""Checks that the named C++ files include only what their folder may, and that only a front end names a flag
+or a command. docs/architecture.md gives the reasons."""
 import re
 import sys
 from collections.abc import Iterator
@@ -10,6 +11,7 @@ LAYERS = [
     ["frontends/cli"],
     ["frontends/agent", "frontends/http"],
     ["frontends/terminal"],
+    ["frontends/wording"],
     ["conformance"],
     ["client"],
     ["actors/telemetry"],
@@ -23,6 +25,24 @@ UNCHECKED = ("tests/", "bench/")
 
 PURE = ("runtime/", "actors/supervisor/", "actors/worker/")
 IMPURE = re.compile(r"base/(os|files)/|(fstream|random|thread|unistd\.h)$|(caf|curl|nats|spdlog|sys)/")
+
+
+# A character or a comment is matched too, so that a quote in one starts no string.
+TOKEN = re.compile(r"""//.*|'(?:\\.|[^'\\])'|R"(\w*)\(.*?\)\1"|"(?:\\.|[^"\\])*\"""")
+COMMANDS = "cancel|check|conformance|console|doctor|estimate|graph|init|lint|machines|mcp|pause|result|resume|retry|rm|" \
+           "run|serve|status|test|trace|tune|watch|worker|workers"
+FLAG_OR_COMMAND = re.compile(rf"(?<![\w-])--[a-z]{{2}}|`mkfan [a-z]|\bmkfan ({COMMANDS})\b")
+MAY_NAME_A_FLAG = (
+    "iconv --list",  # Another program's.
+    # A tool's observations are data: they are stored, and later prompts and their cache keys hold them.
+    "give --workspace to turn them on",
+    "start mkfan with --allow-write",
+)
+
+
+def names_a_flag(line: str) -> bool:
+    strings = (token[0] for token in TOKEN.finditer(line) if token[0].startswith(('"', "R")))
+    return any(FLAG_OR_COMMAND.search(text) and not any(kept in text for kept in MAY_NAME_A_FLAG) for text in strings)
 
 
 def layer_of(path: str) -> tuple[int, str] | None:
@@ -50,6 +70,8 @@ def findings(path: str, text: str) -> Iterator[str]:
         include = re.match(r'\s*#\s*include\s*["<]([^">]+)', line)
         if include and (why := objection(path, include[1])):
             yield f"{path}:{number}: may not include {include[1]}: {why}"
+        if not path.startswith("frontends/") and names_a_flag(line):
+            yield f"{path}:{number}: names a flag or a command: use advise(), and word it in frontends/wording"
 
 
 def main() -> int:

@@ -12,7 +12,7 @@ function(mkfan_tests folder)
   set_target_properties(${name}_tests PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 12)
   target_compile_options(${name}_tests PRIVATE -O0)
   target_compile_definitions(${name}_tests PRIVATE MKFAN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-  target_link_libraries(${name}_tests PRIVATE ${ARGN} GTest::gmock GTest::gtest_main rapidcheck)
+  target_link_libraries(${name}_tests PRIVATE ${ARGN} mkfan_wording GTest::gmock GTest::gtest_main rapidcheck)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST
                        PROPERTIES TIMEOUT 180 ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()
@@ -58,6 +58,7 @@ mkfan_tests(client/rewind simulated_cluster)
 mkfan_tests(client/tables mkfan_files mkfan_tables mkfan_yaml)
 
 mkfan_tests(frontends/cli mkfan_command_line)
+mkfan_tests(frontends/wording)
 
 # Takes the JSON Schema Test Suite, which is not in this repository. See docs/schemas.md.
 add_executable(schema_suite runtime/schema/suite/main.cpp)

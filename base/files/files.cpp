@@ -47,11 +47,10 @@ std::string read_document(const std::string& path, std::size_t most_bytes) {
   while (const std::size_t count = std::fread(block.data(), 1, block.size(), file.get())) {
     bytes.append(block.data(), count);
     if (bytes.size() > most_bytes) {
-      throw input_error{
-          diagnostic{.code = "too-large",
-                     .where = {path},
-                     .message = fmt::format("the file is larger than {} MiB", most_bytes >> 20),
-                     .remedy = "keep long lists in a file of their own, and pass it with --input"}};
+      throw input_error{diagnostic{.code = "too-large",
+                                   .where = {path},
+                                   .message = fmt::format("the file is larger than {} MiB", most_bytes >> 20),
+                                   .remedy = advise("file-too-large")}};
     }
   }
   if (std::ferror(file.get()) != 0) {

@@ -9,6 +9,7 @@
 #include "client/inspect/call_replay.hpp"
 #include "client/inspect/context_changes.hpp"
 #include "client/inspect/task_fields.hpp"
+#include "wire/codec/advice.hpp"
 #include "wire/codec/tasks.hpp"
 
 namespace mkfan {
@@ -235,7 +236,7 @@ void add_work(value_map& document, run_reader& reader, const task_record& record
   }
   const pb::Outcome& ended = record.row ? record.row->outcome() : pb::Outcome::default_instance();
   const value steps = replayed.standing ? value{replayed.standing->trace} : decode_value(ended.trace());
-  document.set("hint", unless_empty(ended.hint()));
+  document.set("hint", unless_empty(reader.word(decode_hint(ended))));
   document.set("at", unless_empty(replayed.standing ? replayed.standing->state : ended.at()));
   add_usage(document, record.name.empty() ? tokens_of(reader.state().money().billed()) : usage);
   add_effort(document, replayed.calls);

@@ -30,6 +30,12 @@ public:
   [[nodiscard]] const pb::Head& head() const { return run_.state.head(); }
   [[nodiscard]] content_reader& content() { return *content_; }
 
+  /// A hint of this run, in the words of the front end that opened the store.
+  [[nodiscard]] std::string word(advice hint) const {
+    hint.facts.emplace_back("run", run_.id);
+    return ports_.word(hint);
+  }
+
   /// Catches up with the journal, from a snapshot when that is shorter. False if the run has been removed.
   bool refresh();
 

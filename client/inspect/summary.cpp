@@ -6,17 +6,19 @@
 #include "client/inspect/task_fields.hpp"
 #include "client/inspect/task_replay.hpp"
 #include "runtime/interpreter/result_document.hpp"
+#include "wire/codec/advice.hpp"
 #include "wire/codec/tasks.hpp"
 
 namespace mkfan {
 namespace {
 
-/// Hints are written before anyone knows what the run is called.
-std::string name_run(std::string hint, const std::string& run) {
-  for (std::size_t at = 0; (at = hint.find(" RUN", at)) != std::string::npos; at += run.size() + 1) {
-    hint.replace(at + 1, 3, run);
+/// In a stored text, " RUN" stands for the run's id.
+std::string word_ending(const run_reader& reader, advice hint) {
+  const std::string& run = reader.run().id;
+  for (std::size_t at = 0; (at = hint.text.find(" RUN", at)) != std::string::npos; at += run.size() + 1) {
+    hint.text.replace(at + 1, 3, run);
   }
-  return hint;
+  return reader.word(std::move(hint));
 }
 
 double dollars(std::int64_t nano_usd) {
@@ -70,13 +72,14 @@ value_map allowances(const run_state& state, const outcome& ended) {
           {"tokens", std::move(tokens)}};
 }
 
-value_list failure_groups(const pb::Tally& totals) {
+value_list failure_groups(const run_reader& reader) {
+  const pb::Tally totals = reader.state().totals();
   value_list groups;
   for (const pb::Tally::Entry& cause : totals.causes()) {
     groups.emplace_back(
         value_map{{"cause", cause.name()},
                   {"count", cause.count()},
-                  {"hint", unless_empty(cause.hint())},
+                  {"hint", unless_empty(reader.word(decode_hint(cause)))},
                   {"examples", value_list{cause.examples().begin(), cause.examples().end()}}});
   }
   std::stable_sort(groups.begin(), groups.end(), [](const value& a, const value& b) {
@@ -118,19 +121,18 @@ std::string_view run_standing::name() const {
 
 run_standing standing_of(run_reader& reader, bool live) {
   const pb::Head& head = reader.head();
-  const std::string& run = reader.run().id;
   if (!head.ended() && live) {
     return {};
   }
   if (head.has_stop()) {
     return {static_cast<run_status>(head.stop().status()), head.stop().error(),
-            name_run(head.stop().hint(), run)};
+            word_ending(reader, decode_hint(head.stop()))};
   }
   if (!head.has_root()) {
-    return {run_status::suspended, interrupted_error, name_run("`mkfan resume RUN` goes on", run)};
+    return {run_status::suspended, interrupted_error, reader.word(advise("resume"))};
   }
   const pb::Outcome& ended = head.root().first_failure().outcome();
-  return {static_cast<run_status>(ended.status()), ended.error(), name_run(ended.hint(), run)};
+  return {static_cast<run_status>(ended.status()), ended.error(), word_ending(reader, decode_hint(ended))};
 }
 
 const open_group* leading_group(const run_state& state) {
@@ -211,7 +213,7 @@ value_map snapshot_document(run_reader& reader, bool live) {
                                                           {"total", leading->header().width()}});
   add_counts(document, reader.state());
   document.set("calls", reader.state().money().billed().replies());
-  document.set("failure_groups", failure_groups(reader.state().totals()));
+  document.set("failure_groups", failure_groups(reader));
   document.set("limits", limits_document(head.limits()));
   if (const pb::Outcome& ended = head.root().first_failure().outcome();
       ended.has_reply_to() && !head.has_stop()) {
@@ -230,7 +232,10 @@ outcome outcome_of(run_reader& reader) {
     ended = decode_outcome(root.whole_row(0).value().outcome());
   } else {
     const task_replay replayed{reader.task(root, 0), reader.content()};
-    ended = replayed.machine()->interrupted(standing.status.value(), standing.error);
+    const machine_run& top = *replayed.machine();
+    ended = standing.error == cost_exhausted_error
+                ? top.out_of_budget(standing.status.value(), standing.error)
+                : top.interrupted(standing.status.value(), standing.error);
     ended.waiting_for.reset();
   }
   ended.hint = standing.hint;
@@ -244,9 +249,10 @@ value_map result_of(run_reader& reader, const outcome& ended, bool with_trace) {
       document.set(key, content);
     }
   }
-  const value_list causes = failure_groups(reader.state().totals());
-  if (const std::string& hint =
-          ended.status == run_status::done && !causes.empty() ? causes.front()["hint"].text() : ended.hint;
+  const value_list causes = failure_groups(reader);
+  if (const std::string hint = ended.status == run_status::done && !causes.empty()
+                                   ? causes.front()["hint"].text()
+                                   : reader.word(ended.hint);
       !hint.empty()) {
     document.set("hint", hint);
   }

@@ -35,7 +35,8 @@ struct run_standing {
 /// What `mkfan status` prints.
 [[nodiscard]] value_map snapshot_document(run_reader& reader, bool live);
 
-/// The top machine's outcome; for a run that was stopped, the machine as it stood. @pre It is not live.
+/// The top machine's outcome; for a run that was stopped, the machine as it stood. Its hint is plain text.
+/// @pre It is not live.
 [[nodiscard]] outcome outcome_of(run_reader& reader);
 /// mklang's result with mkfan's additions. Its lists are chunked, and `reader.content()` reads them.
 [[nodiscard]] value_map result_of(run_reader& reader, const outcome& ended, bool with_trace);

@@ -51,8 +51,7 @@ machine_file find_file(const std::string& path_or_name, machine_library& library
   std::vector<diagnostic> all{
       {.code = "unknown-machine",
        .message = fmt::format("no file or machine is named '{}'", path_or_name),
-       .remedy = meant ? fmt::format("did you mean '{}'?", *meant)
-                       : "give a path to a .mkl file, or a name from `mkfan machines`"}};
+       .remedy = meant ? fmt::format("did you mean '{}'?", *meant) : advise("name-machine")}};
   all.insert(all.end(), library.warnings().begin(), library.warnings().end());
   throw input_error{std::move(all)};
 }
@@ -174,7 +173,7 @@ std::vector<std::string> project_machine_files(const std::string& folder) {
     throw input_error{diagnostic{.code = "no-machines",
                                  .where = {folder},
                                  .message = "no .mkl file is in the folder or in its machines/",
-                                 .remedy = "name a machine's file, or start a project with `mkfan init`"}};
+                                 .remedy = advise("start-project")}};
   }
   return paths;
 }

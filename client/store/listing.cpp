@@ -26,12 +26,18 @@ run_figures figures_of(run_reader& reader, bool live) {
   return figures;
 }
 
+bool has_hint(const value& snapshot) {
+  const auto hints = [](const value& part) { return !part["hint"].is_null(); };
+  return hints(snapshot) || std::ranges::any_of(snapshot["failure_groups"].items(), hints);
+}
+
 /// The figures of ended runs, as earlier listings kept them. A listing works without them, so a store that
 /// is full, or a summary that is damaged, only makes it slower.
 class summary_cache {
 public:
   /// The stamps are taken before any journal is read, so a summary is never older than its stamp.
-  explicit summary_cache(const port_set& ports) : keys_{*ports.keys}, stamps_{ports.journals->stamps()} {
+  explicit summary_cache(const port_set& ports)
+      : keys_{*ports.keys}, wording_{ports.word.name}, stamps_{ports.journals->stamps()} {
     attempt([&] { unclaimed_ = registry::summaries(keys_); });
   }
 
@@ -39,7 +45,8 @@ public:
     const auto kept = unclaimed_.extract(run);
     const value summary = kept ? parse_json(kept.mapped()).value_or(value{}) : value{};
     if (!stamps_.contains(run) || summary["stamp"].text() != stamps_.at(run) ||
-        summary["format"].integer_or(0) != summary_format) {
+        summary["format"].integer_or(0) != summary_format ||
+        (has_hint(summary["snapshot"]) && summary["wording"].text() != wording_)) {
       return std::nullopt;
     }
     return run_figures{.snapshot = summary["snapshot"],
@@ -51,6 +58,7 @@ public:
     if (stamps_.contains(run)) {
       const value_map summary{{"format", summary_format},
                               {"stamp", stamps_.at(run)},
+                              {"wording", wording_},
                               {"snapshot", figures.snapshot},
                               {"created_ms", figures.created_ms},
                               {"expired_leases", figures.expired_leases}};
@@ -78,6 +86,7 @@ private:
   }
 
   key_value& keys_;
+  std::string wording_;  ///< A summary with a hint serves only the front end that worded it.
   std::map<std::string, std::string> stamps_;
   std::map<std::string, std::string> unclaimed_;
   bool is_usable_ = true;

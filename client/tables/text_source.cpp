@@ -146,8 +146,7 @@ void text_source::refuse_bytes() const {
       diagnostic{.code = "bad-encoding",
                  .where = {name_, block_end_line_},
                  .message = fmt::format("this line holds bytes that are not {} text, or a NUL", encoding_),
-                 .remedy = "name the file's encoding, as in --encoding windows-1252 or --encoding utf-16; "
-                           "if it is a workbook, save the sheet as CSV UTF-8"}};
+                 .remedy = advise("name-encoding")}};
 }
 
 }  // namespace mkfan

@@ -121,8 +121,7 @@ void check_case_file(findings& found) {
   const value& root = found.document().root;
   if (root.entries().contains("scenarios")) {
     found.at_key({"scenarios"}, severity::error, "not-a-case",
-                 "this is a test script, not a conformance case",
-                 "run it with `mkfan test MACHINE --script FILE`");
+                 "this is a test script, not a conformance case", advise("run-as-test"));
   } else if (check_shape(found, {}, root, fields)) {
     check_run(found, {}, root);
     for (const auto& [name, document] : root["registry"].entries()) {

@@ -46,7 +46,7 @@ case_runner::case_runner(std::optional<run_store> cluster)
   } else if (store_.workers().empty()) {
     throw input_error{{.code = "no-worker",
                        .message = "the cluster has no worker to run the cases",
-                       .remedy = "start `mkfan worker` with the same --nats"}};
+                       .remedy = advise("start-worker")}};
   }
 }
 

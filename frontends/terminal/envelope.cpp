@@ -36,13 +36,13 @@ std::string render_excerpt(const diagnostic& finding, palette paint) {
 
 }  // namespace
 
-value to_value(const diagnostic& finding) {
+value to_value(const diagnostic& finding, const advice_wording& word) {
   // A message may quote an argument, a file name or a row, and those can hold any bytes.
   value_map fields{{"severity", to_string(finding.level)},
                    {"message", to_valid_utf8(finding.message)},
                    {"code", finding.code},
                    {"path", to_valid_utf8(finding.where.file)},
-                   {"hint", to_valid_utf8(finding.remedy)}};
+                   {"hint", to_valid_utf8(word(finding.remedy))}};
   if (finding.where.line != 0) {
     fields.set("line", finding.where.line);
     fields.set("location", to_valid_utf8(to_string(finding.where)));
@@ -53,10 +53,10 @@ value to_value(const diagnostic& finding) {
   return fields;
 }
 
-value to_value(const envelope& report) {
+value to_value(const envelope& report, const advice_wording& word) {
   value_list diagnostics;
   for (const diagnostic& finding : report.diagnostics) {
-    diagnostics.push_back(to_value(finding));
+    diagnostics.push_back(to_value(finding, word));
   }
   return value_map{{"command", report.command},
                    {"ok", report.ok},
@@ -74,7 +74,7 @@ std::string render(const diagnostic& finding, palette paint) {
     text += render_excerpt(finding, paint);
   }
   if (!finding.remedy.empty()) {
-    text += "  " + paint(style::cyan, "fix:") + " " + printable(finding.remedy) + "\n";
+    text += "  " + paint(style::cyan, "fix:") + " " + printable(command_line_wording(finding.remedy)) + "\n";
   }
   return text;
 }

@@ -124,7 +124,7 @@ std::vector<diagnostic> check_data(const std::vector<yaml_document>& documents,
   std::set<std::string> seen;  // A slip in a callee is found once for each of its callers.
   for (const yaml_document& document : documents) {
     for (diagnostic& each : checker.take(document.root["machine"].text())) {
-      if (seen.insert(to_string(each)).second) {
+      if (seen.insert(to_string(each, {})).second) {
         all.push_back(std::move(each));
       }
     }

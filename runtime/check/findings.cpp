@@ -14,12 +14,12 @@ bool has_errors(const std::vector<diagnostic>& all) {
 }
 
 void findings::at_key(const yaml_path& path, severity level, std::string code, std::string message,
-                      std::string remedy) {
+                      advice remedy) {
   add(document_.at_key(path, {level, std::move(code), {}, std::move(message), std::move(remedy)}));
 }
 
 void findings::at_value(const yaml_path& path, severity level, std::string code, std::string message,
-                        std::string remedy) {
+                        advice remedy) {
   add(document_.at_value(path, {level, std::move(code), {}, std::move(message), std::move(remedy)}));
 }
 

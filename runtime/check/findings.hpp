@@ -18,10 +18,8 @@ public:
 
   [[nodiscard]] const yaml_document& document() const { return document_; }
 
-  void at_key(const yaml_path& path, severity level, std::string code, std::string message,
-              std::string remedy);
-  void at_value(const yaml_path& path, severity level, std::string code, std::string message,
-                std::string remedy);
+  void at_key(const yaml_path& path, severity level, std::string code, std::string message, advice remedy);
+  void at_value(const yaml_path& path, severity level, std::string code, std::string message, advice remedy);
   void add(diagnostic placed) { all_.push_back(std::move(placed)); }
 
   /// `nearest_name`, until there are more findings than anyone reads: each search costs a pass over the

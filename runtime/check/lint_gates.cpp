@@ -100,7 +100,7 @@ void lint_effects(findings& found, const machine& subject, machine_catalog& cata
       found.at_value(path_of(*state) / (state->kind == state_kind::tool ? "tool" : "call"), severity::note,
                      "unguarded-effect",
                      fmt::format("a model's verdict alone can lead to the effectful tool '{}'", *tool),
-                     "put a gate with a 'hook' before it, or run with --untrusted-flow halt");
+                     advise("guard-effect"));
     }
   }
 }

@@ -108,7 +108,7 @@ private:
       return items;
     }
     const auto& [sample, writer] = list.all.front();
-    std::string remedy = fmt::format("give its rows with --input {}=FILE", name);
+    advice remedy = advise("give-rows", {{"key", name}});
     if (writer != nullptr) {
       remedy = writer->kind == state_kind::tool
                    ? "make a list of the tool's text in a state with 'parse: list'"

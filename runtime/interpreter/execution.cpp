@@ -44,7 +44,7 @@ std::variant<call_request, outcome> ask_tool(const state_site& site, const scope
   tool_request tool{.call = {.name = site.state.target, .input = render.input(site.state, names)},
                     .effectful = !site.code.read_only_tools.contains(site.state.target)};
   if (const std::optional<std::string> too_much = render.overflow()) {
-    return failure("prompt-overflow", *too_much);
+    return prompt_overflow(*too_much);
   }
   return call_request{std::move(tool), site.state.name, std::move(render.cuts)};
 }
@@ -90,7 +90,7 @@ std::variant<call_request, outcome> execution::ask_model(const state_site& site,
                       .variant = notes.variant,
                       .form = form_of(site, notes)};
   if (const std::optional<std::string> too_much = render.overflow()) {
-    return failure("prompt-overflow", *too_much);
+    return prompt_overflow(*too_much);
   }
   if (!notes.feedback.empty()) {
     model.user.append("\n\n[Repair feedback] " + notes.feedback);
@@ -134,17 +134,14 @@ std::optional<outcome> execution::read_reply(const state_site& site, const reply
     return std::nullopt;
   }
   too_long_ = fault.kind == reply_fault::too_long;
-  outcome failed = failure(std::move(fault.error), std::move(fault.hint));
+  outcome failed = failure(std::move(fault.error), std::move(fault.hint), fault.reported_as);
   failed.rejected_reply = reply.status == call_status::ok && site.charges_rejections();
   failed.usage = form.strict || failed.rejected_reply ? usage_ : token_usage{};
   return failed;
 }
 
-std::string halt_error(const std::string& reason) {
-  const bool stands_alone = reason == "refusal" || reason.starts_with("provider-error") ||
-                            reason == "prompt-overflow" || reason == "fold-stalled" ||
-                            reason.starts_with("missing-field") || reason.starts_with("prompt-cut");
-  return stands_alone ? reason : "state-error: " + reason;
+std::string halt_error(const std::string& reason, error_kind kind) {
+  return kind == error_kind::named ? reason : "state-error: " + reason;
 }
 
 }  // namespace mkfan

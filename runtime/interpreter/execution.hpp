@@ -43,6 +43,6 @@ private:
 };
 
 /// The error with which a machine halts when an execution of its own fails for `reason`.
-[[nodiscard]] std::string halt_error(const std::string& reason);
+[[nodiscard]] std::string halt_error(const std::string& reason, error_kind kind = error_kind::state);
 
 }  // namespace mkfan

@@ -61,7 +61,8 @@ std::variant<std::monostate, group_request, outcome> fold::advance(const state_s
     }
     usage_ += level->usage;
     if (level->first_failure) {  // Going on would reduce only part of the rows.
-      outcome failed = failure(level->first_failure->error, level->first_failure->hint);
+      const outcome& first = *level->first_failure;
+      outcome failed = failure(first.error, first.hint, first.reported_as);
       answers.pop();
       return failed;
     }
@@ -81,13 +82,11 @@ std::variant<std::monostate, group_request, outcome> fold::open_level(const stat
   value_list groups = cutter_.cut(list_, site.chunks);
   // Demanding a tenth fewer at each level keeps the cost of the whole fold linear.
   if (levels_ > 0 && (cutter_.met_long_item() || groups.size() * 10 > list_size(list_) * 9)) {
-    return failure(
-        "fold-stalled",
-        fmt::format("the partial results of '{}' are too long to merge within {} characters; ask for "
-                    "a shorter output, or {}",
-                    site.state.name, limit_,
-                    limit_ < site.rules.value_chars ? "give the model a larger context window"
-                                                    : "raise --prompt-value-chars"));
+    return failure("fold-stalled",
+                   limit_ < site.rules.value_chars
+                       ? advise("fold-stalled-by-model", {{"state", site.state.name}, {"chars", limit_}})
+                       : advise("fold-stalled", {{"state", site.state.name}, {"chars", limit_}}),
+                   error_kind::named);
   }
   level.shared.kind = plan_kind::fold;
   level.shared.fold_path = path_;

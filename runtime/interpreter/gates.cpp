@@ -111,11 +111,11 @@ gate_verdict gate_scan::undecided(const state_site& site, const judgment& given)
     }
   }
   if (fault.kind != reply_fault::malformed) {
-    return {.error = halt_error(fault.error), .hint = fault.hint, .records_step = false};
+    return {.error = halt_error(fault.error, fault.reported_as), .hint = fault.hint, .records_step = false};
   }
   marks_ = falls_back ? value_map{{"judge_fallback", true}}
                       : value_map{{"judge_raw", first_code_points(given.reply, judge_raw_chars)}};
-  return {.error = fault.error, .hint = falls_back ? "" : fault.hint};
+  return {.error = fault.error, .hint = falls_back ? advice{} : fault.hint};
 }
 
 gate_verdict gate_scan::fire(std::size_t index, std::string_view via) {

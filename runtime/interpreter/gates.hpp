@@ -7,7 +7,7 @@ namespace mkfan {
 struct gate_verdict {
   std::optional<std::size_t> fired;  ///< The index of the gate.
   std::string error;                 ///< Why none fired.
-  std::string hint;
+  advice hint;
   bool records_step = true;  ///< False when a hook or the judge could not answer at all.
 };
 

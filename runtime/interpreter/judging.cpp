@@ -58,8 +58,10 @@ reply_form verdict_form(const state_site& site, std::size_t conditions) {
   return form;
 }
 
-judgment no_judgment(std::string error, std::string hint) {
-  return {.choice = tl::unexpected{reply_fault{.error = std::move(error), .hint = std::move(hint)}},
+judgment no_judgment(outcome failed) {
+  return {.choice = tl::unexpected{reply_fault{.error = std::move(failed.error),
+                                               .hint = std::move(failed.hint),
+                                               .reported_as = failed.reported_as}},
           .answered = false};
 }
 
@@ -90,11 +92,8 @@ std::optional<judging::progress> judging::take_notes(const state_site& site, con
   if (!notes_ && !site.cuts_values() && holds_results(subject.result) &&
       format_value(subject.result, site.chunks, site.rules.value_chars).cut) {
     if (!allows_folds(site.rules)) {
-      return no_judgment(
-          "prompt-overflow",
-          fmt::format("the results that the gates of '{}' judge do not fit in {} characters; use "
-                      "--on-overflow fold, or raise --prompt-value-chars",
-                      site.state.name, site.rules.value_chars));
+      return no_judgment(prompt_overflow(advise(
+          "judged-results-overflow", {{"state", site.state.name}, {"chars", site.rules.value_chars}})));
     }
     if (fold needed{site, "part", subject.result}; needed.can_split()) {
       notes_ = std::move(needed);
@@ -114,7 +113,7 @@ std::optional<judging::progress> judging::take_notes(const state_site& site, con
   };
   auto level = notes_->advance(site, origin, answers);
   if (auto* failed = std::get_if<outcome>(&level)) {
-    return no_judgment(std::move(failed->error), std::move(failed->hint));
+    return no_judgment(std::move(*failed));
   }
   auto* opening = std::get_if<group_request>(&level);
   return opening != nullptr ? std::optional<progress>{std::move(*opening)} : std::nullopt;
@@ -133,7 +132,7 @@ judging::progress judging::ask(const state_site& site, const gate_subject& subje
                                ? format_value(notes_->remainder(), site.chunks, site.rules.value_chars).text
                                : render.show(subject.result, "the result shown to the judge"));
   if (const std::optional<std::string> too_much = render.overflow()) {
-    return no_judgment("prompt-overflow", *too_much);
+    return no_judgment(prompt_overflow(*too_much));
   }
   if (const std::string reasoning = reasoning_for_judge(site, subject.reasoning, render.cuts);
       !reasoning.empty()) {

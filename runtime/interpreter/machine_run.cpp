@@ -1,7 +1,5 @@
 #include "runtime/interpreter/machine_run.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 namespace mkfan {
@@ -21,6 +19,28 @@ std::int64_t width_or_zero(const machine_state& state, const value_map& context)
 
 value_map step_heading(const machine_state& state) {
   return {{"state", state.name}, {"tier", to_string(state.tier)}};
+}
+
+advice budget_advice(const state_site& site, bool is_top, std::int64_t steps, std::int64_t budget,
+                     std::int64_t enough) {
+  const std::string& state = site.state.name;
+  const std::string& owner = site.owner.name;
+  if (is_top && site.rules.auto_budget) {
+    return advise(
+        "fan-out-over-auto-budget",
+        {{"state", state}, {"machine", owner}, {"steps", steps}, {"budget", budget}, {"enough", enough}});
+  }
+  if (is_top) {
+    return advise(
+        "fan-out-over-budget",
+        {{"state", state}, {"machine", owner}, {"steps", steps}, {"budget", budget}, {"enough", enough}});
+  }
+  if (site.rules.auto_budget) {
+    return advise("fan-out-over-callee-auto-budget",
+                  {{"state", state}, {"machine", owner}, {"steps", steps}, {"budget", budget}});
+  }
+  return advise("fan-out-over-callee-budget",
+                {{"state", state}, {"machine", owner}, {"steps", steps}, {"budget", budget}});
 }
 
 }  // namespace
@@ -88,7 +108,7 @@ std::optional<request> machine_run::enter(const state_site& site) {
     return exhausted("budget-exhausted");
   }
   if (place_.cost_budget && frame_.usage.total() >= *place_.cost_budget) {
-    return exhausted("cost-exhausted");
+    return exhausted(cost_exhausted_error);
   }
   if (state.max_visits > 0 && frame_.visits_of(state.name) >= state.max_visits) {
     return interrupted(run_status::halt, "loop-ceiling");
@@ -131,14 +151,9 @@ std::optional<outcome> machine_run::refuse_unaffordable(const state_site& site) 
   if (frame_.steps + charge < budget) {
     return std::nullopt;
   }
-  const std::string enough = fmt::format("--budget {}", frame_.steps + charge + site.owner.budget);
-  const std::string remedy = place_.depth == 0    ? enough + (rules_.auto_budget ? "" : " or --budget auto")
-                             : rules_.auto_budget ? "a larger budget in that machine"
-                                                  : "--budget auto";
   outcome refused = exhausted("budget-exhausted");
   refused.hint =
-      fmt::format("state '{}' of '{}' costs {} steps, which leaves none of its {} for the next; use {}",
-                  state.name, site.owner.name, charge, budget, remedy);
+      budget_advice(site, place_.depth == 0, charge, budget, frame_.steps + charge + site.owner.budget);
   return refused;
 }
 
@@ -277,26 +292,29 @@ void machine_run::record_step(const value_map& marks, const gate* fired, std::st
 
 outcome machine_run::exhausted(std::string error) const {
   const bool suspends = rules_.suspend_on_budget && !place_.in_branch;
-  return interrupted(suspends ? run_status::suspended : run_status::halt, std::move(error));
+  return out_of_budget(suspends ? run_status::suspended : run_status::halt, std::move(error));
 }
 
-outcome machine_run::interrupted(run_status status, std::string error) const {
-  const machine* owner = code_ ? code_->find_machine(frame_.machine) : nullptr;
-  outcome stopped{.status = status,
-                  .error = std::move(error),
-                  .usage = frame_.usage,
-                  .notes = notes_,
-                  .trace = frame_.trace,
-                  .steps = frame_.steps,
-                  .step_budget = owner != nullptr ? step_budget(*owner) : 0,
-                  .at = frame_.state,
-                  .waiting_for = frame_.waiting_for};
-  if (status == run_status::halt &&
-      (stopped.error == "budget-exhausted" || stopped.error == "cost-exhausted")) {
+outcome machine_run::out_of_budget(run_status status, std::string error) const {
+  outcome stopped = interrupted(status, std::move(error));
+  if (status == run_status::halt) {
     stopped.at.clear();
     stopped.diagnosis = most_visited(frame_.visits);
   }
   return stopped;
+}
+
+outcome machine_run::interrupted(run_status status, std::string error) const {
+  const machine* owner = code_ ? code_->find_machine(frame_.machine) : nullptr;
+  return {.status = status,
+          .error = std::move(error),
+          .usage = frame_.usage,
+          .notes = notes_,
+          .trace = frame_.trace,
+          .steps = frame_.steps,
+          .step_budget = owner != nullptr ? step_budget(*owner) : 0,
+          .at = frame_.state,
+          .waiting_for = frame_.waiting_for};
 }
 
 }  // namespace mkfan

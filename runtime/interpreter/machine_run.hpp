@@ -29,6 +29,8 @@ public:
 
   /// The outcome of a machine that is ended from outside, where it stands.
   [[nodiscard]] outcome interrupted(run_status status, std::string error) const;
+  /// The same for want of steps or tokens. Such a halt names no state, but the one that was visited most.
+  [[nodiscard]] outcome out_of_budget(run_status status, std::string error) const;
 
 private:
   enum class phase { entering, executing, choosing };

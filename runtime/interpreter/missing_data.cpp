@@ -54,8 +54,10 @@ std::optional<outcome> field_scan::refusal(const state_site& site, const value& 
   if (typos.empty()) {
     return std::nullopt;
   }
-  return failure("missing-field", fmt::format("in state '{}', {}; {}", site.state.name, typos.front().message,
-                                              typos.front().remedy));
+  return failure(
+      "missing-field",
+      fmt::format("in state '{}', {}; {}", site.state.name, typos.front().message, typos.front().remedy.text),
+      error_kind::named);
 }
 
 std::optional<outcome> refuse_row(const state_site& site, const plan& shared, const value& item) {
@@ -73,7 +75,8 @@ std::optional<outcome> refuse_row(const state_site& site, const plan& shared, co
     return std::nullopt;
   }
   return failure(fmt::format("missing-field: the row has no value for {{{{{}}}}}{}", fields.front().written,
-                             fields.size() > 1 ? ", nor for any other placeholder" : ""));
+                             fields.size() > 1 ? ", nor for any other placeholder" : ""),
+                 {}, error_kind::named);
 }
 
 std::optional<outcome> refuse_empty_prompt(const state_site& site, const scope& names) {
@@ -87,7 +90,8 @@ std::optional<outcome> refuse_empty_prompt(const state_site& site, const scope& 
   return failure(fmt::format("missing-field: nothing provides {{{{{}}}}}", first.path),
                  holder.if_map() != nullptr
                      ? fmt::format("'{}' has: {}", first.root(), fmt::join(holder.entries().keys(), ", "))
-                     : fmt::format("'{}' is {}, which has no fields", first.root(), holder.kind_name()));
+                     : fmt::format("'{}' is {}, which has no fields", first.root(), holder.kind_name()),
+                 error_kind::named);
 }
 
 void note_missing_fields(const state_site& site, const scope& names, outcome& ended) {

@@ -78,16 +78,15 @@ std::optional<outcome> reduction::fold_long_results(const state_site& site, cons
       continue;
     }
     fold candidate{site, name.path, names[name]};
-    const std::string too_long = fmt::format("the {} results in {{{{{}}}}} do not fit in {} characters",
-                                             list_size(candidate.remainder()), name.path, rules.value_chars);
+    const std::size_t count = list_size(candidate.remainder());
     if (rules.on_overflow == overflow_policy::halt) {
-      return failure("prompt-overflow", too_long + "; use --on-overflow fold, or raise --prompt-value-chars");
+      return prompt_overflow(
+          advise("results-overflow", {{"count", count}, {"list", name.path}, {"chars", rules.value_chars}}));
     }
     if (needed && (candidate.can_split() || !site.is_strict())) {
-      return failure("prompt-overflow",
-                     fmt::format("{}, nor do those in {{{{{}}}}}, and only one list can be folded; reduce "
-                                 "each in a state of its own, or raise --prompt-value-chars",
-                                 too_long, needed->path()));
+      return prompt_overflow(advise(
+          "two-lists-overflow",
+          {{"count", count}, {"list", name.path}, {"chars", rules.value_chars}, {"other", needed->path()}}));
     }
     if (candidate.can_split()) {
       needed = std::move(candidate);

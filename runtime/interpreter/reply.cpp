@@ -12,13 +12,13 @@ constexpr const char* shorten_hint =
 
 reply_fault fault_of_call(const call_result& reply, bool strict) {
   if (reply.status == call_status::refused) {
-    return {.error = "refusal"};
+    return {.error = "refusal", .reported_as = error_kind::named};
   }
   if (!strict || !reply.too_long) {
-    return {.error = "provider-error: " + reply.text};
+    return {.error = "provider-error: " + reply.text, .reported_as = error_kind::named};
   }
   return {reply_fault::too_long, (reply.prompt_cut ? "prompt-cut: " : "provider-error: ") + reply.text,
-          shorten_hint};
+          shorten_hint, error_kind::named};
 }
 
 /// What keeps a reply from being a whole answer, whatever it says.
@@ -38,7 +38,7 @@ std::optional<reply_fault> fault_of_ending(const reply_form& form, const call_re
   }
   if (is_empty) {
     return reply_fault{reply_fault::chance, "empty-reply",
-                       form.options == 0 ? "if an empty answer is a good one, use --on-empty keep" : ""};
+                       form.options == 0 ? advise("empty-reply") : advice{}};
   }
   return std::nullopt;
 }
@@ -117,9 +117,8 @@ tl::expected<judge_choice, reply_fault> read_verdict(const reply_form& form, con
   if (choice && choice->number >= 1 && choice->number <= none) {
     return *choice;
   }
-  return tl::unexpected{reply_fault{
-      reply_fault::malformed, "judge-unparseable",
-      form.strict ? "the judge named no option; use a stronger `judge` model, or --judge-fallback" : ""}};
+  return tl::unexpected{reply_fault{reply_fault::malformed, "judge-unparseable",
+                                    form.strict ? advise("no-verdict") : advice{}}};
 }
 
 std::optional<reply_fault> fault_of(const reply_form& form, const call_result& reply) {

@@ -2,6 +2,7 @@
 
 #include <tl/expected.hpp>
 
+#include "base/advice.hpp"
 #include "runtime/interpreter/calls.hpp"
 #include "runtime/interpreter/site.hpp"
 #include "runtime/interpreter/verdict.hpp"
@@ -26,10 +27,18 @@ struct reply_form {
 /// The form of a plain text at `site`.
 [[nodiscard]] reply_form text_form(const state_site& site);
 
+/// How a machine reports the error of one of its states.
+enum class error_kind {
+  state,  ///< After `state-error: `.
+  named,  ///< As it is, since a halt has that name: `refusal`, `provider-error`, `prompt-overflow` and the
+          ///< like.
+};
+
 struct reply_fault {
   enum { lasting, chance, malformed, too_long } kind = lasting;  ///< A `chance` may not come again.
   std::string error;
-  std::string hint;
+  advice hint;
+  error_kind reported_as = error_kind::state;
 };
 
 [[nodiscard]] tl::expected<value, reply_fault> read_output(const reply_form& form, const call_result& reply);

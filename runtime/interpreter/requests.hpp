@@ -54,11 +54,15 @@ struct group_request {
 
 enum class run_status { done, halt, suspended };
 
+/// The whole error of a machine or a run that has used up its tokens or its money.
+inline constexpr const char* cost_exhausted_error = "cost-exhausted";
+
 /// How a task ended.
 struct outcome {
   run_status status = run_status::done;
   std::string error;
-  std::string hint;  ///< What the user can do about the error.
+  advice hint;  ///< What the user can do about the error.
+  error_kind reported_as = error_kind::state;
   value result;
   token_usage usage;       ///< Of its replies and its children's.
   bool inherited = false;  ///< It failed only because its item had, which is no further failure.
@@ -79,8 +83,16 @@ struct outcome {
   bool rejected_reply = false;  ///< The model answered, and the state could not use that. It takes a step.
 };
 
-[[nodiscard]] inline outcome failure(std::string error, std::string hint = {}) {
-  return {.status = run_status::halt, .error = std::move(error), .hint = std::move(hint)};
+[[nodiscard]] inline outcome failure(std::string error, advice hint = {},
+                                     error_kind reported_as = error_kind::state) {
+  return {.status = run_status::halt,
+          .error = std::move(error),
+          .hint = std::move(hint),
+          .reported_as = reported_as};
+}
+
+[[nodiscard]] inline outcome prompt_overflow(advice hint) {
+  return failure("prompt-overflow", std::move(hint), error_kind::named);
 }
 
 /// The outcomes of a group's tasks, merged by index. The three lists have an entry for each task.

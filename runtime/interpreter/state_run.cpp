@@ -160,7 +160,7 @@ state_run::progress state_run::execute_once(const state_site& site, const frame&
   }
   auto& executed = std::get<outcome>(next);
   if (executed.status != run_status::done) {
-    executed.error = halt_error(executed.error);
+    executed.error = halt_error(executed.error, executed.reported_as);
     return std::move(executed);
   }
   state_product product{

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/interpreter/frame_document.hpp"
+#include "wire/codec/advice.hpp"
 
 namespace mkfan {
 namespace {
@@ -46,6 +47,17 @@ request_id decode_request_id(const pb::RequestId& message) {
     throw malformed{"a call is of an unknown kind"};
   }
   return {known->kind, message.state(), message.hash()};
+}
+
+/// Journals whose outcomes state no kind have these named errors and no others.
+error_kind decode_error_kind(const pb::Outcome& message) {
+  constexpr std::string_view named[] = {"refusal",      "provider-error", "prompt-overflow",
+                                        "fold-stalled", "missing-field",  "prompt-cut"};
+  const std::string_view name = std::string_view{message.error()}.substr(0, message.error().find(':'));
+  const bool is_named = message.error_kind() == pb::Outcome::UNSTATED
+                            ? std::ranges::find(named, name) != std::end(named)
+                            : message.error_kind() == pb::Outcome::NAMED;
+  return is_named ? error_kind::named : error_kind::state;
 }
 
 }  // namespace
@@ -284,7 +296,8 @@ pb::Outcome encode_outcome(const outcome& ended) {
   }
   message.set_status(static_cast<pb::RunStatus>(ended.status));
   message.set_error(ended.error);
-  message.set_hint(ended.hint);
+  encode_hint(ended.hint, message);
+  message.set_error_kind(ended.reported_as == error_kind::named ? pb::Outcome::NAMED : pb::Outcome::STATE);
   message.set_inherited(ended.inherited);
   message.set_at(ended.at);
   if (ended.diagnosis) {
@@ -303,7 +316,8 @@ pb::Outcome encode_outcome(const outcome& ended) {
 outcome decode_outcome(const pb::Outcome& message) {
   outcome ended{.status = static_cast<run_status>(message.status()),
                 .error = message.error(),
-                .hint = message.hint(),
+                .hint = decode_hint(message),
+                .reported_as = decode_error_kind(message),
                 .result = decode_value(message.result()),
                 .usage = {message.input_tokens(), message.output_tokens()},
                 .inherited = message.inherited(),

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "wire/codec/advice.hpp"
 
 namespace mkfan {
 namespace {
@@ -39,9 +40,10 @@ void add_example(pb::Tally::Entry& entry, const std::string& branch) {
   }
 }
 
-void add_hint(pb::Tally::Entry& entry, const std::string& hint) {
-  if (entry.hint().empty() && !hint.empty()) {
-    entry.set_hint(hint);
+template <class Message>
+void add_hint(pb::Tally::Entry& entry, const Message& source) {
+  if (entry.hint().empty() && !entry.has_advice()) {
+    encode_hint(decode_hint(source), entry);
   }
 }
 
@@ -55,7 +57,7 @@ void add_entries(entries& sum, const entries& more) {
   for (const pb::Tally::Entry& each : more) {
     pb::Tally::Entry& entry = entry_for(sum, each.name());
     count(entry, each.count());
-    add_hint(entry, each.hint());
+    add_hint(entry, each);
     for (const std::string& branch : each.examples()) {
       add_example(entry, branch);
     }
@@ -103,7 +105,7 @@ void add_failure(pb::Tally& sum, const pb::Outcome& ended, const std::string& br
   sum.set_failures(sum.failures() + 1);
   pb::Tally::Entry& entry = entry_for(*sum.mutable_causes(), cause_of(ended.error()));
   count(entry, 1);
-  add_hint(entry, ended.hint());
+  add_hint(entry, ended);
   add_example(entry, branch);
 }
 

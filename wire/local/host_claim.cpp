@@ -55,13 +55,13 @@ void claim_store(const std::string& state_dir, const std::string& host) {
   }
 }
 
-void require_own_store(const std::string& state_dir, const std::string& host) {
+void require_own_store(const std::string& state_dir, const std::string& host, const advice_wording& word) {
   std::ifstream file{claim_path(state_dir)};
   if (std::string owner; file && (!std::getline(file, owner) || owner != host)) {
-    throw store_error{fmt::format(
-        "the store {} belongs to the host '{}', and a second host would damage it. Work there, name a local "
-        "folder with --state-dir, or share runs with --nats. If no mkfan is running there, remove {}",
-        state_dir, owner, claim_path(state_dir))};
+    throw store_error{
+        fmt::format("the store {} belongs to the host '{}', and a second host would damage it. {}. If no "
+                    "mkfan is running there, remove {}",
+                    state_dir, owner, word(advise("use-own-store")), claim_path(state_dir))};
   }
 }
 

@@ -20,16 +20,17 @@ std::string variable(const char* name) {
 
 }  // namespace
 
-port_set open_local(const std::string& state_dir) {
+port_set open_local(const std::string& state_dir, const advice_wording& word) {
   const std::string folder = std::filesystem::absolute(state_dir);
   utsname host{};
   ::uname(&host);
   if (is_network_folder(folder)) {
     claim_store(folder, host.nodename);
   }
-  require_own_store(folder, host.nodename);
+  require_own_store(folder, host.nodename, word);
   port_set opened = open_sqlite_stores(folder);
   opened.messages = make_local_transport();
+  opened.word = word;
   return opened;
 }
 
@@ -46,7 +47,7 @@ std::string default_state_dir() {
   }
   throw input_error{diagnostic{.code = "no-state-dir",
                                .message = "there is no folder to keep runs in, because HOME is not set",
-                               .remedy = "pass --state-dir, or set MKFAN_STATE_DIR"}};
+                               .remedy = advise("name-state-dir")}};
 }
 
 }  // namespace mkfan

@@ -24,7 +24,7 @@ constexpr int most_replicas = 5;
 /// Each try signs a new nonce. When it reconnects, the library itself tries again after one refusal.
 constexpr int signed_login_tries = 4;
 
-[[noreturn]] void refuse(std::string message, std::string remedy) {
+[[noreturn]] void refuse(std::string message, advice remedy) {
   throw input_error{
       diagnostic{.code = "bad-nats-option", .message = std::move(message), .remedy = std::move(remedy)}};
 }
@@ -66,10 +66,10 @@ void validate(const nats_options& options) {
     refuse(fmt::format("a stream cannot have {} replicas", options.replicas), "use 1, 3 or 5");
   }
   if (options.certificate_file.empty() != options.key_file.empty()) {
-    refuse("a client certificate and its key go together", "pass both --nats-cert and --nats-key");
+    refuse("a client certificate and its key go together", advise("pair-nats-certificate"));
   }
   if (options.user.empty() && !options.password.empty()) {
-    refuse("there is a NATS password but no user", "pass --nats-user, or unset MKFAN_NATS_PASSWORD");
+    refuse("there is a NATS password but no user", advise("name-nats-user"));
   }
   require_readable("credentials file", options.credentials_file);
   require_unix_lines(options.credentials_file);
@@ -174,16 +174,14 @@ constexpr const char* tls_first_advice =
       refuse_url(options.url);
     case NATS_CONNECTION_AUTH_FAILED:
     case NATS_NOT_PERMITTED:
-      throw store_error{server +
-                        " refused access: check --nats-creds, or --nats-user and MKFAN_NATS_PASSWORD, or "
-                        "MKFAN_NATS_TOKEN"};
+      throw store_error{server + " refused access: " + options.word(advise("check-nats-access"))};
     case NATS_SECURE_CONNECTION_WANTED:
       throw store_error{server + " does not offer TLS, which the URL or the options ask for"};
     case NATS_SSL_ERROR:
       throw store_error{
-          fmt::format("TLS with {} failed: {}; check --nats-ca, --nats-cert and --nats-key. mkfan sends no "
+          fmt::format("TLS with {} failed: {}; {}. mkfan sends no "
                       "SNI, so the server's default certificate must name this host",
-                      server, last_error(status))};
+                      server, last_error(status), options.word(advise("check-nats-tls")))};
     case NATS_ERR:
       throw store_error{fmt::format("cannot log in to {}: {}", server, last_error(status))};
     case NATS_NO_SERVER:
@@ -194,11 +192,10 @@ constexpr const char* tls_first_advice =
           fmt::format("cannot reach {}: no greeting came. If it is up, {}", server, tls_first_advice)};
     default:
       // In TLS 1.3, a server that dislikes the client's certificate looks like one that is shutting down.
-      throw store_unavailable{
-          fmt::format("cannot reach {}: {}. {}Or {}", server, ascii_lower(natsStatus_GetText(status)),
-                      wants_tls(options) ? "If it wants a client certificate, check --nats-cert. "
-                                         : "It may be shutting down. ",
-                      tls_first_advice)};
+      throw store_unavailable{fmt::format(
+          "cannot reach {}: {}. {}. Or {}", server, ascii_lower(natsStatus_GetText(status)),
+          wants_tls(options) ? options.word(advise("check-nats-certificate")) : "It may be shutting down",
+          tls_first_advice)};
   }
 }
 

@@ -40,21 +40,19 @@ bool will_pass(const api_reply& reply) {
   }
 }
 
-const char* remedy_for(const api_reply& reply) {
+advice remedy_for(const api_reply& reply) {
   switch (reply.error()) {
     case JSAccountResourcesExceededErr:
     case JSInsufficientResourcesErr:
     case JSStorageResourcesExceededErr:
     case JSStreamStoreFailedErr:
-      return "; remove old runs with `mkfan rm`, or give JetStream more space";
+      return advise("free-nats-space");
     case JSMaximumStreamsLimitErr:
-      return "; each stored run keeps 2 or 3 streams, so remove old runs with `mkfan rm`, or raise the "
-             "account's "
-             "max_streams";
+      return advise("free-nats-streams");
     case no_tier_for_replicas:
-      return "; the account has no allowance for this many replicas, so try --replicas 1";
+      return advise("try-one-replica");
     default:
-      return "";
+      return {};
   }
 }
 
@@ -79,7 +77,10 @@ void patience::pause(const std::string& cause, std::chrono::seconds limit) const
 }
 
 jetstream::jetstream(const nats_options& options)
-    : connection_{options, "mkfan stores"}, name_space_{options.name_space}, replicas_{options.replicas} {
+    : connection_{options, "mkfan stores"},
+      name_space_{options.name_space},
+      replicas_{options.replicas},
+      word_{options.word} {
   const std::string subject = std::string{api_prefix} + "INFO";
   const auto reply = connection_.request(subject, "").wait(patience::for_reply);
   connection_.require_access(subject);
@@ -131,7 +132,8 @@ std::optional<api_reply> jetstream::interpret(const nats_reply& reply, const std
     return parsed;
   }
   if (parsed.error() == JSClusterNoPeersErr) {
-    time.pause("fewer servers with free space are up than a new stream has replicas (see --replicas)",
+    time.pause("fewer servers with free space are up than a new stream has replicas (" +
+                   word_(advise("see-replicas")) + ")",
                patience::for_server);
   } else {
     time.pause(parsed.description(), patience::for_leader);
@@ -141,8 +143,9 @@ std::optional<api_reply> jetstream::interpret(const nats_reply& reply, const std
 
 void jetstream::require_success(const api_reply& reply, const std::string& stream) const {
   if (!reply.body["error"].is_null()) {
+    const advice remedy = remedy_for(reply);
     throw store_error{fmt::format("{} refused a request for the stream {}: {}{}", connection_.server(),
-                                  stream, reply.description(), remedy_for(reply))};
+                                  stream, reply.description(), remedy.empty() ? "" : "; " + word_(remedy))};
   }
 }
 

@@ -76,6 +76,7 @@ private:
   nats_connection connection_;
   std::string name_space_;
   int replicas_;
+  advice_wording word_;
 };
 
 inline constexpr const char* api_prefix = "$JS.API.";

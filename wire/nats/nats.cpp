@@ -17,6 +17,7 @@ constexpr std::chrono::milliseconds between_tries{250};
 port_set connect_once(const nats_options& options) {
   port_set connected = open_nats_stores(options);
   connected.messages = open_nats_transport(options);
+  connected.word = options.word;
   return connected;
 }
 

@@ -26,6 +26,8 @@ struct nats_options {
   bool wait_for_server = false;
   /// Asked between those tries, if set. True ends the wait with `store_unavailable`.
   std::function<bool()> stop_waiting;
+
+  advice_wording word;  ///< Becomes `port_set::word`.
 };
 
 /// The ports of a cluster node. Once connected they reconnect for ever; meanwhile messages are dropped,

@@ -11,6 +11,8 @@
 #include <utility>
 #include <vector>
 
+#include "base/advice.hpp"
+
 /// All that a node needs from outside itself. Each port has a local and a NATS side, and one suite of
 /// contract tests. Every method is thread-safe and takes bytes of any size. Those of the three stores
 /// block, for seconds at most, so actors call them from I/O threads.
@@ -104,6 +106,9 @@ struct port_set {
   std::shared_ptr<journal> journals;
   std::shared_ptr<blob_store> blobs;
   std::shared_ptr<key_value> keys;
+  /// That of the front end that opened them. It words what a journal advises, and what a `store_error` does,
+  /// which goes on as text: into logs, and to other nodes.
+  advice_wording word;
 };
 
 }  // namespace mkfan

@@ -91,18 +91,12 @@ void warn_of_misplaced_file(runtime_config& config) {
                                  .code = "misplaced-config",
                                  .where = {path},
                                  .message = "this file is not read; the config in use is " + config.path,
-                                 .remedy = "rename it to config/runtime.yaml, or pass it with --config"});
+                                 .remedy = advise("rename-config")});
     }
   }
 }
 
 }  // namespace
-
-std::string_view to_string(config_layer layer) {
-  constexpr std::array<std::string_view, 6> names{"--config", "MKLANG_CONFIG", "project",
-                                                  "user",     "system",        "built-in"};
-  return names.at(static_cast<std::size_t>(layer));
-}
 
 runtime_config load_config(const std::string& project_folder, const std::string& named_file) {
   const config_source source = choose_source(project_folder, named_file);

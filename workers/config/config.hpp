@@ -13,8 +13,6 @@ namespace mkfan {
 
 /// Where a config is looked for, in this order. The first one found is the only one read.
 enum class config_layer { flag, variable, project, user, system, built_in };
-/// "--config", "MKLANG_CONFIG", "project", "user", "system" or "built-in".
-[[nodiscard]] std::string_view to_string(config_layer layer);
 
 struct runtime_config {
   config_layer layer = config_layer::built_in;

@@ -148,8 +148,7 @@ bool check_block(findings& found, const yaml_path& path, const value& content, c
     return check_shape(found, path, content, expected);
   }
   found.at_value(path, severity::error, "invalid-value",
-                 fmt::format("{} must be a map, but this is text", expected.noun),
-                 "keys belong in .env; `mkfan init` writes a config to start from");
+                 fmt::format("{} must be a map, but this is text", expected.noun), advise("keys-in-env"));
   return false;
 }
 

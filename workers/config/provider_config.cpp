@@ -169,19 +169,13 @@ void read_models(const value& block, provider_config& provider) {
   }
 }
 
-std::string missing_key_remedy(const runtime_config& config, const std::string& variable) {
+advice missing_key_remedy(const runtime_config& config, const std::string& variable) {
   // The project is the machine's, which surprises whoever has just set up the current folder.
   if (std::error_code absent;
       config.layer == config_layer::built_in && std::filesystem::exists("config/runtime.yaml", absent)) {
-    return fmt::format(
-        "this folder's config and .env were not read, since the machine's project is {}; "
-        "copy the machine here, or pass --config and export the key",
-        config.project_folder);
+    return advise("config-of-other-project", {{"project", config.project_folder}});
   }
-  return fmt::format(
-      "put {}=... in {}/.env or in the environment, or pass --provider sim to try "
-      "a machine without a model",
-      variable, config.project_folder);
+  return advise("provide-key", {{"variable", variable}, {"project", config.project_folder}});
 }
 
 }  // namespace

@@ -47,7 +47,7 @@ file_settings read_file_settings(const runtime_config& config, const tool_grants
   } else if (!is_folder(workspace)) {
     throw input_error{diagnostic{.code = "bad-workspace",
                                  .message = fmt::format("the workspace '{}' is not a folder", workspace),
-                                 .remedy = "create it, or give --workspace another"}};
+                                 .remedy = advise("create-workspace")}};
   }
   if (workspace == "~" || workspace.starts_with("~/")) {
     workspace.replace(0, 1, config.environment.get("HOME"));
@@ -72,14 +72,13 @@ search_settings read_search_settings(const runtime_config& config) {
   return search;
 }
 
-std::map<std::string, std::string> missing_setup(const runtime_config& config,
-                                                 const tool_settings& settings) {
+std::map<std::string, advice> missing_setup(const runtime_config& config, const tool_settings& settings) {
   const value& tools = config.document.root["tools"];
   const auto or_stub = [](std::string_view remedy, std::string_view block) {
     return fmt::format("{}; to try the machine without it, set tools.{}.backend to stub in runtime.yaml",
                        remedy, block);
   };
-  std::map<std::string, std::string> setup;
+  std::map<std::string, advice> setup;
   const std::string search =
       ascii_lower(setting(config, "MKLANG_SEARCH_BACKEND", tools["search"]["backend"]));
   if (settings.search.key.empty() && (search.empty() || search == "tavily")) {
@@ -92,7 +91,7 @@ std::map<std::string, std::string> missing_setup(const runtime_config& config,
     setup["send_reply"] = or_stub("bind it under bindings.tools", "mail");
   }
   if (settings.files.enabled && !settings.files.writable) {
-    setup["write_file"] = "give --allow-write";
+    setup["write_file"] = advise("allow-write");
   }
   return setup;
 }

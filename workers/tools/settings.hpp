@@ -16,7 +16,7 @@ struct tool_settings {
   file_settings files;
   search_settings search;
   std::vector<binding> bindings;
-  std::map<std::string, std::string> missing_setup;  ///< `tool_traits::setup`, by built-in.
+  std::map<std::string, advice> missing_setup;  ///< `tool_traits::setup`, by built-in.
 };
 
 /// @throws input_error with all that is wrong in the two blocks.

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "base/advice.hpp"
 #include "workers/backend.hpp"
 
 namespace mkfan {
@@ -26,7 +27,7 @@ struct tool_traits {
   std::string backend;      ///< For people: "built in", "command ./geocode", "unbound".
   std::string problem;      ///< Why its calls will fail, such as a missing program. Empty when none is seen.
   /// For a built-in that can only answer with an error, unless the config asks for that: how to make it work.
-  std::string setup;
+  advice setup;
 };
 
 /// The built-in and the bound tools and hooks of one process.

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "base/limits.hpp"
+#include "frontends/wording/wording.hpp"
 #include "runtime/value/json.hpp"
 #include "tests/support/scratch_folder.hpp"
 
@@ -98,8 +99,9 @@ TEST_F(ReadRows, JoinedExportsAndARowOfTotalsGetAWarningEach) {
   EXPECT_EQ(read("t.csv", "a,b\n1,2\n\uFEFFa,b\nTotal,\na,b\n"),
             R"([{"a": "1", "b": "2"}, {"a": "Total", "b": ""}])");
   ASSERT_EQ(summary.warnings.size(), 2U);
-  EXPECT_THAT(to_string(summary.warnings[0]), HasSubstr("t.csv:3: this row repeats the header"));
-  EXPECT_THAT(to_string(summary.warnings[1]), HasSubstr("t.csv:4: this row is blank"));
+  EXPECT_THAT(to_string(summary.warnings[0], command_line_wording),
+              HasSubstr("t.csv:3: this row repeats the header"));
+  EXPECT_THAT(to_string(summary.warnings[1], command_line_wording), HasSubstr("t.csv:4: this row is blank"));
 }
 
 TEST_F(ReadRows, TotalsAndUnitsInAColumnThatIsReadGetAWarning) {

@@ -5,6 +5,7 @@
 
 #include "base/files/files.hpp"
 #include "base/text.hpp"
+#include "frontends/wording/wording.hpp"
 #include "runtime/check/findings.hpp"
 #include "tests/support/values.hpp"
 
@@ -84,7 +85,7 @@ TEST_P(CheckedMachine, HasExactlyTheMarkedFindings) {
   }
   ASSERT_EQ(actual, expected);
   for (std::size_t i = 0; i < found.size(); ++i) {
-    EXPECT_THAT(found[i].remedy, testing::HasSubstr(marks[i].remedy));
+    EXPECT_THAT(command_line_wording(found[i].remedy), testing::HasSubstr(marks[i].remedy));
     EXPECT_EQ(found[i].excerpt, split(source, '\n').at(found[i].where.line - 1));
   }
 }

@@ -3,6 +3,7 @@
 #include <rapidcheck/gtest.h>
 
 #include "base/text.hpp"
+#include "frontends/wording/wording.hpp"
 #include "runtime/check/check.hpp"
 #include "runtime/check/stray_placeholders.hpp"
 
@@ -113,7 +114,7 @@ std::string findings_of(const std::vector<std::string>& machines, const char* gi
   }
   std::string all;
   for (const diagnostic& each : check_data(documents, inputs)) {
-    all += fmt::format("{} {} {}\n", to_string(each.level), each.code, to_string(each));
+    all += fmt::format("{} {} {}\n", to_string(each.level), each.code, to_string(each, command_line_wording));
   }
   return all;
 }

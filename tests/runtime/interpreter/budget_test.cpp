@@ -1,3 +1,4 @@
+#include "frontends/wording/wording.hpp"
 #include "tests/runtime/interpreter/rig.hpp"
 
 namespace mkfan {
@@ -18,7 +19,7 @@ TEST(StepsFirst, AFanOutThatLeavesNoStepIsNotPaidFor) {
   job.top.context = {{"rows", numbered_rows(4)}};
   EXPECT_EQ(job.run()["error"], "budget-exhausted");
   EXPECT_TRUE(job.calls.empty());
-  EXPECT_THAT(job.ended.hint, HasSubstr("--budget 8 or --budget auto"));
+  EXPECT_THAT(command_line_wording(job.ended.hint), HasSubstr("--budget 8 or --budget auto"));
 
   job.top.rules.top_budget = 8;
   EXPECT_EQ(job.run()["status"], "done");
@@ -64,7 +65,7 @@ TEST(StepsFirst, ANumberedBudgetIsTheTopMachinesAlone) {
   job.top.context = {{"rows", numbered_rows(10)}};
   job.top.rules.top_budget = 1000;
   EXPECT_EQ(job.run()["error"], "call-failed: budget-exhausted");
-  EXPECT_THAT(job.ended.hint, testing::EndsWith("use --budget auto"));
+  EXPECT_THAT(command_line_wording(job.ended.hint), testing::EndsWith("use --budget auto"));
 }
 
 TEST(AutoBudget, ReachesCallees) {

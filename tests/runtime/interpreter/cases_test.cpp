@@ -4,6 +4,7 @@
 #include "client/project/machines.hpp"
 #include "conformance/format/setup.hpp"
 #include "conformance/oracle/oracle.hpp"
+#include "frontends/wording/wording.hpp"
 #include "tests/support/sequential_run.hpp"
 #include "tests/support/values.hpp"
 
@@ -26,7 +27,7 @@ std::vector<std::string> mismatches_of(const scripted_case& scripted, std::size_
   const outcome ended = run.run(plan_of(scripted));
   std::vector<std::string> lines;
   for (const mismatch& each : match(scripted, ended, run.frames().at(0).context, stored)) {
-    lines.push_back(to_string(each));
+    lines.push_back(to_string(each, command_line_wording));
   }
   return lines;
 }
@@ -51,7 +52,7 @@ TEST(Cases, EveryShippedMachineLintsCleanAndPassesItsScenarios) {
     EXPECT_FALSE(paths.empty()) << folder;
     for (const std::string& path : paths) {
       for (const diagnostic& finding : inspect_machine(path, {.strict = true, .lint = true})) {
-        EXPECT_EQ(finding.level, severity::note) << to_string(finding);
+        EXPECT_EQ(finding.level, severity::note) << to_string(finding, command_line_wording);
       }
       const loaded_machines loaded = load_machines(path, true);
       value_map documents;

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "frontends/wording/wording.hpp"
 #include "runtime/interpreter/frame_document.hpp"
 #include "tests/runtime/interpreter/rig.hpp"
 
@@ -126,7 +127,7 @@ TEST(Fold, HaltsWhenThePartialResultsDoNotShrink) {
     return call.user.starts_with("map") ? counting_model(call) : call_result{.text = std::string(150, 'x')};
   };
   EXPECT_EQ(job.run()["error"], "fold-stalled");
-  EXPECT_THAT(job.ended.hint, HasSubstr("--prompt-value-chars"));
+  EXPECT_THAT(command_line_wording(job.ended.hint), HasSubstr("--prompt-value-chars"));
   EXPECT_LT(job.asked_for("reduce").size(), 20);
 }
 
@@ -152,7 +153,7 @@ TEST(Overflow, TwoLongListsInOnePromptHalt) {
       reduce: {prompt: "{{a}} {{b}}", output: sum, gates: [{when: otherwise, then: ok, to: END}]}
   )"});
   EXPECT_EQ(job.run()["error"], "prompt-overflow");
-  EXPECT_THAT(job.ended.hint, testing::AllOf(HasSubstr("{{a}}"), HasSubstr("{{b}}")));
+  EXPECT_THAT(command_line_wording(job.ended.hint), testing::AllOf(HasSubstr("{{a}}"), HasSubstr("{{b}}")));
   EXPECT_TRUE(job.asked_for("reduce").empty());
 }
 
@@ -268,7 +269,7 @@ TEST(Fold, ARowThatNeverFitsHaltsItWithAHint) {
     return call.user.starts_with("map") ? counting_model(call) : narrow(0, counting_model)(call);
   };
   EXPECT_EQ(job.run()["error"], "provider-error: too long");
-  EXPECT_THAT(job.ended.hint, HasSubstr("context window"));
+  EXPECT_THAT(command_line_wording(job.ended.hint), HasSubstr("context window"));
 }
 
 TEST(Fold, IsNotHalvedWhenTheRestOfThePromptIsTooLong) {

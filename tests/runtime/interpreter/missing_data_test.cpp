@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "frontends/wording/wording.hpp"
 #include "runtime/host/builtin_hooks.hpp"
 #include "tests/runtime/interpreter/rig.hpp"
 
@@ -68,7 +69,7 @@ TEST(MissingFields, OneThatNoRowOfAMadeListHasStopsThatFanOut) {
     rig job = two_stages("[a, b]", R"(prompt: "{{item}}", parse: json)", second);
     job.model = replies({"no JSON", R"({"id": 1, "txt": "x"})"});
     EXPECT_EQ(job.run()["error"], "missing-field");
-    EXPECT_THAT(job.ended.hint, HasSubstr(hint));
+    EXPECT_THAT(command_line_wording(job.ended.hint), HasSubstr(hint));
   }
 }
 

@@ -1,5 +1,6 @@
 #include <rapidcheck/gtest.h>
 
+#include "frontends/wording/wording.hpp"
 #include "runtime/interpreter/json_in_reply.hpp"
 #include "tests/runtime/interpreter/rig.hpp"
 
@@ -53,7 +54,7 @@ TEST(Replies, ACutOneFailsAndTakesItsStep) {
   rig job = answered(writer, {cut_short});
   const value result = job.run();
   EXPECT_EQ(result["error"], "state-error: output-truncated");
-  EXPECT_THAT(job.ended.hint, HasSubstr("max_tokens"));
+  EXPECT_THAT(command_line_wording(job.ended.hint), HasSubstr("max_tokens"));
   EXPECT_EQ(result["trace"],
             yaml("[{state: write, tier: balanced, cost: {input_tokens: 2, output_tokens: 1}, "
                  "step: 1, gate: null, policy: state-error, to: null}]"));

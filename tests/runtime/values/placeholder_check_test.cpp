@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "frontends/wording/wording.hpp"
 #include "runtime/value/json.hpp"
 
 namespace mkfan {
@@ -19,7 +20,7 @@ std::string unprovided(const std::vector<std::string>& paths, std::string_view r
   }
   std::string text;
   for (const diagnostic& finding : check.findings({})) {
-    text += to_string(finding);
+    text += to_string(finding, command_line_wording);
   }
   return text;
 }

@@ -5,6 +5,7 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
+#include "frontends/wording/wording.hpp"
 #include "tests/support/values.hpp"
 
 namespace mkfan {
@@ -20,7 +21,7 @@ std::string refusal_of(std::string_view text) {
     return "accepted as " + to_json(read_yaml(text));
   } catch (const input_error& failure) {
     const diagnostic& first = failure.findings().front();
-    EXPECT_THAT(first.remedy, testing::Not(testing::IsEmpty()));
+    EXPECT_FALSE(first.remedy.empty());
     return std::to_string(first.where.line) + ":" + std::to_string(first.where.column) + " " + first.code;
   }
 }
@@ -108,7 +109,7 @@ TEST(Yaml, WarnsOfAKeyGivenTwice) {
 std::string warnings_of(const std::string& text) {
   std::string all;
   for (const diagnostic& each : parse_yaml(text, "").warnings) {
-    all += to_string(each) + "\n";
+    all += to_string(each, command_line_wording) + "\n";
   }
   return all;
 }

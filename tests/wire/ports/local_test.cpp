@@ -108,7 +108,7 @@ TEST_F(LocalStore, OnlyTheFirstHostToClaimItMayOpenIt) {
   EXPECT_FALSE(is_network_folder("/proc/no/such/folder"));
   claim_store(state, "first.example");
   claim_store(state, "second.example");
-  require_own_store(state, "first.example");
+  require_own_store(state, "first.example", {});
   EXPECT_THAT(failure_of([&] { (void)open_local(state); }),
               AllOf(HasSubstr("'first.example'"), HasSubstr("remove " + state + "/host")));
   fs::remove(state + "/host");

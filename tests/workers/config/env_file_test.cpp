@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "frontends/wording/wording.hpp"
 #include "tests/workers/config/project.hpp"
 
 namespace mkfan {
@@ -45,7 +46,8 @@ TEST_F(EnvFile, SkipsABadLineWithAWarningThatQuotesNothing) {
     EXPECT_THAT(file.variables, ElementsAre(Pair("A", "1"), Pair("C", "3"))) << line;
     ASSERT_EQ(file.warnings.size(), 1) << line;
     EXPECT_EQ(file.warnings[0].where.line, 2);
-    EXPECT_THAT(to_string(file.warnings[0]) + file.warnings[0].excerpt, Not(HasSubstr("secret")));
+    EXPECT_THAT(to_string(file.warnings[0], command_line_wording) + file.warnings[0].excerpt,
+                Not(HasSubstr("secret")));
   }
 }
 

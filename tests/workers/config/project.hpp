@@ -6,6 +6,7 @@
 #include <functional>
 #include <string>
 
+#include "frontends/wording/wording.hpp"
 #include "tests/support/scratch_folder.hpp"
 #include "workers/config/config.hpp"
 
@@ -18,7 +19,7 @@ inline std::string refusal_of(const std::function<void()>& action) {
     action();
   } catch (const input_error& error) {
     for (const diagnostic& finding : error.findings()) {
-      text += to_string(finding) + finding.excerpt + "\n";
+      text += to_string(finding, command_line_wording) + finding.excerpt + "\n";
     }
   }
   return text;

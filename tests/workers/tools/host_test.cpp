@@ -70,7 +70,7 @@ TEST_F(ToolHost, AMistakeInABindingHasAPlaceAndARemedyAndShowsNoSecret) {
     } catch (const input_error& error) {
       const diagnostic& first = error.findings().front();
       EXPECT_EQ(first.where.line, 2U) << fields;
-      EXPECT_NE(first.remedy, "") << fields;
+      EXPECT_FALSE(first.remedy.empty()) << fields;
       EXPECT_THAT(to_string(first) + first.excerpt,
                   testing::AllOf(HasSubstr(cause), Not(HasSubstr("pasted"))));
     }

@@ -1,0 +1,162 @@
+#include "frontends/wording/phrases.hpp"
+
+namespace mkfan {
+namespace {
+
+constexpr term all_terms[] = {
+    {"budget", "--budget {enough}", R"("budget": {enough})", "`budget` {enough}"},
+    {"budget-auto", "--budget auto", R"("budget": "auto")"},
+    {"cache", "--cache", R"("cache": true)"},
+    {"force", "--force", R"("force": true)"},
+    {"input", "--input", "", "`input_files`"},
+    {"input-file", "--input {key}=FILE", R"("values": {"{key}": [...]})", "`inputs` or `input_files`"},
+    {"judge-fallback", "--judge-fallback", R"("judge_fallback": true)"},
+    {"max-cost", "--max-cost", R"("max_cost")"},
+    {"max-failures", "--max-failures", R"("max_failures")"},
+    {"on-empty-keep", "--on-empty keep", R"("on_empty": "keep")"},
+    {"on-overflow-fold", "--on-overflow fold", R"("on_overflow": "fold")"},
+    {"prompt-value-chars", "--prompt-value-chars", R"("prompt_value_chars")"},
+    {"provider-sim", "--provider sim", R"("provider": "sim")"},
+    {"run-id", "--run-id", R"("run_id")"},
+
+    {"set-answer", "--set {key}=TEXT", R"("answer": TEXT)", R"(`inputs` {"{key}": TEXT})"},
+    {"untrusted-flow-halt", "--untrusted-flow halt", R"("untrusted_flow": "halt")"},
+
+    {"cancel", "`mkfan cancel {run}`", "`POST /api/runs/{run}/cancel`", "the tool `cancel`"},
+    {"machines", "`mkfan machines`", "", "the tool `list_machines`"},
+    {"pause", "`mkfan pause {run}`", "`POST /api/runs/{run}/pause`"},
+    {"resume", "`mkfan resume {run}`", "`POST /api/runs/{run}/resume`", "the tool `resume`"},
+    {"resume-by-force", "`mkfan resume {run} --force`",
+     R"(`POST /api/runs/{run}/resume` with "force": true)"},
+    {"resume-with-cost", "`mkfan resume {run} --max-cost USD`",
+     R"(`POST /api/runs/{run}/resume` and "max_cost")"},
+    {"resume-with-tokens", "`mkfan resume {run} --max-tokens N`",
+     R"(`POST /api/runs/{run}/resume` and "max_tokens")", "the tool `resume` and `cost_budget`"},
+    {"retry", "`mkfan retry {run}`", "`POST /api/runs/{run}/retry`"},
+    {"runs", "`mkfan runs`", "`GET /api/runs`", "the tool `status`"},
+    {"trace-failed", "`mkfan trace {run} --failed`", "`GET /api/runs/{run}/failures`", "the tool `trace`"},
+    {"watch", "`mkfan watch {run}`", "`GET /api/runs/{run}`", "the tool `status`"},
+};
+
+constexpr phrase all_phrases[] = {
+    // Machines, inputs and scripts.
+    {"file-too-large", "keep long lists in a file of their own, and pass it with <input>"},
+    {"give-rows", "give its rows with <input-file>"},
+    {"guard-effect", "put a gate with a 'hook' before it, or run with <untrusted-flow-halt>"},
+    {"name-encoding",
+     "name the file's encoding, as in --encoding windows-1252 or --encoding utf-16; if it is a workbook, "
+     "save the sheet as CSV UTF-8"},
+    {"name-machine", "give a path to a .mkl file, or a name from <machines>"},
+    {"run-as-test", "run it with `mkfan test MACHINE --script FILE`"},
+    {"start-project", "name a machine's file, or start a project with `mkfan init`"},
+    {"start-worker", "start `mkfan worker` with the same --nats"},
+
+    // The config and the tools.
+    {"allow-write", "give --allow-write"},
+    {"config-of-other-project",
+     "this folder's config and .env were not read, since the machine's project is {project}; copy the "
+     "machine here, or pass --config and export the key"},
+    {"create-workspace", "create it, or give --workspace another"},
+    {"keys-in-env", "keys belong in .env; `mkfan init` writes a config to start from"},
+    {"provide-key",
+     "put {variable}=... in {project}/.env or in the environment, or pass <provider-sim> to try a machine "
+     "without a model"},
+    {"rename-config", "rename it to config/runtime.yaml, or pass it with --config"},
+
+    // Stores.
+    {"check-nats-access", "check --nats-creds, or --nats-user and MKFAN_NATS_PASSWORD, or MKFAN_NATS_TOKEN"},
+    {"check-nats-certificate", "If it wants a client certificate, check --nats-cert"},
+    {"check-nats-tls", "check --nats-ca, --nats-cert and --nats-key"},
+    {"free-nats-space", "remove old runs with `mkfan rm`, or give JetStream more space"},
+    {"free-nats-streams",
+     "each stored run keeps 2 or 3 streams, so remove old runs with `mkfan rm`, or raise the account's "
+     "max_streams"},
+    {"name-nats-user", "pass --nats-user, or unset MKFAN_NATS_PASSWORD"},
+    {"name-state-dir", "pass --state-dir, or set MKFAN_STATE_DIR"},
+    {"pair-nats-certificate", "pass both --nats-cert and --nats-key"},
+    {"see-replicas", "see --replicas"},
+    {"try-one-replica", "the account has no allowance for this many replicas, so try --replicas 1"},
+    {"use-own-store", "Work there, name a local folder with --state-dir, or share runs with --nats"},
+
+    // Why a machine halted or a branch failed.
+    {"empty-reply", "if an empty answer is a good one, use <on-empty-keep>"},
+    {"fan-out-over-auto-budget",
+     "state '{state}' of '{machine}' costs {steps} steps, which leaves none of its {budget} for the next; "
+     "use <budget>"},
+    {"fan-out-over-budget",
+     "state '{state}' of '{machine}' costs {steps} steps, which leaves none of its {budget} for the next; "
+     "use <budget> or <budget-auto>"},
+    {"fan-out-over-callee-auto-budget",
+     "state '{state}' of '{machine}' costs {steps} steps, which leaves none of its {budget} for the next; "
+     "use a larger budget in that machine"},
+    {"fan-out-over-callee-budget",
+     "state '{state}' of '{machine}' costs {steps} steps, which leaves none of its {budget} for the next; "
+     "use <budget-auto>"},
+    {"fold-stalled",
+     "the partial results of '{state}' are too long to merge within {chars} characters; ask for a shorter "
+     "output, or raise <prompt-value-chars>"},
+    {"fold-stalled-by-model",
+     "the partial results of '{state}' are too long to merge within {chars} characters; ask for a shorter "
+     "output, or give the model a larger context window"},
+    {"judged-results-overflow",
+     "the results that the gates of '{state}' judge do not fit in {chars} characters; use "
+     "<on-overflow-fold>, or raise <prompt-value-chars>"},
+    {"no-verdict", "the judge named no option; use a stronger `judge` model, or <judge-fallback>"},
+    {"results-overflow",
+     "the {count} results in {{{list}}} do not fit in {chars} characters; use <on-overflow-fold>, or raise "
+     "<prompt-value-chars>"},
+    {"two-lists-overflow",
+     "the {count} results in {{{list}}} do not fit in {chars} characters, nor do those in {{{other}}}, and "
+     "only one list can be folded; reduce each in a state of its own, or raise <prompt-value-chars>"},
+
+    // Why a run was stopped.
+    {"cost-cap", "go on with <resume-with-cost>, giving a higher cap"},
+    {"cost-cap-unconfirmed",
+     "go on with <resume-with-cost>, giving a higher cap; ${usd} of this one is unconfirmed, for calls whose "
+     "replies were lost"},
+    {"cost-cap-needs-prices", "<max-cost> needs `prices` for each model of its provider '{provider}'"},
+    {"first-branches-failed",
+     "the first {count} branches of {state} all failed; see why with <trace-failed>; then <retry> redoes "
+     "them, or <resume> goes on past them"},
+    {"outcome-unknown",
+     "{branch} may have run the tool '{tool}' when its worker was lost; check whether it did, then "
+     "<resume-by-force> runs it again"},
+    {"prompts-were-cut",
+     "the server cuts long prompts, and had cut {count} before that showed; give it a larger context window "
+     "if you can, then <resume> asks for those again"},
+    {"resume", "<resume> goes on"},
+    {"resume-once-fixed", "once that is fixed, <resume> goes on"},
+    {"token-cap", "go on with <resume-with-tokens>, giving a higher cap"},
+    {"token-cap-unconfirmed",
+     "go on with <resume-with-tokens>, giving a higher cap; {tokens} tokens of this one is unconfirmed, for "
+     "calls whose replies were lost"},
+    {"too-many-failures",
+     "see why with <trace-failed>; then <retry>, or resume with a higher <max-failures>"},
+    {"workers-lost",
+     "{count} workers died while they ran it, the last with nothing else of this run; see their logs and "
+     "their memory, then <resume>"},
+
+    // Why a request about a stored run is refused.
+    {"answer-needed", "give it with <set-answer>, or go on without one with <force>"},
+    {"history-mismatch",
+     "use the mkfan that wrote the run, or add <force> to buy the rest of that task again"},
+    {"list-runs", "<runs> lists them"},
+    {"list-runs-or-cluster", "<runs> lists them; for a run on a cluster, add --nats URL"},
+    {"run-id-taken", "choose another <run-id>, or `mkfan rm {run}` first"},
+    {"run-is-live", "follow it with <watch>, or stop it with <pause> or <cancel>"},
+    {"set-inside-state", "leave it out, or start a new run with <cache>"},
+    {"would-repeat-effect",
+     "add <force> if that does no harm, or declare the tool `effect: read` if it has none"},
+};
+
+}  // namespace
+
+std::span<const phrase> phrases() {
+  return all_phrases;
+}
+
+std::span<const term> terms() {
+  return all_terms;
+}
+
+}  // namespace mkfan

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+#include <string_view>
+
+namespace mkfan {
+
+/// The words for one code of advice. `{name}` stands for a fact, and `<name>` for a term. Advice that is
+/// read from a journal also has the fact `run`.
+struct phrase {
+  std::string_view code;
+  std::string_view text;
+};
+
+/// An option or an action that the front ends spell differently. It may hold facts.
+struct term {
+  std::string_view name;
+  std::string_view command_line;
+  std::string_view http;  ///< Empty where the front end has no such thing.
+  std::string_view mcp;
+};
+
+[[nodiscard]] std::span<const phrase> phrases();
+[[nodiscard]] std::span<const term> terms();
+
+}  // namespace mkfan
