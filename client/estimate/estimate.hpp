@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/advice.hpp"
 #include "client/estimate/pilot.hpp"
 #include "runtime/interpreter/plan.hpp"
 #include "workers/config/provider_config.hpp"
@@ -21,6 +22,7 @@ struct estimate_request {
   double tokens_per_minute = 0;
   std::optional<std::int64_t> reply_tokens;  ///< The longest reply to expect, when that is below the cap.
   std::vector<pilot_fan_out> pilot;
+  advice_wording word;  ///< For the halts that its warnings foresee.
 };
 
 struct estimate {

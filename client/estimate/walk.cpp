@@ -38,9 +38,10 @@ std::string position_of(const frame& at, const machine& owner, std::size_t choic
                      fmt::join(counters, " "));
 }
 
-route ending(const outcome& ended) {
+route ending(const outcome& ended, const advice_wording& word) {
   const bool as_meant = ended.status == run_status::done || ended.error == "gate-fail";
-  return {{}, ended.result, as_meant ? "" : ended.error + (ended.hint.empty() ? "" : ": " + ended.hint)};
+  return {
+      {}, ended.result, as_meant ? "" : ended.error + (ended.hint.empty() ? "" : ": " + word(ended.hint))};
 }
 
 /// The low end is that of the routes that finish; the high end counts those that halt too.
@@ -114,8 +115,9 @@ private:
       const machine_run* inside = running.running_machine();
       std::optional<route> rest;
       if (const auto* ended = std::get_if<outcome>(&next)) {
-        rest = ending(*ended);
-        model_.notes.overflow = ended->error == "prompt-overflow" ? ended->hint : model_.notes.overflow;
+        rest = ending(*ended, asked_.word);
+        model_.notes.overflow =
+            ended->error == "prompt-overflow" ? asked_.word(ended->hint) : model_.notes.overflow;
       } else if (inside != nullptr && inside->turn() >= most_turns) {
         endless_machine_ = inside->current().machine;
         rest = route{.halt = "budget-exhausted: a loop has no way out"};

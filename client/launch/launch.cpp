@@ -8,6 +8,7 @@
 #include "client/launch/run_files.hpp"
 #include "client/launch/sources.hpp"
 #include "client/tables/row_writer.hpp"
+#include "frontends/wording/wording.hpp"
 #include "runtime/interpreter/restored_results.hpp"
 #include "wire/codec/tasks.hpp"
 #include "wire/journal/registry.hpp"
@@ -89,7 +90,7 @@ prepared_run store_content(draft made, const launch_request& request, content_wr
                          request.machines.warnings.end());
   for (const diagnostic& each : inputs.warnings) {
     warn(each);
-    manifest.add_warnings(to_string(each));
+    manifest.add_warnings(to_string(each, command_line_wording));
     if (each.code == "no-list" && has_rows(terms.options().output())) {
       throw input_error{rows_at_stake(terms.options().output())};
     }

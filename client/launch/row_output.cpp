@@ -1,6 +1,7 @@
 #include "client/launch/row_output.hpp"
 
 #include "client/tables/row_writer.hpp"
+#include "wire/codec/advice.hpp"
 
 namespace mkfan {
 namespace {
@@ -15,14 +16,14 @@ std::vector<std::string> headers_of(const pb::Group& fan_out, const pb::Manifest
   return {};
 }
 
-output_row read_row(group_view& fan_out, std::uint64_t index) {
+output_row read_row(const run_reader& reader, group_view& fan_out, std::uint64_t index) {
   output_row shown{.index = index, .item = fan_out.item(index), .tokens = 0};
   if (const std::optional<pb::Row> row = fan_out.row_with_result(index)) {
     const pb::Outcome& outcome = row->outcome();
     shown.status = outcome.status() == pb::DONE ? row_status::ok : row_status::failed;
     shown.output = decode_value(outcome.result());
     shown.error = outcome.error();
-    shown.hint = shown.status == row_status::failed ? outcome.hint() : "";
+    shown.hint = shown.status == row_status::failed ? reader.word(decode_hint(outcome)) : "";
     shown.tokens = outcome.input_tokens() + outcome.output_tokens();
   }
   return shown;
@@ -38,7 +39,7 @@ std::optional<std::size_t> write_rows(run_reader& reader, const std::string& pat
   }
   const row_source rows = [&](const row_visitor& visit) {
     for (std::uint64_t index = 0; index < fan_out->header().width(); ++index) {
-      visit(read_row(*fan_out, index));
+      visit(read_row(reader, *fan_out, index));
     }
   };
   return writer.write(rows, headers_of(fan_out->header(), reader.head().manifest()), reader.content());

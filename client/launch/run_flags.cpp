@@ -224,8 +224,8 @@ pb::Limits limits_of(const run_flags& flags, const pb::Options& options) {
   return limits;
 }
 
-run_store open_store(const store_options& options) {
-  return {open_ports(options), options.uses_nats() ? "" : options.local_folder()};
+run_store open_store(const store_options& options, const advice_wording& word) {
+  return {open_ports(options, word), options.uses_nats() ? "" : options.local_folder()};
 }
 
 }  // namespace mkfan

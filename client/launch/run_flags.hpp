@@ -60,6 +60,7 @@ void apply_flags(const run_flags& flags, pb::Options& options);
 /// instead.
 [[nodiscard]] pb::Limits limits_of(const run_flags& flags, const pb::Options& options);
 
-[[nodiscard]] run_store open_store(const store_options& options);
+[[nodiscard]] run_store open_store(const store_options& options,
+                                   const advice_wording& word = command_line_wording);
 
 }  // namespace mkfan

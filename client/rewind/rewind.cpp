@@ -240,7 +240,7 @@ bool planner::amend(const task_record& record, const outlook& ahead, pb::History
     throw input_error{
         {.code = "history-mismatch",
          .message = fmt::format("{}: {}", record.name.empty() ? "the top machine" : record.name,
-                                std::get<outcome>(replayed.next()).hint),
+                                std::get<outcome>(replayed.next()).hint.text),
          .remedy = "use the mkfan that wrote the run, or add --force to buy the rest of that task again"}};
   }
   const machine_run* machine = replayed.machine();

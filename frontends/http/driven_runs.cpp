@@ -4,6 +4,7 @@
 
 #include "client/inspect/summary.hpp"
 #include "client/launch/run_files.hpp"
+#include "frontends/wording/wording.hpp"
 
 namespace mkfan::serving {
 
@@ -28,7 +29,7 @@ bool driven_runs::finish(driven& run) const {
       spdlog::info("wrote {}", written.output);
     }
     for (const diagnostic& each : written.findings) {
-      spdlog::warn("run {}: {}", run.id, to_string(each));
+      spdlog::warn("run {}: {}", run.id, to_string(each, command_line_wording));
     }
   } catch (const std::exception& cause) {
     spdlog::error("run {}: {}", run.id, cause.what());

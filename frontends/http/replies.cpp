@@ -24,8 +24,9 @@ web_reply json_reply(const value& document, int status) {
 }
 
 web_reply refusal(int status, std::vector<diagnostic> findings) {
-  return json_reply(to_value(envelope{.command = "serve", .ok = false, .diagnostics = std::move(findings)}),
-                    status);
+  return json_reply(
+      to_value(envelope{.command = "serve", .ok = false, .diagnostics = std::move(findings)}, http_wording),
+      status);
 }
 
 web_reply refusal(int status, const char* code, std::string message, std::string remedy) {

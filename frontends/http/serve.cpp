@@ -35,7 +35,7 @@ exit_code serve(const serve_arguments& args, terminal& term) {
   using namespace serving;
   const listen_address address = parse_address(args.listen, "--listen");
   const std::string token = token_for(address);
-  const run_store store = open_store(args.store);
+  const run_store store = open_store(args.store, http_wording);
   const interrupts signals;
   driven_runs driven{store, interrupts::wake};
   site routes{store, driven};

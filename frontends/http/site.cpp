@@ -10,6 +10,7 @@
 #include "frontends/http/replies.hpp"
 #include "frontends/http/request_body.hpp"
 #include "frontends/http/store_metrics.hpp"
+#include "frontends/wording/wording.hpp"
 #include "runtime/value/json.hpp"
 
 namespace mkfan::serving {
@@ -24,7 +25,7 @@ constexpr std::size_t failures_named = 100;
 }
 
 void log_warning(const diagnostic& finding) {
-  spdlog::warn("{}", to_string(finding));
+  spdlog::warn("{}", to_string(finding, command_line_wording));
 }
 
 web_reply dashboard_file(const std::string& path) {

@@ -78,7 +78,7 @@ void explain(run_reader& reader, const outcome& ended, terminal& term) {
                         printable(ended.waiting_for->ask.value_or("A person has to decide.")), run,
                         printable_line(ended.waiting_for->reply_to));
   }
-  text += ended.hint.empty() ? "" : "  " + printable_line(ended.hint) + "\n";
+  text += ended.hint.empty() ? "" : "  " + printable_line(ended.hint.text) + "\n";
   term.err.write(text);
 }
 

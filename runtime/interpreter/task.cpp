@@ -215,7 +215,7 @@ request task::call(const state_site& site, const scope& names, content_source& c
   renderer render{site};
   const value_map inputs = render.input(site.state, names);
   if (const std::optional<std::string> too_much = render.overflow()) {
-    return failure("prompt-overflow", *too_much);
+    return prompt_overflow(*too_much);
   }
   start_machine(*callee, inputs, trusted_inputs(site.state, plan_->tainted), content);
   of_input_.input_cuts = std::move(render.cuts);

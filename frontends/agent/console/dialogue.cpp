@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "frontends/terminal/interrupts.hpp"
+#include "frontends/wording/wording.hpp"
 
 namespace mkfan {
 
@@ -17,7 +18,7 @@ void dialogue::note(std::string_view text) {
 }
 
 void dialogue::warn(const diagnostic& finding) {
-  if (warned_.insert(to_string(finding)).second) {
+  if (warned_.insert(to_string(finding, command_line_wording)).second) {
     term_.report(finding);
   }
 }

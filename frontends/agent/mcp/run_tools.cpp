@@ -163,7 +163,7 @@ tool_reply run_tools::dispatch(const tool_use& asked) {
 
 run_store run_tools::store() {
   const std::lock_guard lock{mutex_};
-  return store_ ? *store_ : store_.emplace(open_store(flags_.store));
+  return store_ ? *store_ : store_.emplace(open_store(flags_.store, mcp_wording));
 }
 
 run_flags run_tools::flags_for(const value& arguments) const {

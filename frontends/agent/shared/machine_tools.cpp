@@ -7,6 +7,7 @@
 #include "base/limits.hpp"
 #include "base/text.hpp"
 #include "frontends/terminal/envelope.hpp"
+#include "frontends/wording/wording.hpp"
 #include "workers/tools/builtin/observation.hpp"
 #include "workers/tools/settings.hpp"
 
@@ -78,7 +79,7 @@ value_map description_document(const machine_choice& choice) {
 }
 
 value_map refusal_document(const input_error& refusal) {
-  return {{"error", to_string(refusal.findings().front())},
+  return {{"error", to_string(refusal.findings().front(), command_line_wording)},
           {"diagnostics", diagnostic_values(refusal.findings())}};
 }
 

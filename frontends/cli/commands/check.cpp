@@ -63,7 +63,7 @@ std::string identity_of(diagnostic finding) {
   if (!finding.where.file.empty()) {
     finding.where.file = std::filesystem::absolute(finding.where.file).lexically_normal();
   }
-  return to_string(finding);
+  return to_string(finding, {});
 }
 
 std::size_t count_of(severity level, const envelope& report) {

@@ -9,6 +9,7 @@
 #include "frontends/terminal/follow_run.hpp"
 #include "frontends/terminal/interrupts.hpp"
 #include "frontends/terminal/report.hpp"
+#include "frontends/wording/wording.hpp"
 
 namespace mkfan {
 namespace {
@@ -32,7 +33,8 @@ estimate_request request_for(const estimate_arguments& args, const prepared_run&
           .concurrency = limits.concurrency(),
           .requests_per_minute = limits.rpm(),
           .tokens_per_minute = limits.tpm(),
-          .reply_tokens = args.reply_tokens};
+          .reply_tokens = args.reply_tokens,
+          .word = command_line_wording};
 }
 
 void warn_of_caps(const pb::Limits& limits, estimate& quote) {

@@ -21,6 +21,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
+std::string_view layer_name(config_layer layer) {
+  constexpr std::array<std::string_view, 6> names{"--config", "MKLANG_CONFIG", "project",
+                                                  "user",     "system",        "built-in"};
+  return names.at(static_cast<std::size_t>(layer));
+}
+
 [[noreturn]] void fail(std::string code, std::string message, std::string remedy = {}) {
   throw input_error{
       diagnostic{.code = std::move(code), .message = std::move(message), .remedy = std::move(remedy)}};
@@ -153,7 +159,7 @@ private:
     std::optional<runtime_config> config;
     guard("config", [&] {
       config = load_config(project_, options_.config);
-      add("config", fmt::format("{} (layer: {})", config->path, to_string(config->layer)), config->warnings);
+      add("config", fmt::format("{} (layer: {})", config->path, layer_name(config->layer)), config->warnings);
     });
     return config;
   }

@@ -46,8 +46,9 @@ void read_secret(const char* variable, std::string& target) {
 
 }  // namespace
 
-nats_options store_options::nats_with_secrets() const {
+nats_options store_options::nats_with_secrets(const advice_wording& word) const {
   nats_options complete = nats;
+  complete.word = word;
   read_secret("MKFAN_NATS_PASSWORD", complete.password);
   read_secret("MKFAN_NATS_TOKEN", complete.token);
   return complete;
@@ -76,8 +77,9 @@ void add_cluster_options(option_list& options, store_options& target) {
   add_nats_details(options, target.nats);
 }
 
-port_set open_ports(const store_options& options) {
-  return options.uses_nats() ? connect_nats(options.nats_with_secrets()) : open_local(options.local_folder());
+port_set open_ports(const store_options& options, const advice_wording& word) {
+  return options.uses_nats() ? connect_nats(options.nats_with_secrets(word))
+                             : open_local(options.local_folder(), word);
 }
 
 void require_run_id(const std::string& run) {
