@@ -25,7 +25,7 @@ program program_of(const scripted_case& scripted) {
 plan plan_of(const scripted_case& scripted) {
   const scripted_options& run = scripted.run;
   return {.rules = {.auto_budget = run.auto_budget,
-                    .guards = false,
+                    .guards = {.compat = true},
                     .value_chars = run.prompt_value_chars.value_or(default_value_chars),
                     .halt_on_truncate = run.halt_on_truncate,
                     .halt_on_untrusted_flow = run.halt_on_untrusted_flow,

@@ -55,7 +55,7 @@ outcome read_observation(const state_site& site, const call_result& observation)
   }
   outcome done{.result = observation.text};
   const auto looks = [](const gate& each) { return each.kind != gate_kind::otherwise; };
-  if (site.is_strict() && std::ranges::none_of(site.state.gates, looks) &&
+  if (site.holds(guard::tool_error_notes) && std::ranges::none_of(site.state.gates, looks) &&
       reports_error(site.state.target, observation.text)) {
     done.notes.insert("the tool of state '" + site.state.name +
                       "' reported an error, and no gate looked at it");

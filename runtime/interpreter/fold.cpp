@@ -40,12 +40,14 @@ bool holds_results(const value& content) {
 }
 
 bool allows_folds(const run_rules& rules) {
-  return rules.guards && rules.on_overflow == overflow_policy::fold && rules.value_chars != 0;
+  return rules.guards.has(guard::folds) && rules.on_overflow == overflow_policy::fold &&
+         rules.value_chars != 0;
 }
 
 fold::fold(const state_site& site, std::string path, const value& results)
     : path_{std::move(path)},
-      list_{site.is_strict() ? unwrapped(rows_in(results), site.chunks) : rows_in(results)},
+      list_{site.holds(guard::folds_everywhere) ? unwrapped(rows_in(results), site.chunks)
+                                                : rows_in(results)},
       items_{list_size(list_)},
       limit_{site.rules.value_chars} {}
 

@@ -39,8 +39,9 @@ std::optional<gate_scan::progress> gate_scan::ask_hook(const state_site& site, c
                                                        answer_queue& answers) {
   const std::string& hook = site.state.gates[eligible_[next_]].hook;
   if (answers.peek_call() == nullptr) {
-    return call_request{hook_call{hook, subject.after_deposit.context, subject.result, site.is_strict()},
-                        site.state.name};
+    return call_request{
+        hook_call{hook, subject.after_deposit.context, subject.result, site.holds(guard::deep_hooks)},
+        site.state.name};
   }
   const call_result reply = *answers.peek_call();
   answers.pop();
@@ -100,7 +101,7 @@ std::optional<gate_scan::progress> gate_scan::ask_judge(const state_site& site, 
 
 gate_verdict gate_scan::undecided(const state_site& site, const judgment& given) {
   const reply_fault& fault = given.choice.error();
-  const bool falls_back = given.answered && (!site.is_strict() || site.rules.judge_fallback);
+  const bool falls_back = given.answered && (!site.holds(guard::real_verdicts) || site.rules.judge_fallback);
   for (; falls_back && next_ < eligible_.size(); ++next_) {
     if (site.state.gates[eligible_[next_]].kind == gate_kind::otherwise) {
       notes_.insert(

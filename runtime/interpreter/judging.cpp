@@ -53,7 +53,7 @@ std::string options_of(const machine_state& state, const std::vector<std::size_t
 }
 
 reply_form verdict_form(const state_site& site, std::size_t conditions) {
-  reply_form form{.strict = site.is_strict(), .for_judge = true, .options = conditions + 1};
+  reply_form form{.strict = site.holds(guard::whole_replies), .for_judge = true, .options = conditions + 1};
   form.follow(site.rules);
   return form;
 }
@@ -164,11 +164,12 @@ std::optional<judgment> judging::read(const state_site& site, const gate_subject
       shorter.tighten(site.chunks);
       notes_ = std::move(shorter);
     }
-  } else if (site.is_strict() && (fault == reply_fault::chance || fault == reply_fault::malformed)) {
+  } else if (site.holds(guard::whole_replies) &&
+             (fault == reply_fault::chance || fault == reply_fault::malformed)) {
     asks_again = !std::exchange(asked_again_, true);
     reminds_ = fault == reply_fault::malformed;
   }
-  if (given.answered || site.is_strict()) {
+  if (given.answered || site.holds(guard::whole_replies)) {
     usage_ += reply.usage;
   }
   return asks_again ? std::nullopt : std::optional{std::move(given)};

@@ -140,8 +140,8 @@ std::int64_t machine_run::step_budget(const machine& owner) const {
 std::optional<outcome> machine_run::refuse_unaffordable(const state_site& site) const {
   const machine_state& state = site.state;
   const auto ends = [](const gate& each) { return each.to == end_state; };
-  if (!rules_.guards || !state.fans_out() || std::any_of(state.gates.begin(), state.gates.end(), ends) ||
-      !fan_out_width(state, frame_.context)) {
+  if (!site.holds(guard::affordable_fan_outs) || !state.fans_out() ||
+      std::any_of(state.gates.begin(), state.gates.end(), ends) || !fan_out_width(state, frame_.context)) {
     return std::nullopt;
   }
   const std::int64_t width = width_or_zero(state, frame_.context);

@@ -68,7 +68,7 @@ reduction::progress reduction::advance_unfolded(const state_site& site, const sc
 /// Starts the fold that the prompt needs, if any; or gives the failure of a prompt that cannot be folded.
 std::optional<outcome> reduction::fold_long_results(const state_site& site, const scope& names) {
   const run_rules& rules = site.rules;
-  if (!rules.guards || rules.on_overflow == overflow_policy::clip || rules.value_chars == 0) {
+  if (!site.holds(guard::folds) || rules.on_overflow == overflow_policy::clip || rules.value_chars == 0) {
     return std::nullopt;
   }
   std::optional<fold> needed;
@@ -83,7 +83,7 @@ std::optional<outcome> reduction::fold_long_results(const state_site& site, cons
       return prompt_overflow(
           advise("results-overflow", {{"count", count}, {"list", name.path}, {"chars", rules.value_chars}}));
     }
-    if (needed && (candidate.can_split() || !site.is_strict())) {
+    if (needed && (candidate.can_split() || !site.holds(guard::folds_everywhere))) {
       return prompt_overflow(advise(
           "two-lists-overflow",
           {{"count", count}, {"list", name.path}, {"chars", rules.value_chars}, {"other", needed->path()}}));
@@ -117,7 +117,7 @@ bool reduction::make_room(const state_site& site, scope names) {
 }
 
 outcome reduction::conclude(const state_site& site, outcome ended) const {
-  if (fold_ && (ended.status == run_status::done || site.is_strict())) {
+  if (fold_ && (ended.status == run_status::done || site.holds(guard::folds_everywhere))) {
     ended.usage += fold_->usage();
     ended.usage += wasted_;
     ended.truncated_by = ended.truncated_by.empty() ? fold_->truncated_by() : ended.truncated_by;

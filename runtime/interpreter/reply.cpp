@@ -88,7 +88,7 @@ void reply_form::follow(const run_rules& rules) {
 }
 
 reply_form text_form(const state_site& site) {
-  reply_form form{.strict = site.is_strict()};
+  reply_form form{.strict = site.holds(guard::whole_replies)};
   form.follow(site.rules);
   return form;
 }

@@ -16,6 +16,50 @@ enum class edition : std::uint32_t {
   current = strict,
 };
 
+/// Each rule that mkfan adds to the language's, and that `--compat` turns off. The comment says what mklang's
+/// own interpreter does instead.
+enum class guard {
+  // In the interpreter.
+  whole_replies,     ///< An empty, cut or broken-off reply is kept, JSON is read only as the whole reply, and
+                     ///< none is asked for again.
+  real_verdicts,     ///< A judge that names no option fires `otherwise`.
+  whole_values,      ///< A value that is too long for a prompt is cut.
+  known_fields,      ///< A placeholder that nothing provides is empty, and an item that failed is used.
+  deep_hooks,        ///< Built-in hooks do not read into values.
+  tool_error_notes,  ///< A tool's error that no gate looks at passes in silence.
+  folds,             ///< A fan-out's results that do not fit a prompt are cut.
+  folds_everywhere,  ///< Nor are samples, nested or restored results folded, or those in a branch's prompt.
+  affordable_fan_outs,  ///< A fan-out is paid for, though the machine must halt right after it.
+
+  // In the supervisor and the workers.
+  token_ledger,        ///< The cap on tokens is the language's `cost_budget`, which a machine checks between
+                       ///< states.
+  early_failure_halt,  ///< A fan-out goes on, though its first branches all failed.
+  dead_provider_halt,  ///< A provider that stays down fails each branch.
+  prompt_cut_probes,   ///< A server may cut a prompt unnoticed.
+  long_file_reads,     ///< `read_file` reads 64 KiB by default, and 256 KiB at most.
+
+  // In the client.
+  input_checks,        ///< A run starts, though its inputs lack what its prompts name.
+  tool_setup_check,    ///< A run starts, though a built-in tool can only answer with an error.
+  failed_branch_exit,  ///< A run that is done succeeds, whichever branches failed.
+  same_machine_check,  ///< A run goes on with whatever machine it is given.
+};
+
+/// The guards that hold for a run: all of them, or none under `--compat`.
+struct guard_set {
+  bool compat = false;
+
+  [[nodiscard]] constexpr bool has(guard /*which*/) const { return !compat; }
+
+  friend bool operator==(const guard_set&, const guard_set&) = default;
+};
+
+/// Answers of an earlier edition replay without that guard.
+[[nodiscard]] constexpr edition first_edition_with(guard which) {
+  return which == guard::folds || which == guard::affordable_fan_outs ? edition::lenient : edition::strict;
+}
+
 enum class overflow_policy { fold, clip, halt };
 
 /// The host's choices that change what the interpreter does. Each plan carries them, so finished work
@@ -24,7 +68,7 @@ struct run_rules {
   std::string program;                     ///< Its hash.
   std::optional<std::int64_t> top_budget;  ///< In place of the top machine's own.
   bool auto_budget = false;
-  bool guards = true;  ///< Off under `--compat`.
+  guard_set guards;
   std::size_t value_chars = default_value_chars;
   overflow_policy on_overflow = overflow_policy::fold;
   std::optional<bool> halt_on_truncate;  ///< Unless it is given, strict rules halt.
@@ -37,6 +81,10 @@ struct run_rules {
   bool free_rejections = false;
   /// For an estimate, whose replies are stand-ins: no fold runs, and no field is missed. Never stored.
   bool dry_run = false;
+
+  [[nodiscard]] bool holds(guard which, edition in_force) const {
+    return guards.has(which) && in_force >= first_edition_with(which);
+  }
 
   friend bool operator==(const run_rules&, const run_rules&) = default;
 };

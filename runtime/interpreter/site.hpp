@@ -13,15 +13,14 @@ struct state_site {
   chunk_source& chunks;
   edition in_force = edition::current;
 
-  /// Whether mkfan's own rules hold for replies, values and rows, in place of the language's.
-  [[nodiscard]] bool is_strict() const { return rules.guards && in_force >= edition::strict; }
+  [[nodiscard]] bool holds(guard which) const { return rules.holds(which, in_force); }
   [[nodiscard]] bool cuts_values() const {
-    return !is_strict() || rules.on_overflow == overflow_policy::clip;
+    return !holds(guard::whole_values) || rules.on_overflow == overflow_policy::clip;
   }
   [[nodiscard]] bool charges_rejections() const {
     return in_force >= edition::strict && !rules.free_rejections;
   }
-  [[nodiscard]] bool checks_fields() const { return is_strict() && !rules.dry_run; }
+  [[nodiscard]] bool checks_fields() const { return holds(guard::known_fields) && !rules.dry_run; }
 };
 
 }  // namespace mkfan

@@ -70,7 +70,8 @@ group_request open_fan_out(const state_site& site, const frame& current, const p
 state_product merge_fan_out(const state_site& site, const group_result& merged) {
   const machine_state& state = site.state;
   const std::size_t width = list_size(merged.results);
-  const list_role role = state.over || site.is_strict() ? list_role::results : list_role::plain;
+  const list_role role =
+      state.over || site.holds(guard::folds_everywhere) ? list_role::results : list_role::plain;
   state_product product{.result = chunked_list{chunks_of(merged.results), role},
                         .usage = merged.usage,
                         .steps = std::max<std::int64_t>(1, static_cast<std::int64_t>(width))};

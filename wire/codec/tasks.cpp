@@ -82,7 +82,7 @@ pb::Rules encode_rules(const run_rules& rules) {
     message.set_top_budget(*rules.top_budget);
   }
   message.set_auto_budget(rules.auto_budget);
-  message.set_guards(rules.guards);
+  message.set_guards(!rules.guards.compat);
   message.set_value_chars(rules.value_chars);
   message.set_on_overflow(static_cast<pb::Rules::Overflow>(rules.on_overflow));
   message.set_halt_on_truncate(rules.halt_on_truncate == true);
@@ -96,11 +96,15 @@ pb::Rules encode_rules(const run_rules& rules) {
   return message;
 }
 
+guard_set decode_guards(const pb::Rules& message) {
+  return {.compat = !message.guards()};
+}
+
 run_rules decode_rules(const pb::Rules& message) {
   return {.program = message.program(),
           .top_budget = message.has_top_budget() ? std::optional{message.top_budget()} : std::nullopt,
           .auto_budget = message.auto_budget(),
-          .guards = message.guards(),
+          .guards = decode_guards(message),
           .value_chars = message.value_chars(),
           .on_overflow = static_cast<overflow_policy>(message.on_overflow()),
           .halt_on_truncate = message.halt_on_truncate() || message.report_truncate()

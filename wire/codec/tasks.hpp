@@ -10,6 +10,7 @@ namespace mkfan {
 [[nodiscard]] program decode_program(const pb::Program& message);
 
 [[nodiscard]] pb::Rules encode_rules(const run_rules& rules);
+[[nodiscard]] guard_set decode_guards(const pb::Rules& message);
 [[nodiscard]] run_rules decode_rules(const pb::Rules& message);
 
 /// Large values of the context become blobs of their own, so that plans which share one store it once.

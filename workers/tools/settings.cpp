@@ -56,7 +56,7 @@ file_settings read_file_settings(const runtime_config& config, const tool_grants
           .workspace = workspace.empty() ? "." : workspace,
           .writable = grants.allow_write || says_yes(setting(config, "MKLANG_FS_WRITE", block["write"])),
           .config_file = config.path,
-          .compat = grants.compat};
+          .guards = grants.guards};
 }
 
 search_settings read_search_settings(const runtime_config& config) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/advice.hpp"
+#include "runtime/interpreter/rules.hpp"
 #include "workers/backend.hpp"
 
 namespace mkfan {
@@ -17,7 +18,7 @@ struct runtime_config;
 struct tool_grants {
   std::string workspace;     ///< `--workspace`. Empty leaves it to the config, and then the current folder.
   bool allow_write = false;  ///< `--allow-write`. False leaves it to the config.
-  bool compat = false;       ///< `--compat`, in a process that serves one run.
+  guard_set guards;          ///< The run's, in a process that serves only one.
 };
 
 /// What is known of a tool or a hook without running it.

@@ -45,7 +45,7 @@ TEST(StepsFirst, AFanOutThatMayEndTheMachineRuns) {
 TEST(StepsFirst, WithoutGuardsTheFanOutIsPaidForAndThenTheRunHalts) {
   rig job{map_reduce};
   job.top.context = {{"rows", numbered_rows(4)}};
-  job.top.rules.guards = false;
+  job.top.rules.guards.compat = true;
   EXPECT_EQ(job.run()["error"], "budget-exhausted");
   EXPECT_EQ(job.calls.size(), 4);
 }

@@ -74,7 +74,7 @@ TEST(Replies, TheHostMayKeepEmptyAndCutOnes) {
 TEST(Replies, TheLanguageKeepsThemAll) {
   for (const call_result& flawed : {call_result{}, cut_short, aborted}) {
     rig job = answered(writer, {flawed});
-    job.top.rules.guards = false;
+    job.top.rules.guards.compat = true;
     EXPECT_EQ(job.run()["result"], flawed.text);
   }
 }

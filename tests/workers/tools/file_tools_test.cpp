@@ -38,7 +38,7 @@ TEST_F(FileTools, AReadIsCutBetweenCharacters) {
   EXPECT_TRUE(seen["truncated"].truthy());
 
   project.write("work/long.txt", std::string(300'000, 'x'));
-  configure("", {.workspace = project / "work", .compat = true});
+  configure("", {.workspace = project / "work", .guards = {.compat = true}});
   EXPECT_EQ(read("long.txt")["content"].text().size(), 65'536U);
   EXPECT_EQ(observe("read_file", {{"path", "long.txt"}, {"max_bytes", 1e9}})["content"].text().size(),
             262'144U);

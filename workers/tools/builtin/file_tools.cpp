@@ -206,14 +206,15 @@ std::string file_tools::list(const value& input, chunk_source& chunks) const {
 }
 
 std::string file_tools::read(const value& input, chunk_source& chunks) const {
-  return observe("read_file", settings_, input_text(input["path"], chunks),
-                 {{"content", ""}, {"bytes", 0}, {"truncated", false}}, [&](const place& file) {
-                   const std::int64_t asked =
-                       input_number(input, "max_bytes", settings_.compat ? compat_default_read_bytes : 0);
-                   const std::int64_t most = settings_.compat ? compat_most_read_bytes : most_read_bytes;
-                   return read_text(file, asked == 0 ? most : std::clamp<std::int64_t>(asked, 1, most),
-                                    asked == 0);
-                 });
+  return observe(
+      "read_file", settings_, input_text(input["path"], chunks),
+      {{"content", ""}, {"bytes", 0}, {"truncated", false}}, [&](const place& file) {
+        const std::int64_t asked = input_number(
+            input, "max_bytes", settings_.guards.has(guard::long_file_reads) ? 0 : compat_default_read_bytes);
+        const std::int64_t most =
+            settings_.guards.has(guard::long_file_reads) ? most_read_bytes : compat_most_read_bytes;
+        return read_text(file, asked == 0 ? most : std::clamp<std::int64_t>(asked, 1, most), asked == 0);
+      });
 }
 
 std::string file_tools::write(const value& input, chunk_source& chunks) const {

@@ -2,6 +2,7 @@
 
 #include <string>
 
+#include "runtime/interpreter/rules.hpp"
 #include "runtime/value/list.hpp"
 
 namespace mkfan {
@@ -11,7 +12,7 @@ struct file_settings {
   std::string workspace;
   bool writable = false;
   std::string config_file;  ///< Never written: it says which programs may run.
-  bool compat = false;      ///< Read as mklang does: 64 KiB by default, and 256 KiB at most.
+  guard_set guards;
 };
 
 /// `list_files`, `read_file` and `write_file`. Each takes the tool's input and gives its observation.
