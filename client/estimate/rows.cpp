@@ -24,7 +24,7 @@ void add_size(row_size& size, const value& content, chunk_source& chunks) {
 
 row_size size_of_parts(const std::vector<const placeholder*>& reads, const value& item,
                        const run_rules& rules, chunk_source& chunks) {
-  const bool cuts = !rules.guards || rules.on_overflow == overflow_policy::clip;
+  const bool cuts = !rules.guards.has(guard::whole_values) || rules.on_overflow == overflow_policy::clip;
   row_size size;
   for (const placeholder* name : reads) {
     if (name->root() != "item") {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/files/files.hpp"
+#include "wire/codec/tasks.hpp"
 #include "workers/http/client.hpp"
 
 namespace mkfan {
@@ -14,7 +15,8 @@ std::shared_ptr<configured_backends> load_backends(const pb::Options& options, c
     warn(each);
   }
   return std::make_shared<configured_backends>(
-      std::move(config), tool_grants{options.workspace(), options.allow_write(), !options.rules().guards()},
+      std::move(config),
+      tool_grants{options.workspace(), options.allow_write(), decode_guards(options.rules())},
       configured_backends::role::only_node);
 }
 

@@ -200,8 +200,9 @@ request task::reduce(const state_site& site, const scope& names) {
     return level;
   };
   return std::visit([](auto next) -> request { return next; },
-                    site.is_strict() ? reduction_.advance(site, names, notes, origin, answers_)
-                                     : reduction_.advance_unfolded(site, names, notes, answers_));
+                    site.holds(guard::folds_everywhere)
+                        ? reduction_.advance(site, names, notes, origin, answers_)
+                        : reduction_.advance_unfolded(site, names, notes, answers_));
 }
 
 request task::call(const state_site& site, const scope& names, content_source& content) {
@@ -234,7 +235,7 @@ void task::start_machine(const machine& callee, const value_map& inputs, const k
     start.flow_tainted = plan_->flow_tainted;
   } else {
     start = plan_->restored.front();
-    recall_results(start, callee, inputs, plan_->rules.guards && in_force_ >= edition::strict);
+    recall_results(start, callee, inputs, plan_->rules.holds(guard::folds_everywhere, in_force_));
     place.restored_callees.assign(plan_->restored.begin() + 1, plan_->restored.end());
   }
   machine_ =

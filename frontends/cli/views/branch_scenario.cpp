@@ -150,7 +150,7 @@ value_map options_of(const run_rules& rules) {
   if (rules.auto_budget) {
     options.set("auto_budget", true);
   }
-  if (rules.halt_on_truncate.value_or(rules.guards)) {
+  if (rules.halt_on_truncate.value_or(rules.guards.has(guard::whole_replies))) {
     options.set("on_truncate", "halt");
   }
   if (rules.halt_on_untrusted_flow) {
