@@ -3,6 +3,7 @@
 #include "client/inspect/summary.hpp"
 #include "client/inspect/task_fields.hpp"
 #include "runtime/interpreter/result_document.hpp"
+#include "wire/codec/enums.hpp"
 
 namespace mkfan {
 namespace {
@@ -49,8 +50,8 @@ private:
 
   template <class Ending>
   void tell_end(const Ending& ending) const {
-    say("ended", {{"status", to_string(static_cast<run_status>(ending.status()))},
-                  {"error", unless_empty(ending.error())}});
+    say("ended",
+        {{"status", to_string(decode_enum(ending.status()))}, {"error", unless_empty(ending.error())}});
   }
 
   void tell_advance(const pb::Advanced& step) const {

@@ -7,6 +7,7 @@
 #include "client/inspect/task_replay.hpp"
 #include "runtime/interpreter/result_document.hpp"
 #include "wire/codec/advice.hpp"
+#include "wire/codec/enums.hpp"
 #include "wire/codec/tasks.hpp"
 
 namespace mkfan {
@@ -125,14 +126,14 @@ run_standing standing_of(run_reader& reader, bool live) {
     return {};
   }
   if (head.has_stop()) {
-    return {static_cast<run_status>(head.stop().status()), head.stop().error(),
+    return {decode_enum(head.stop().status()), head.stop().error(),
             word_ending(reader, decode_hint(head.stop()))};
   }
   if (!head.has_root()) {
     return {run_status::suspended, interrupted_error, reader.word(advise("resume"))};
   }
   const pb::Outcome& ended = head.root().first_failure().outcome();
-  return {static_cast<run_status>(ended.status()), ended.error(), word_ending(reader, decode_hint(ended))};
+  return {decode_enum(ended.status()), ended.error(), word_ending(reader, decode_hint(ended))};
 }
 
 const open_group* leading_group(const run_state& state) {

@@ -4,6 +4,7 @@
 
 #include "runtime/interpreter/frame_document.hpp"
 #include "wire/codec/advice.hpp"
+#include "wire/codec/enums.hpp"
 
 namespace mkfan {
 namespace {
@@ -32,21 +33,8 @@ group_result decode_group(const pb::Group& group) {
   return merged;
 }
 
-struct stored_kind {
-  call_kind kind;
-  pb::RequestId::Kind stored;
-};
-constexpr stored_kind call_kinds[] = {{call_kind::produce, pb::RequestId::PRODUCE},
-                                      {call_kind::judge, pb::RequestId::JUDGE},
-                                      {call_kind::tool, pb::RequestId::TOOL},
-                                      {call_kind::hook, pb::RequestId::HOOK}};
-
 request_id decode_request_id(const pb::RequestId& message) {
-  const stored_kind* known = std::ranges::find(call_kinds, message.kind(), &stored_kind::stored);
-  if (known == std::end(call_kinds)) {
-    throw malformed{"a call is of an unknown kind"};
-  }
-  return {known->kind, message.state(), message.hash()};
+  return {decode_enum(message.kind()), message.state(), message.hash()};
 }
 
 /// Journals whose outcomes state no kind have these named errors and no others.
@@ -84,7 +72,7 @@ pb::Rules encode_rules(const run_rules& rules) {
   message.set_auto_budget(rules.auto_budget);
   message.set_guards(!rules.guards.compat);
   message.set_value_chars(rules.value_chars);
-  message.set_on_overflow(static_cast<pb::Rules::Overflow>(rules.on_overflow));
+  message.set_on_overflow(encode_enum(rules.on_overflow));
   message.set_halt_on_truncate(rules.halt_on_truncate == true);
   message.set_report_truncate(rules.halt_on_truncate == false);
   message.set_keep_empty(rules.keep_empty);
@@ -106,7 +94,7 @@ run_rules decode_rules(const pb::Rules& message) {
           .auto_budget = message.auto_budget(),
           .guards = decode_guards(message),
           .value_chars = message.value_chars(),
-          .on_overflow = static_cast<overflow_policy>(message.on_overflow()),
+          .on_overflow = decode_enum(message.on_overflow()),
           .halt_on_truncate = message.halt_on_truncate() || message.report_truncate()
                                   ? std::optional{message.halt_on_truncate()}
                                   : std::nullopt,
@@ -120,7 +108,7 @@ run_rules decode_rules(const pb::Rules& message) {
 
 pb::Plan encode_plan(const plan& shared, blob_set& blobs) {
   pb::Plan message;
-  message.set_kind(static_cast<pb::PlanKind>(shared.kind));
+  message.set_kind(encode_enum(shared.kind));
   *message.mutable_rules() = encode_rules(shared.rules);
   message.set_machine(shared.machine);
   message.set_state(shared.state);
@@ -150,7 +138,7 @@ pb::Plan encode_plan(const plan& shared, blob_set& blobs) {
 }
 
 plan decode_plan(const pb::Plan& message, content_reader& content) {
-  plan shared{.kind = static_cast<plan_kind>(message.kind()),
+  plan shared{.kind = decode_enum(message.kind()),
               .rules = decode_rules(message.rules()),
               .machine = message.machine(),
               .state = message.state(),
@@ -208,7 +196,7 @@ std::vector<amendment> decode_amendments(const pb::History& history) {
 
 pb::Group encode_opening(const group_request& opening, blob_set& blobs) {
   pb::Group group;
-  group.set_kind(static_cast<pb::PlanKind>(opening.shared.kind));
+  group.set_kind(encode_enum(opening.shared.kind));
   group.set_edition(static_cast<std::uint32_t>(edition::current));
   group.set_label(opening.label);
   group.set_in_branch(opening.shared.in_branch);
@@ -223,7 +211,7 @@ pb::Group encode_opening(const group_request& opening, blob_set& blobs) {
 }
 
 void encode_call(call_result result, pb::Call& message) {
-  message.set_status(static_cast<pb::Call::Status>(result.status));
+  message.set_status(encode_enum(result.status));
   message.set_text(std::move(result.text));
   if (!result.reasoning.empty()) {
     message.set_reasoning(std::move(result.reasoning));
@@ -241,8 +229,7 @@ void encode_call(call_result result, pb::Call& message) {
 }
 
 call_result decode_call(const pb::Call& message) {
-  return {.status = pb::Call::Status_IsValid(message.status()) ? static_cast<call_status>(message.status())
-                                                               : call_status::failed,
+  return {.status = decode_enum(message.status()),
           .text = message.text(),
           .reasoning = message.reasoning(),
           .finish_reason = message.finish_reason(),
@@ -256,7 +243,7 @@ call_result decode_call(const pb::Call& message) {
 }
 
 void encode_request_id(const request_id& id, pb::RequestId& message) {
-  message.set_kind(std::ranges::find(call_kinds, id.kind, &stored_kind::kind)->stored);
+  message.set_kind(encode_enum(id.kind));
   message.set_state(id.state);
   message.set_hash(id.hash);
 }
@@ -298,7 +285,7 @@ pb::Outcome encode_outcome(const outcome& ended) {
   if (ended.status == run_status::done) {
     return message;
   }
-  message.set_status(static_cast<pb::RunStatus>(ended.status));
+  message.set_status(encode_enum(ended.status));
   message.set_error(ended.error);
   encode_hint(ended.hint, message);
   message.set_error_kind(ended.reported_as == error_kind::named ? pb::Outcome::NAMED : pb::Outcome::STATE);
@@ -318,7 +305,7 @@ pb::Outcome encode_outcome(const outcome& ended) {
 }
 
 outcome decode_outcome(const pb::Outcome& message) {
-  outcome ended{.status = static_cast<run_status>(message.status()),
+  outcome ended{.status = decode_enum(message.status()),
                 .error = message.error(),
                 .hint = decode_hint(message),
                 .reported_as = decode_error_kind(message),

@@ -6,6 +6,7 @@
 #include <array>
 
 #include "base/hash.hpp"
+#include "wire/codec/enums.hpp"
 
 namespace mkfan {
 namespace {
@@ -36,7 +37,7 @@ void fill(pb::List& out, const value_list& items) {
 }
 
 void fill(pb::ChunkedList& out, const chunked_list& list) {
-  out.set_role(static_cast<pb::ChunkedList::Role>(list.role()));
+  out.set_role(encode_enum(list.role()));
   for (const chunk& each : list.chunks()) {
     pb::Chunk& added = *out.add_chunks();
     added.set_count(each.count);
@@ -144,7 +145,7 @@ value take(pb::Value& message, int depth) {
     case pb::Value::kMap:
       return take(*message.mutable_map(), depth);
     case pb::Value::kChunked:
-      return read_chunks(message.chunked().chunks(), static_cast<list_role>(message.chunked().role()), depth);
+      return read_chunks(message.chunked().chunks(), decode_enum(message.chunked().role()), depth);
     case pb::Value::KIND_NOT_SET:
       break;
   }

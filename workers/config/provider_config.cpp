@@ -180,6 +180,20 @@ advice missing_key_remedy(const runtime_config& config, const std::string& varia
 
 }  // namespace
 
+int stored_number(provider_protocol protocol) {
+  switch (protocol) {
+    case provider_protocol::openai:
+      return 0;
+    case provider_protocol::anthropic:
+      return 1;
+    case provider_protocol::sim:
+      return 2;
+    case provider_protocol::ollama:
+      break;
+  }
+  return 3;
+}
+
 std::vector<std::string> provider_names(const runtime_config& config) {
   const value_map& blocks = config.document.root["providers"].entries();
   std::vector<std::string> names = blocks.keys();

@@ -13,8 +13,9 @@
 
 namespace mkfan {
 
-/// The ordinals are in stored cache keys, so a new one goes last.
 enum class provider_protocol { openai, anthropic, sim, ollama };
+/// What stands for it in the reply cache's keys, and so never changes.
+[[nodiscard]] int stored_number(provider_protocol protocol);
 
 /// Shared by all runs and nodes. A field that the config leaves out is empty.
 struct provider_limits {

@@ -1,4 +1,5 @@
 #include "tests/workers/config/project.hpp"
+#include "workers/config/provider_config.hpp"
 
 namespace mkfan {
 namespace {
@@ -229,6 +230,13 @@ TEST_F(Config, AVirtualEnvironmentIsNoEnvFile) {
 TEST_F(Config, KnowsEveryVariableThatMayHoldAKey) {
   EXPECT_THAT(key_variables(load(with_provider("openai", "api_key_env: MY_KEY"))),
               AllOf(Contains("MY_KEY"), Contains("ANTHROPIC_API_KEY"), Not(Contains(""))));
+}
+
+TEST(ProviderProtocol, KeepsItsNumberInCacheKeys) {
+  EXPECT_EQ(stored_number(provider_protocol::openai), 0);
+  EXPECT_EQ(stored_number(provider_protocol::anthropic), 1);
+  EXPECT_EQ(stored_number(provider_protocol::sim), 2);
+  EXPECT_EQ(stored_number(provider_protocol::ollama), 3);
 }
 
 }  // namespace
