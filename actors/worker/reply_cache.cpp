@@ -12,7 +12,7 @@ namespace mkfan::working {
 std::string cache_key(const model_request& asked, const provider_config& provider) {
   const model_request& first = asked.original ? *asked.original : asked;
   const model_call& call = first.call;
-  value_list request{static_cast<int>(provider.protocol),
+  value_list request{stored_number(provider.protocol),
                      provider.base_url,
                      model_for(provider, call),
                      provider.tier(call.tier).params,
