@@ -57,6 +57,8 @@ mkfan_tests(client/estimate mkfan_views mkfan_project mkfan_providers)
 mkfan_tests(client/rewind simulated_cluster)
 mkfan_tests(client/tables mkfan_files mkfan_tables mkfan_yaml)
 
+mkfan_tests(conformance/oracle mkfan_local mkfan_oracle)
+
 mkfan_tests(frontends/cli mkfan_command_line)
 mkfan_tests(frontends/wording)
 

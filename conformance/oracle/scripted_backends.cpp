@@ -1,26 +1,18 @@
 #include "conformance/oracle/scripted_backends.hpp"
 
-#include <fmt/format.h>
-
-#include <future>
 #include <mutex>
 
-#include "base/os/random.hpp"
+#include "conformance/oracle/consultation.pb.h"
 #include "conformance/oracle/oracle.hpp"
-#include "wire/codec/envelope.hpp"
+#include "conformance/oracle/questioner.hpp"
 #include "wire/codec/tasks.hpp"
 #include "wire/ports/names.hpp"
 
 namespace mkfan {
 namespace {
 
-std::string subject_of(const std::string& name) {
-  return "script." + name;
-}
-
-std::string new_name() {
-  return fmt::format("{:016x}", secure_random());
-}
+/// A call to a tool or a hook brings no deadline of its own.
+constexpr std::chrono::seconds scripted_tool_deadline{30};
 
 call_result consult(scripted_oracle& oracle, const value& question) {
   if (question.entries().contains("tool")) {
@@ -38,18 +30,15 @@ call_result consult(scripted_oracle& oracle, const value& question) {
 
 class consulting_backend final : public model_backend, public tool_backend {
 public:
-  consulting_backend(std::shared_ptr<transport> messages, std::string server)
-      : messages_{std::move(messages)},
-        server_{std::move(server)},
-        subscription_{
-            messages_->subscribe(subject_of(name_), [this](const std::string& bytes) { hear(bytes); })} {}
+  consulting_backend(const std::shared_ptr<transport>& messages, const std::string& script)
+      : script_{messages, script} {}
 
-  void start(const model_call& call, std::chrono::milliseconds /*deadline*/, call_handler done) override {
-    ask(value_map{{"system", call.system},
-                  {"user", call.user},
-                  {"reason", call.reason},
-                  {"conditions", call.conditions}},
-        no_chunks(), std::move(done));
+  void start(const model_call& call, std::chrono::milliseconds deadline, call_handler done) override {
+    script_.ask(value_map{{"system", call.system},
+                          {"user", call.user},
+                          {"reason", call.reason},
+                          {"conditions", call.conditions}},
+                deadline, std::move(done));
   }
 
   void start(const tool_call& call, std::shared_ptr<chunk_source> chunks, call_handler done) override {
@@ -64,37 +53,39 @@ public:
 private:
   /// A case's lists are nearly always small enough to be resident, so reading them here seldom waits.
   void ask(const value& question, chunk_source& chunks, call_handler done) {
-    pb::Envelope message;
-    pb::Consultation& asked = *message.mutable_consultation();
+    value whole;
     try {
-      asked.set_question(encode_value(materialize(question, chunks)));
+      whole = materialize(question, chunks);
     } catch (const store_error& cause) {
       done({.status = call_status::failed, .text = cause.what()});
       return;
     }
-    asked.set_id(secure_random());
-    asked.set_reply_to(name_);
-    {
-      const std::lock_guard lock{mutex_};
-      waiting_.emplace(asked.id(), std::move(done));
-    }
-    messages_->publish(subject_of(server_), seal_envelope(message, name_));
+    script_.ask(whole, scripted_tool_deadline, std::move(done));
   }
 
-  void hear(const std::string& bytes) {
-    const auto message = open_envelope(bytes);
+  questioner script_;
+};
+
+/// Gives a repeated question its first answer, so that it takes only one place in the script's sequences.
+class answerer {
+public:
+  explicit answerer(value script) : oracle_{std::move(script)} {}
+
+  [[nodiscard]] std::string answer_to(const pb::ScriptQuestion& asked) {
     const std::lock_guard lock{mutex_};
-    if (const auto asker = waiting_.extract(message ? message->consultation().id() : 0)) {
-      asker.mapped()(decode_call(message->consultation().answer()));
+    if (!given_.contains(asked.id())) {
+      pb::ScriptAnswer reply;
+      reply.set_id(asked.id());
+      encode_call(consult(oracle_, decode_value(asked.call())), *reply.mutable_result());
+      given_[asked.id()] = reply.SerializeAsString();
     }
+    return given_.at(asked.id());
   }
 
-  std::shared_ptr<transport> messages_;
-  std::string server_;
-  std::string name_ = new_name();
+private:
   std::mutex mutex_;
-  std::map<std::uint64_t, call_handler> waiting_;
-  transport::subscription subscription_;
+  scripted_oracle oracle_;
+  std::map<std::uint64_t, std::string> given_;
 };
 
 class scripted_backends final : public backend_factory {
@@ -122,36 +113,21 @@ std::shared_ptr<backend_factory> with_scripted_runs(std::shared_ptr<backend_fact
   return std::make_shared<scripted_backends>(std::move(real), std::move(messages));
 }
 
-script_server::script_server(const std::shared_ptr<transport>& messages, value script) : name_{new_name()} {
-  struct shared {
-    std::mutex mutex;
-    scripted_oracle oracle{{}};
-    std::once_flag first_message;
-    std::promise<void> listening;
-  };
-  const auto state = std::make_shared<shared>();
-  state->oracle = scripted_oracle{std::move(script)};
-  const std::future<void> echo = state->listening.get_future();
+script_server::script_server(const std::shared_ptr<transport>& messages, value script)
+    : name_{new_script_name()} {
+  const auto answers = std::make_shared<answerer>(std::move(script));
   subscription_ =
-      messages->subscribe(subject_of(name_), [state, &replies = *messages](const std::string& bytes) {
-        std::call_once(state->first_message, [&] { state->listening.set_value(); });
-        auto message = open_envelope(bytes);
-        if (!message || !is_valid_name(message->consultation().reply_to())) {
+      messages->subscribe(script_subject(name_), [answers, &replies = *messages](const std::string& bytes) {
+        pb::ScriptQuestion asked;
+        if (!asked.ParseFromString(bytes) || !is_valid_name(asked.reply_to())) {
           return;
         }
-        pb::Consultation& asked = *message->mutable_consultation();
         try {
-          const std::lock_guard lock{state->mutex};
-          encode_call(consult(state->oracle, decode_value(asked.question())), *asked.mutable_answer());
+          replies.publish(script_subject(asked.reply_to()), answers->answer_to(asked));
         } catch (const malformed&) {
           return;
         }
-        asked.clear_question();
-        replies.publish(subject_of(asked.reply_to()), seal_envelope(*message, "script"));
       });
-  // A question is asked only once, so the subscription must stand before the run does. An echo proves it.
-  messages->publish(subject_of(name_), {});
-  echo.wait_for(std::chrono::seconds{5});
 }
 
 }  // namespace mkfan

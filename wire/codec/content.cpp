@@ -42,10 +42,6 @@ content_ref make_content(std::string bytes) {
   return content;
 }
 
-const std::string& bytes_of(const stored_content& content) {
-  return content.bytes;
-}
-
 value content_reader::load(const std::string& hash) {
   const content_ref content = find(hash);
   return content->as_items.get([&] { return decode_items(content->bytes); });

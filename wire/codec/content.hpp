@@ -11,7 +11,6 @@ namespace mkfan {
 class stored_content;
 using content_ref = std::shared_ptr<stored_content>;
 [[nodiscard]] content_ref make_content(std::string bytes);
-[[nodiscard]] const std::string& bytes_of(const stored_content& content);
 
 /// Reads a run's chunks, programs and plans, wherever `find` gets the blobs from.
 class content_reader : public content_source {
