@@ -153,7 +153,7 @@ launched_run resume_run(const resume_request& request, const run_store& store, c
 
   const std::shared_ptr<configured_backends> backends = load_backends(options, warn);
   const pb::Program code = corrected_program(request, reader, backends->tools());
-  if (!request.machine.empty() && decode_guards(options.rules()).has(guard::same_machine_check)) {
+  if (!request.machine.empty() && decode_guards(options.rules()).has(guard::input_checks)) {
     const std::vector<frame> frames = stopped_frames(reader);
     value_map values = frames.empty() ? value_map{} : frames.front().context;
     for (const auto& [path, given] : request.values) {

@@ -20,8 +20,7 @@ enum class edition : std::uint32_t {
 /// own interpreter does instead.
 enum class guard {
   // In the interpreter.
-  whole_replies,     ///< An empty, cut or broken-off reply is kept, JSON is read only as the whole reply, and
-                     ///< none is asked for again.
+  whole_replies,     ///< An empty, cut or broken-off reply is kept, and none is asked for again.
   real_verdicts,     ///< A judge that names no option fires `otherwise`.
   whole_values,      ///< A value that is too long for a prompt is cut.
   known_fields,      ///< A placeholder that nothing provides is empty, and an item that failed is used.
@@ -32,8 +31,7 @@ enum class guard {
   affordable_fan_outs,  ///< A fan-out is paid for, though the machine must halt right after it.
 
   // In the supervisor and the workers.
-  token_ledger,        ///< The cap on tokens is the language's `cost_budget`, which a machine checks between
-                       ///< states.
+  token_ledger,        ///< The cap on tokens is the language's `cost_budget`, checked between states.
   early_failure_halt,  ///< A fan-out goes on, though its first branches all failed.
   dead_provider_halt,  ///< A provider that stays down fails each branch.
   prompt_cut_probes,   ///< A server may cut a prompt unnoticed.
@@ -43,7 +41,6 @@ enum class guard {
   input_checks,        ///< A run starts, though its inputs lack what its prompts name.
   tool_setup_check,    ///< A run starts, though a built-in tool can only answer with an error.
   failed_branch_exit,  ///< A run that is done succeeds, whichever branches failed.
-  same_machine_check,  ///< A run goes on with whatever machine it is given.
 };
 
 /// The guards that hold for a run: all of them, or none under `--compat`.

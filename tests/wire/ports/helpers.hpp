@@ -9,6 +9,8 @@
 #include <random>
 #include <thread>
 
+#include "base/diagnostic.hpp"
+#include "frontends/wording/wording.hpp"
 #include "wire/nats/nats.hpp"
 #include "wire/ports/ports.hpp"
 
@@ -56,7 +58,11 @@ std::string failure_of(const std::function<void()>& action) {
   try {
     action();
   } catch (const Error& error) {
-    return error.what();
+    if constexpr (std::same_as<Error, input_error>) {
+      return to_string(error.findings().front(), command_line_wording);
+    } else {
+      return error.what();
+    }
   }
   ADD_FAILURE() << "nothing was thrown";
   return "";

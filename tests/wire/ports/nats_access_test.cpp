@@ -109,8 +109,11 @@ TEST(NatsAccess, TlsChecksBothSides) {
   auto other_host = sound;
   other_host.url = server.url();
   EXPECT_THAT(refusal(other_host), HasSubstr("TLS"));
-  EXPECT_THAT(failure_of([&] { (void)connect_nats({.url = sound.url, .ca_file = sound.ca_file}); }),
-              HasSubstr("--nats-cert"));
+  EXPECT_THAT(
+      failure_of([&] {
+        (void)connect_nats({.url = sound.url, .ca_file = sound.ca_file, .word = command_line_wording});
+      }),
+      HasSubstr("--nats-cert"));
 }
 
 TEST(NatsAccess, AServerThatDoesNotSpeakFirstMayWantTlsFirst) {
