@@ -235,7 +235,8 @@ void task::start_machine(const machine& callee, const value_map& inputs, const k
     start.flow_tainted = plan_->flow_tainted;
   } else {
     start = plan_->restored.front();
-    recall_results(start, callee, inputs, plan_->rules.holds(guard::folds_everywhere, in_force_));
+    recall_results(start, callee, inputs,
+                   plan_->rules.holds(guard::folds_everywhere, in_force_.value_or(edition::lenient)));
     place.restored_callees.assign(plan_->restored.begin() + 1, plan_->restored.end());
   }
   machine_ =

@@ -36,7 +36,8 @@ std::shared_ptr<configured_backends> load_own_backends(const worker_arguments& a
   try {
     static_cast<void>(provider_key(config, provider));
   } catch (const input_error& lack) {
-    spdlog::warn("runs that need provider '{}' will be declined: {}", provider.name, lack.what());
+    spdlog::warn("runs that need provider '{}' will be declined: {}", provider.name,
+                 to_string(lack.findings().front(), command_line_wording));
   }
   return std::make_shared<configured_backends>(std::move(config), args.grants,
                                                configured_backends::role::one_of_many, args.provider);

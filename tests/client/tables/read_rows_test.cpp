@@ -22,7 +22,7 @@ protected:
     try {
       summary = read_rows(path, options, [&](value row) { rows.push_back(std::move(row)); });
     } catch (const input_error& error) {
-      const std::string message = error.what();
+      const std::string message = to_string(error.findings().front(), command_line_wording);
       return message.starts_with(folder.path()) ? message.substr(folder.path().size() + 1) : message;
     }
     EXPECT_EQ(summary.rows, rows.size());

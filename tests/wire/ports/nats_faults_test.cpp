@@ -182,7 +182,7 @@ std::string account_with(const std::string& limits) {
 
 TEST(NatsLimits, AFullStoreLosesNothingAndRemovingARunMakesRoom) {
   const nats_server server{account_with("max_file: 1MB")};
-  const auto node = connect_nats({.url = server.url()});
+  const auto node = connect_nats({.url = server.url(), .word = command_line_wording});
   ASSERT_TRUE(node.journals->append("old", 1, noise(400'000)));
   std::vector<std::string> stored;
   const auto fill = [&] {
@@ -209,7 +209,7 @@ TEST(NatsLimits, AFullStoreLosesNothingAndRemovingARunMakesRoom) {
 
 TEST(NatsLimits, AStreamThatMustReserveItsSpaceGrowsUntilTheAccountIsFull) {
   const nats_server server{account_with("max_bytes_required: true, max_file: 60MB")};
-  const auto node = connect_nats({.url = server.url()});
+  const auto node = connect_nats({.url = server.url(), .word = command_line_wording});
   std::vector<std::string> stored;
   const auto fill = [&] {
     for (unsigned at = 1; node.journals->append("r", at, noise(500'000, at)); ++at) {
@@ -224,7 +224,7 @@ TEST(NatsLimits, AStreamThatMustReserveItsSpaceGrowsUntilTheAccountIsFull) {
 TEST(NatsLimits, AStreamGrowsNoFurtherThanTheAccountAllowsOne) {
   const nats_server server{
       account_with("max_bytes_required: true, max_file: 1GB, disk_max_stream_bytes: 10MB")};
-  const auto node = connect_nats({.url = server.url()});
+  const auto node = connect_nats({.url = server.url(), .word = command_line_wording});
   const std::string bytes = noise(9'000'000);
   node.blobs->put("r", content_hash(bytes), bytes);
   EXPECT_THAT(failure_of([&] { node.blobs->put("r", "other", bytes); }), HasSubstr("more space"));
