@@ -19,7 +19,8 @@ std::shared_ptr<configured_backends> load_own_backends(const worker_options& opt
   try {
     static_cast<void>(provider_key(config, provider));
   } catch (const input_error& lack) {
-    spdlog::warn("runs that need provider '{}' will be declined: {}", provider.name, lack.what());
+    spdlog::warn("runs that need provider '{}' will be declined: {}", provider.name,
+                 to_string(lack.findings().front(), options.cluster.word));
   }
   return std::make_shared<configured_backends>(std::move(config), options.grants,
                                                configured_backends::role::one_of_many, options.provider);
@@ -47,7 +48,8 @@ worker_node::worker_node(worker_options options, const warning_sink& warn)
 
 worker_node::~worker_node() = default;
 
-bool worker_node::join(store_options cluster, const std::function<bool()>& gives_up, extensions added) {
+bool worker_node::join(const std::function<bool()>& gives_up, extensions added) {
+  store_options cluster = options_.cluster;
   cluster.nats.wait_for_server = true;
   cluster.nats.stop_waiting = gives_up;
   port_set ports;

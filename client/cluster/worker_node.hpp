@@ -18,6 +18,7 @@ struct worker_options {
   std::string config;
   std::string provider;  ///< For the runs that name none.
   tool_grants grants;
+  store_options cluster;
 };
 
 /// This process as one of a cluster's workers. It leaves, where it stands, when this is destroyed.
@@ -41,7 +42,7 @@ public:
   [[nodiscard]] const std::string& name() const { return options_.name; }
 
   /// Waits for the cluster's server, and starts to work. False if `gives_up` said so first.
-  [[nodiscard]] bool join(store_options cluster, const std::function<bool()>& gives_up, extensions added);
+  [[nodiscard]] bool join(const std::function<bool()>& gives_up, extensions added);
   /// Finishes the calls in flight, and gives all other work back. @pre It has joined.
   void drain(std::function<void()> done);
 

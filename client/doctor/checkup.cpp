@@ -21,7 +21,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void fail(std::string code, std::string message, std::string remedy = {}) {
+std::string layer_name(config_layer layer, const advice_wording& word) {
+  const std::array<advice, 6> names{
+      advise("config-option"), "MKLANG_CONFIG", "project", "user", "system", "built-in"};
+  return word(names.at(static_cast<std::size_t>(layer)));
+}
+
+[[noreturn]] void fail(std::string code, std::string message, advice remedy = {}) {
   throw input_error{
       diagnostic{.code = std::move(code), .message = std::move(message), .remedy = std::move(remedy)}};
 }
@@ -85,7 +91,7 @@ std::string describe_local_store(const store_options& store) {
   if (!is_folder(nearest) || access(nearest.c_str(), W_OK | X_OK) != 0) {
     fail("unwritable-store",
          fmt::format("runs cannot be kept: {} is not a writable folder", nearest.string()),
-         "name another with --state-dir or MKFAN_STATE_DIR");
+         advise("other-state-dir"));
   }
   static_cast<void>(open_ports(store).keys->get("doctor"));  // Only a read meets a damaged or newer store.
   return fmt::format("{}, {:.1f} GB free", folder.string(),
@@ -103,8 +109,7 @@ std::string describe_cluster(const store_options& store) {
   const std::string usage =
       fmt::format("{} of the account's {} streams are in use", streams->used, streams->most);
   if (streams->room_for_runs == 0) {
-    fail("too-few-streams", usage + ", which leaves too few for a run",
-         "remove old runs with `mkfan rm`, or raise the account's max_streams");
+    fail("too-few-streams", usage + ", which leaves too few for a run", advise("too-few-streams"));
   }
   return fmt::format("{}; {}, so there is room for {} more run{}", server, usage, streams->room_for_runs,
                      streams->room_for_runs == 1 ? "" : "s");
@@ -153,7 +158,9 @@ private:
     std::optional<runtime_config> config;
     guard("config", [&] {
       config = load_config(project_, options_.config);
-      add("config", fmt::format("{} (layer: {})", config->path, to_string(config->layer)), config->warnings);
+      add("config",
+          fmt::format("{} (layer: {})", config->path, layer_name(config->layer, options_.store.word)),
+          config->warnings);
     });
     return config;
   }

@@ -27,10 +27,10 @@ std::vector<std::string> assumptions_of(const estimate_request& asked, const wal
                                 counted(measured->branches.size(), "branch", "branches")));
   }
   if (high.longest_reply > 0) {
-    lines.push_back(
-        fmt::format("{} reply takes from 1 to {} tokens, {}.", lines.empty() ? "A" : "Any other",
-                    human_count(static_cast<std::uint64_t>(high.longest_reply)),
-                    asked.reply_tokens ? "by --reply-tokens" : "the most that max_tokens allows"));
+    lines.push_back(fmt::format(
+        "{} reply takes from 1 to {} tokens, {}.", lines.empty() ? "A" : "Any other",
+        human_count(static_cast<std::uint64_t>(high.longest_reply)),
+        asked.reply_tokens ? asked.word(advise("by-reply-tokens")) : "the most that max_tokens allows"));
   }
   if (high.longest_list > 0) {
     lines.push_back(fmt::format("A list that the model writes has from 1 to {} items.", high.longest_list));
@@ -67,23 +67,22 @@ estimate estimate_run(const estimate_request& asked, chunk_source& chunks) {
     funded.top.rules.auto_budget = true;
     // The price of a run that halts at once helps nobody.
     if (walk_routes(funded, bound::low, chunks).halt.empty()) {
-      estimate quote = estimate_run(funded, chunks);
-      quote.warnings.push_back(
-          "these figures are for --budget auto; without it the run or a branch halts with " + low.halt);
-      return quote;
+      estimate expected = estimate_run(funded, chunks);
+      expected.warnings.push_back(asked.word(advise("figures-for-auto-budget", {{"halt", low.halt}})));
+      return expected;
     }
   }
   const walk_result high = walk_routes(asked, bound::high, chunks);
   // Long replies can halt a route that short ones finish, so neither walk is sure to be the greater.
-  estimate quote{.low = rounded(bound::low, extreme(bound::low, low.total, high.total)),
-                 .high = rounded(bound::high, extreme(bound::high, low.total, high.total)),
-                 .priced = high.notes.unpriced.empty(),
-                 .assumptions = assumptions_of(asked, high),
-                 .warnings = warnings_of(high)};
+  estimate expected{.low = rounded(bound::low, extreme(bound::low, low.total, high.total)),
+                    .high = rounded(bound::high, extreme(bound::high, low.total, high.total)),
+                    .priced = high.notes.unpriced.empty(),
+                    .assumptions = assumptions_of(asked, high),
+                    .warnings = warnings_of(high)};
   if (!low.halt.empty()) {
-    quote.warnings.push_back("on every route that was tried, the run or a branch halts with " + low.halt);
+    expected.warnings.push_back("on every route that was tried, the run or a branch halts with " + low.halt);
   }
-  return quote;
+  return expected;
 }
 
 }  // namespace mkfan

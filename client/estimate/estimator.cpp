@@ -10,9 +10,10 @@ constexpr const char* scratch_run = "estimate";
 
 }  // namespace
 
-estimator::estimator(launch_request whole, std::optional<std::int64_t> reply_tokens, const warning_sink& warn)
+estimator::estimator(launch_request whole, std::optional<std::int64_t> reply_tokens,
+                     const advice_wording& word, const warning_sink& warn)
     : whole_{std::move(whole)},
-      store_{open_store({.state_dir = folder_.path()})},
+      store_{open_store({.state_dir = folder_.path(), .word = word})},
       prepared_{prepare_run(whole_, store_, scratch_run, warn)},
       content_{store_.ports().blobs, scratch_run} {
   const pb::Limits& limits = prepared_.setup.terms.limits();
@@ -23,7 +24,8 @@ estimator::estimator(launch_request whole, std::optional<std::int64_t> reply_tok
             .concurrency = limits.concurrency(),
             .requests_per_minute = limits.rpm(),
             .tokens_per_minute = limits.tpm(),
-            .reply_tokens = reply_tokens};
+            .reply_tokens = reply_tokens,
+            .word = word};
 }
 
 estimate estimator::result() {

@@ -11,7 +11,8 @@ class estimator {
 public:
   /// `reply_tokens` is the longest reply to expect. @throws input_error for whatever `launch` would refuse,
   /// but for a missing key.
-  estimator(launch_request whole, std::optional<std::int64_t> reply_tokens, const warning_sink& warn);
+  estimator(launch_request whole, std::optional<std::int64_t> reply_tokens, const advice_wording& word,
+            const warning_sink& warn);
 
   /// Calls nothing. @throws input_error for a machine with too many routes to follow.
   [[nodiscard]] estimate result();

@@ -15,10 +15,9 @@ void refuse_effects(const pb::Needs& needs) {
   const key_set harmless{needs.read_only_tools().begin(), needs.read_only_tools().end()};
   for (const std::string& tool : needs.tools()) {
     if (!harmless.contains(tool)) {
-      throw input_error{
-          {.code = "pilot-has-effects",
-           .message = fmt::format("a pilot could run the tool '{}', which has an effect", tool),
-           .remedy = "bind it with `effect: read` if it has none, or try `mkfan run --limit N`"}};
+      throw input_error{{.code = "pilot-has-effects",
+                         .message = fmt::format("a pilot could run the tool '{}', which has an effect", tool),
+                         .remedy = advise("pilot-has-effects")}};
     }
   }
 }
@@ -114,8 +113,8 @@ launch_request pilot_request(launch_request whole, const run_setup& prepared, st
   refuse_effects(prepared.terms.needs());
   if (whole.options.lists.empty()) {
     throw input_error{{.code = "bad-usage",
-                       .message = "--pilot has no list to choose rows from",
-                       .remedy = "give one with --input KEY=PATH"}};
+                       .message = "the pilot has no list to choose rows from",
+                       .remedy = advise("pilot-needs-list")}};
   }
   const std::shared_ptr<const program> code = content.load_program(prepared.top.rules.program);
   value_map context = prepared.top.context;

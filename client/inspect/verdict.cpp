@@ -1,6 +1,7 @@
 #include "client/inspect/verdict.hpp"
 
 #include "client/inspect/summary.hpp"
+#include "wire/codec/tasks.hpp"
 
 namespace mkfan {
 
@@ -12,18 +13,16 @@ run_verdict verdict_on(const outcome& ended, const run_reader& reader) {
   }
   const pb::Head& head = reader.head();
   const bool tolerated = head.limits().has_max_failures() || head.limits().has_max_failure_percent() ||
-                         !head.options().rules().guards();
+                         !decode_guards(head.options().rules()).has(guard::failed_branch_exit);
   const bool has_failed = reader.state().failures() > 0 || reader.state().totals().top_failed() > 0;
   return has_failed && !tolerated ? run_verdict::failed_branches : run_verdict::ok;
 }
 
 std::vector<std::string> closing_warnings(const run_reader& reader) {
+  const pb::Manifest& start = reader.head().manifest();
   std::vector<std::string> warnings = warnings_of(reader.state());
-  const auto gathered = warnings.begin() + reader.head().manifest().warnings_size();
-  warnings.erase(
-      std::remove_if(warnings.begin(), gathered,
-                     [](const std::string& each) { return each.find("--limit") == std::string::npos; }),
-      gathered);
+  warnings.erase(warnings.begin(), warnings.begin() + start.warnings_size());
+  warnings.insert(warnings.begin(), start.caveats().begin(), start.caveats().end());
   return warnings;
 }
 

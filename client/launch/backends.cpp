@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/files/files.hpp"
+#include "wire/codec/tasks.hpp"
 #include "workers/http/client.hpp"
 
 namespace mkfan {
@@ -14,7 +15,8 @@ std::shared_ptr<configured_backends> load_backends(const pb::Options& options, c
     warn(each);
   }
   return std::make_shared<configured_backends>(
-      std::move(config), tool_grants{options.workspace(), options.allow_write(), !options.rules().guards()},
+      std::move(config),
+      tool_grants{options.workspace(), options.allow_write(), decode_guards(options.rules())},
       configured_backends::role::only_node);
 }
 
@@ -25,8 +27,8 @@ void pin_provider(pb::Resumed& terms, configured_backends& backends, const run_s
     if (options.allow_write() || !options.workspace().empty()) {
       warn({.level = severity::warning,
             .code = "worker-decides",
-            .message = "--workspace and --allow-write have no effect on a cluster",
-            .remedy = "give them to `mkfan worker`"});
+            .message = "a workspace and the right to write have no effect on a cluster",
+            .remedy = advise("worker-decides")});
     }
     options.clear_workspace();
     options.clear_allow_write();
@@ -76,11 +78,10 @@ void check_descriptors(std::uint64_t calls, const warning_sink& warn) {
 
 void require_prices(const pb::Limits& limits, const pb::Pin& pin) {
   if (limits.has_max_nano_usd() && !pin.provider().empty() && !pin.priced()) {
-    throw input_error{
-        {.code = "no-prices",
-         .message = fmt::format("--max-cost needs a price for each model of provider '{}'", pin.provider()),
-         .remedy = "add `prices: {MODEL: {input: USD, output: USD}}`, per million tokens, to that provider "
-                   "in runtime.yaml, or use --max-tokens"}};
+    throw input_error{{.code = "no-prices",
+                       .message = fmt::format("a cap on cost needs a price for each model of provider '{}'",
+                                              pin.provider()),
+                       .remedy = advise("add-prices")}};
   }
 }
 

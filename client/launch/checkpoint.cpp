@@ -22,7 +22,7 @@ constexpr std::int64_t checkpoint_format = 1;
 /// A checkpoint holds the whole context, lists included.
 constexpr std::size_t most_checkpoint_bytes = 1U << 30;
 
-[[noreturn]] void refuse_checkpoint(const std::string& path, std::string message, std::string remedy) {
+[[noreturn]] void refuse_checkpoint(const std::string& path, std::string message, advice remedy) {
   throw input_error{{.code = "bad-checkpoint",
                      .where = {path},
                      .message = std::move(message),
@@ -33,7 +33,7 @@ value read_checkpoint(const std::string& path) {
   const std::string bytes = read_document(path, most_checkpoint_bytes);
   const auto document =
       parse_input_json(std::string_view{bytes}.substr(bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0));
-  constexpr const char* remedy = "give a run's id, or a file that --checkpoint wrote";
+  const advice remedy = advise("name-checkpoint");
   if (!document) {
     refuse_checkpoint(
         path, fmt::format("not JSON at byte {}: {}", document.error().offset, document.error().message),
@@ -101,7 +101,7 @@ void require_unchanged(const value& saved, const resume_request& request, const 
   if (!request.force && !then.empty() && sha256(source) != then) {
     refuse_checkpoint(request.run,
                       fmt::format("the machine {} has changed since the checkpoint was written", path),
-                      "add --force to go on with it as it is now");
+                      advise("machine-changed"));
   }
 }
 
@@ -117,7 +117,7 @@ std::vector<frame> restore_frames(const value& saved, const resume_request& requ
       refuse_checkpoint(request.run,
                         fmt::format("it stands at state '{}' of machine '{}', which {} does not lead to",
                                     restored.state, restored.machine, machines.files.front().path),
-                        "name the machine that wrote it with --machine");
+                        advise("name-own-machine"));
     }
   }
   frames.back().take_inputs(request.options.values);
@@ -192,7 +192,7 @@ launched_run resume_checkpoint(resume_request request, const run_store& store, c
           .message = fmt::format(
               "run '{}' is not here as it was saved, so {} finished branches will be bought again",
               saved["mkfan"]["run"].text(), lost),
-          .remedy = "to keep them, stop now and give the --state-dir or --nats that has the run"});
+          .remedy = advise("name-own-store")});
   }
   options.hitl = options.hitl || saved["hitl"].truthy();
   if (!options.budget && saved["mkfan"]["auto_budget"].truthy()) {

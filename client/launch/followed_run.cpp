@@ -67,10 +67,10 @@ bool followed_run::has_ended(duration patience) {
   lock.unlock();
   if (!trouble.empty()) {
     // A cluster keeps trying by itself, and would refuse a `resume`.
-    const std::string remedy = store_.is_cluster()
-                                   ? "the run goes on, and `mkfan result " + run_.id + " --wait` follows it"
-                                   : "`mkfan resume " + run_.id + "` goes on";
-    throw store_error{trouble + "; what is stored is safe. Once that is fixed, " + remedy};
+    const advice remedy = store_.is_cluster() ? advise("follow-result", {{"run", run_.id}})
+                                              : advise("resume", {{"run", run_.id}});
+    throw store_error{trouble + "; what is stored is safe. Once that is fixed, " +
+                      store_.ports().word(remedy)};
   }
   return ended_ = journal_has_ended() || drives();
 }

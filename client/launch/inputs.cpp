@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "base/human.hpp"
 #include "base/text.hpp"
 #include "client/tables/read_rows.hpp"
 #include "runtime/check/check.hpp"
@@ -57,7 +58,7 @@ std::optional<diagnostic> forgotten_list(const machine& top, const value_map& gi
   }
   return diagnostic{.code = "no-list",
                     .message = fmt::format("state '{}' runs over '{}', which is empty", entry->name, key),
-                    .remedy = fmt::format("give its rows with --input {}=FILE", key)};
+                    .remedy = advise("give-rows", {{"key", key}})};
 }
 
 void refuse_typos(const placeholder_check& check, const std::string& source) {
@@ -95,8 +96,8 @@ input_summary read_limited(const std::string& path, const read_options& options,
   summary.warnings.push_back({.level = severity::warning,
                               .code = "limited",
                               .where = {path},
-                              .message = fmt::format("the list was cut short by --limit {}", options.limit),
-                              .remedy = "leave --limit out to run all of its rows"});
+                              .message = "the list was cut short after " + counted(options.limit, "row"),
+                              .remedy = advise("drop-limit", {{"limit", options.limit}})});
   return summary;
 }
 
@@ -106,12 +107,12 @@ public:
       : options_{options}, code_{code}, top_{top} {}
 
   void set(const host_input& given) {
-    if (const value_list* rows = given.content.if_list(); rows != nullptr && !options_.compat) {
+    if (const value_list* rows = given.content.if_list(); rows != nullptr && checks()) {
       placeholder_check check{find_item_fields(code_.machines, top_, given.path).certain};
       for (const value& row : *rows) {
         check.observe(row);
       }
-      refuse_typos(check, "--set " + given.path);
+      refuse_typos(check, "the list '" + given.path + "'");
     }
     // A hook or a judge may read any key, so only a near miss is taken for a slip.
     if (const std::string key = root_of(given.path);
@@ -129,7 +130,7 @@ public:
     const item_fields fields = find_item_fields(code_.machines, top_, key);
     read_options reading{.encoding = options_.encoding, .item_keys = fields.keys};
     reading.limit = options_.row_limit ? static_cast<std::size_t>(*options_.row_limit) : reading.limit;
-    placeholder_check check{options_.compat ? std::vector<row_field>{} : fields.certain};
+    placeholder_check check{checks() ? fields.certain : std::vector<row_field>{}};
     chunk_writer list{content.blobs()};
     const input_summary summary = read_limited(path, reading, [&](const value& row) {
       check.observe(row);
@@ -153,8 +154,10 @@ public:
   }
 
 private:
+  [[nodiscard]] bool checks() const { return options_.guards().has(guard::input_checks); }
+
   void warn_of(std::optional<diagnostic> finding) {
-    if (finding && !options_.compat) {
+    if (finding && checks()) {
       finding->level = severity::warning;
       made_.warnings.push_back(*std::move(finding));
     }

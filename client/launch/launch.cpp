@@ -64,7 +64,7 @@ draft draft_run(const launch_request& request, const run_store& store, const war
   }
   made.prepared.backends = load_backends(terms.options(), warn);
   made.code = build_program(request.machines, made.prepared.backends->tools());
-  if (!request.options.compat && request.frames.empty()) {
+  if (request.options.guards().has(guard::input_checks) && request.frames.empty()) {
     require_data(made.code, request.options);
   }
   add_schemas(made.code, request.options.schemas);
@@ -76,8 +76,9 @@ draft draft_run(const launch_request& request, const run_store& store, const war
   return made;
 }
 
-prepared_run store_content(draft made, const launch_request& request, content_writer content,
-                           const warning_sink& warn) {
+prepared_run store_content(draft made, const launch_request& request, const run_store& store,
+                           const std::string& run, const warning_sink& warn) {
+  content_writer content{store.ports().blobs, run};
   const program code = decode_program(made.code);
   const machine& top = *code.find_machine(request.machines.top);
   auto& [terms, start, spent] = made.prepared.setup;
@@ -91,7 +92,10 @@ prepared_run store_content(draft made, const launch_request& request, content_wr
                          request.machines.warnings.end());
   for (const diagnostic& each : inputs.warnings) {
     warn(each);
-    manifest.add_warnings(to_string(each));
+    manifest.add_warnings(to_string(each, store.ports().word));
+    if (each.code == "limited") {
+      manifest.add_caveats(to_string(each, store.ports().word));
+    }
     if (each.code == "no-list" && has_rows(terms.options().output())) {
       throw input_error{rows_at_stake(terms.options().output())};
     }
@@ -124,8 +128,7 @@ bool submit_draft(draft made, const launch_request& request, const run_store& st
     if (!made.earlier) {
       record_files(store, run.id, request.options, made.sources);
     }
-    return start_run(store, run.id,
-                     store_content(std::move(made), request, {store.ports().blobs, run.id}, warn).setup);
+    return start_run(store, run.id, store_content(std::move(made), request, store, run.id, warn).setup);
   } catch (const store_unavailable&) {
     throw;
   } catch (const std::exception&) {
@@ -176,7 +179,7 @@ launched_run resume_or_follow(const std::string& run, const run_options& options
 
 prepared_run prepare_run(const launch_request& request, const run_store& store, const std::string& run,
                          const warning_sink& warn) {
-  return store_content(draft_run(request, store, warn), request, {store.ports().blobs, run}, warn);
+  return store_content(draft_run(request, store, warn), request, store, run, warn);
 }
 
 launched_run launch(const launch_request& request, const run_store& store, const warning_sink& warn) {
@@ -184,7 +187,8 @@ launched_run launch(const launch_request& request, const run_store& store, const
   require_run_id(run.id);
   draft made = draft_run(request, store, warn);
   pin_provider(made.prepared.setup.terms, *made.prepared.backends, store, warn);
-  if (!store.is_cluster() && !request.options.compat && !made.prepared.setup.terms.pin().simulated()) {
+  if (!store.is_cluster() && request.options.guards().has(guard::tool_setup_check) &&
+      !made.prepared.setup.terms.pin().simulated()) {
     require_tools_set_up(decode_program(made.code), made.prepared.backends->tools());
   }
   run.backends = made.prepared.backends;

@@ -12,11 +12,11 @@
 namespace mkfan {
 namespace {
 
-std::string suggest(const std::string& typed, const std::vector<std::string>& names, const char* when_none) {
-  const std::optional<std::string> near = nearest_name(typed, names);
-  return near            ? fmt::format("did you mean '{}'?", *near)
-         : names.empty() ? when_none
-                         : fmt::format("use one of: {}", fmt::join(names, ", "));
+advice suggest(const std::string& typed, const std::vector<std::string>& names, advice when_none) {
+  if (const std::optional<std::string> near = nearest_name(typed, names)) {
+    return fmt::format("did you mean '{}'?", *near);
+  }
+  return names.empty() ? std::move(when_none) : fmt::format("use one of: {}", fmt::join(names, ", "));
 }
 
 /// The machine and the state. The top machine's own state hides a callee's of the same name.
@@ -39,9 +39,9 @@ std::pair<std::string, std::string> find_prompt_state(const pb::Program& stored,
     return matches.front();
   }
   throw input_error{{.code = "unknown-state",
-                     .message = fmt::format("--schema {}: {} of that name has a prompt", name,
+                     .message = fmt::format("the schema for '{}': {} of that name has a prompt", name,
                                             matches.empty() ? "no state" : "more than one state"),
-                     .remedy = suggest(name, names, "leave --schema out")}};
+                     .remedy = suggest(name, names, advise("drop-schema"))}};
 }
 
 }  // namespace
@@ -88,8 +88,9 @@ void check_outputs(const pb::Options& options, const pb::Program& code) {
     try {
       const atomic_file trial{options.checkpoint()};
     } catch (const std::system_error& cause) {
-      throw input_error{
-          {.code = "bad-output", .message = cause.what(), .remedy = "choose another --checkpoint"}};
+      throw input_error{{.code = "bad-output",
+                         .message = cause.what(),
+                         .remedy = advise("choose-another", {{"option", "checkpoint"}})}};
     }
   }
   if (options.output().empty()) {
@@ -110,7 +111,7 @@ void check_outputs(const pb::Options& options, const pb::Program& code) {
       (!state.empty() && std::find(fan_outs.begin(), fan_outs.end(), state) == fan_outs.end())) {
     throw input_error{
         {.code = "no-fan-out",
-         .message = "--output writes a row for each branch, and there is no `over` or `sample` state" +
+         .message = "the output has a row for each branch, and there is no `over` or `sample` state" +
                     (state.empty() ? "" : " called '" + state + "'"),
          .remedy = suggest(state, fan_outs, "redirect the printed result instead: > result.json")}};
   }

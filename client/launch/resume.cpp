@@ -23,7 +23,7 @@ namespace {
 /// The process that ended the run keeps its lock until it has written its files.
 constexpr std::chrono::seconds time_to_write_outputs{60};
 
-[[noreturn]] void refuse(const char* code, std::string message, std::string remedy) {
+[[noreturn]] void refuse(const char* code, std::string message, advice remedy) {
   throw input_error{{.code = code, .message = std::move(message), .remedy = std::move(remedy)}};
 }
 
@@ -39,10 +39,7 @@ run_reader open_stopped(const run_store& store, const std::string& run) {
       std::none_of(controls.begin(), controls.end(),
                    [&](const auto& each) { return each.run == run && each.control.has_stop(); })) {
     store.announce(run);  // In case its submitter died before it could.
-    refuse(
-        "run-is-live", fmt::format("run '{}' is running", run),
-        fmt::format("wait for it with `mkfan result {0} --wait`, or change its limits with `mkfan tune {0}`",
-                    run));
+    refuse("run-is-live", fmt::format("run '{}' is running", run), advise("wait-or-tune", {{"run", run}}));
   }
   followed_run{store, {run}}.wait();
   return store.open(run);
@@ -59,7 +56,7 @@ pb::Program corrected_program(const resume_request& request, run_reader& reader,
                           [&](const auto& each) { return each.name() == wanted; });
     };
     if (named(name) == machines.end()) {
-      refuse("other-machine", fmt::format("--machine gives '{}', which is no machine of this run", name),
+      refuse("other-machine", fmt::format("the corrected '{}' is no machine of this run", name),
              fmt::format("give a corrected '{}', or one of the machines that it calls", machines[0].name()));
     }
     for (const pb::Program::Machine& each : corrected.machines()) {
@@ -124,7 +121,7 @@ std::optional<pb::Group> rewind_if_needed(const resume_request& request, const p
   rewind_plan planned = plan_rewind(reader, rewind, content);
   if (rewind.redo_failures && planned.redone == 0 && !request.only_cause.empty()) {
     refuse("no-such-failure", fmt::format("no failed branch has '{}' in its error", request.only_cause),
-           fmt::format("`mkfan trace {} --failed` lists the causes", request.run));
+           advise("list-causes", {{"run", request.run}}));
   }
   if (planned.redone > 0) {
     const bool is_corrected = rewind.rules.program != head.options().rules().program();
@@ -155,7 +152,7 @@ launched_run resume_run(const resume_request& request, const run_store& store, c
       !(request.redo_failures && reader.state().failures() > 0)) {
     if (!request.options.values.empty()) {
       refuse("run-is-done", fmt::format("run '{}' is done, so it takes no more values", request.run),
-             fmt::format("`mkfan result {}` prints it", request.run));
+             advise("see-result", {{"run", request.run}}));
     }
     run_files{store, reader, request.options}.check();
     return run;
@@ -163,7 +160,7 @@ launched_run resume_run(const resume_request& request, const run_store& store, c
 
   const std::shared_ptr<configured_backends> backends = load_backends(options, warn);
   const pb::Program code = corrected_program(request, reader, backends->tools());
-  if (!request.machine.empty() && decode_rules(options.rules()).guards) {
+  if (!request.machine.empty() && decode_guards(options.rules()).has(guard::input_checks)) {
     require_data(code, with_context(request.options, reader));
   }
   check_outputs(options, code);
@@ -190,7 +187,7 @@ launched_run resume_run(const resume_request& request, const run_store& store, c
   registry::clear_controls(*store.ports().keys, request.run);
   if (stored_run stored = reader.run(); !store.append(stored, std::move(records))) {
     refuse("run-is-live", fmt::format("someone else has just changed run '{}'", request.run),
-           fmt::format("see `mkfan status {}`", request.run));
+           advise("see-status", {{"run", request.run}}));
   }
   store.announce(request.run);
   run.backends = backends;

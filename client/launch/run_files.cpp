@@ -47,11 +47,11 @@ diagnostic rows_at_stake(const std::string& output) {
   return {.code = "no-list",
           .where = {output},
           .message = "this file has rows and the run was given no list, so it is not replaced",
-          .remedy = "give the list with --input KEY=PATH; if no rows are right, remove the file first"};
+          .remedy = advise("give-list")};
 }
 
 struct run_files::target {
-  const char* flag;
+  const char* option;
   std::string path;
   bool is_given;
   /// Tells the run's own file when no record does: its process died between the two, or kept none.
@@ -123,11 +123,11 @@ std::vector<std::string> run_files::known_sources() const {
 }
 
 run_files::target run_files::output() const {
-  return {"--output", options_.output(), !given_.output.empty(), is_current_output};
+  return {"output", options_.output(), !given_.output.empty(), is_current_output};
 }
 
 run_files::target run_files::checkpoint() const {
-  return {"--checkpoint", options_.checkpoint(), !given_.checkpoint.empty(), is_checkpoint_of};
+  return {"checkpoint", options_.checkpoint(), !given_.checkpoint.empty(), is_checkpoint_of};
 }
 
 std::optional<diagnostic> run_files::objection(const target& file) const {
@@ -138,12 +138,11 @@ std::optional<diagnostic> run_files::objection(const target& file) const {
   if (content && (content == records_.replaceable(real_path(file.path)) || file.is_own(reader_, file.path))) {
     return std::nullopt;
   }
-  return diagnostic{
-      .code = "file-changed",
-      .where = {file.path},
-      .message =
-          fmt::format("this is not the file that run '{}' wrote, so it is not replaced", reader_.run().id),
-      .remedy = fmt::format("add `{0} {1}` to replace it, or give {0} another path", file.flag, file.path)};
+  return diagnostic{.code = "file-changed",
+                    .where = {file.path},
+                    .message = fmt::format("this is not the file that run '{}' wrote, so it is not replaced",
+                                           reader_.run().id),
+                    .remedy = advise("replace-file", {{"option", file.option}, {"path", file.path}})};
 }
 
 std::optional<diagnostic> run_files::lack_of_rows() const {

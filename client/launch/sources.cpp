@@ -26,20 +26,20 @@ bool is_document_of(const fs::path& folder, const std::string& path) {
   return fs::exists(path) && std::ranges::any_of(list_documents(folder), links_to_it);
 }
 
-[[noreturn]] void refuse_target(const char* flag, const std::string& path, const std::string& cause) {
+[[noreturn]] void refuse_target(const char* option, const std::string& path, const std::string& cause) {
   throw input_error{{.code = "bad-output",
                      .where = {path},
-                     .message = fmt::format("{} {}", flag, cause),
-                     .remedy = fmt::format("choose another {}", flag)}};
+                     .message = fmt::format("the {} {}", option, cause),
+                     .remedy = advise("choose-another", {{"option", option}})}};
 }
 
-void require_apart(const char* flag, const std::string& path, const std::vector<std::string>& sources) {
+void require_apart(const char* option, const std::string& path, const std::vector<std::string>& sources) {
   for (const std::string& source : sources) {
     if (is_same_file(source, path)) {
-      refuse_target(flag, path, "would replace this input");
+      refuse_target(option, path, "would replace this input");
     }
     if (is_folder(source) && is_document_of(source, path)) {
-      refuse_target(flag, path, "would write into the input folder " + source);
+      refuse_target(option, path, "would write into the input folder " + source);
     }
   }
 }
@@ -70,12 +70,12 @@ std::vector<std::string> sources_of(const run_options& options, const pb::Progra
 
 void require_sources_spared(const pb::Options& options, const std::vector<std::string>& sources) {
   if (!options.output().empty()) {
-    require_apart("--output", options.output(), sources);
+    require_apart("output", options.output(), sources);
   }
   if (!options.checkpoint().empty()) {
-    require_apart("--checkpoint", options.checkpoint(), sources);
+    require_apart("checkpoint", options.checkpoint(), sources);
     if (!options.output().empty() && real_path(options.checkpoint()) == real_path(options.output())) {
-      refuse_target("--checkpoint", options.checkpoint(), "names the same file as --output");
+      refuse_target("checkpoint", options.checkpoint(), "names the same file as the output");
     }
   }
 }

@@ -31,7 +31,7 @@ run_rules with_options(run_rules rules, const run_options& given) {
   rules.on_overflow = given.on_overflow.value_or(rules.on_overflow);
   rules.value_chars = static_cast<std::size_t>(given.value_chars.value_or(rules.value_chars));
   rules.judge_fallback = rules.judge_fallback || given.judge_fallback;
-  rules.guards = rules.guards && !given.compat;
+  rules.guards.compat = rules.guards.compat || given.compat;
   rules.suspend_on_escalate = rules.suspend_on_escalate || given.hitl;
   rules.suspend_on_budget = rules.suspend_on_budget || given.suspend_on_budget || !given.checkpoint.empty();
   return rules;
@@ -72,7 +72,7 @@ void apply_options(const run_options& given, pb::Options& stored) {
     stored.set_workspace(absolute(given.workspace));
   }
   stored.set_allow_write(stored.allow_write() || given.allow_write);
-  if (!stored.rules().guards() && given.max_tokens) {
+  if (!decode_guards(stored.rules()).has(guard::token_ledger) && given.max_tokens) {
     stored.set_cost_budget(*given.max_tokens);
   }
 }
@@ -116,7 +116,7 @@ pb::Limits limits_of(const run_options& given, const pb::Options& stored) {
   if (given.cache) {
     limits.set_cache(*given.cache);
   }
-  if (!stored.rules().guards()) {
+  if (!decode_guards(stored.rules()).has(guard::token_ledger)) {
     limits.clear_max_tokens();
   }
   return limits;

@@ -80,6 +80,8 @@ struct run_options : run_limits, output_options {
   bool strict = false;
   bool compat = false;
   bool suspend_on_budget = false;  ///< As with a checkpoint, but no file is written.
+
+  [[nodiscard]] guard_set guards() const { return {compat}; }
 };
 
 }  // namespace mkfan

@@ -103,7 +103,7 @@ bool start_run(const run_store& store, const std::string& id, run_setup setup) {
   if (!is_new && store.open(id).head().manifest().digest() != digest) {
     throw input_error{{.code = "run-id-taken",
                        .message = fmt::format("run '{}' exists, with another machine, input or flags", id),
-                       .remedy = fmt::format("choose another --run-id, or `mkfan rm {}` first", id)}};
+                       .remedy = advise("run-id-taken", {{"run", id}})}};
   }
   try {
     store.announce(id);

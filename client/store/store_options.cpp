@@ -19,6 +19,7 @@ void read_secret(const char* variable, std::string& target) {
 
 nats_options store_options::nats_with_secrets() const {
   nats_options complete = nats;
+  complete.word = word;
   read_secret("MKFAN_NATS_PASSWORD", complete.password);
   read_secret("MKFAN_NATS_TOKEN", complete.token);
   return complete;
@@ -29,7 +30,8 @@ std::string store_options::local_folder() const {
 }
 
 port_set open_ports(const store_options& options) {
-  return options.uses_nats() ? connect_nats(options.nats_with_secrets()) : open_local(options.local_folder());
+  return options.uses_nats() ? connect_nats(options.nats_with_secrets())
+                             : open_local(options.local_folder(), options.word);
 }
 
 run_store open_store(const store_options& options) {

@@ -11,11 +11,15 @@ namespace mkfan {
 struct store_options {
   nats_options nats;
   std::string state_dir;  ///< Empty for the default.
+  advice_wording word;    ///< The front end's, for all that is read from the store or goes wrong in it.
 
   [[nodiscard]] bool uses_nats() const { return !nats.url.empty(); }
   /// With the password and the token. They come from the environment alone, because any user of a machine
   /// can read a command line.
   [[nodiscard]] nats_options nats_with_secrets() const;
+  [[nodiscard]] store_options worded_by(const advice_wording& other) const {
+    return {nats, state_dir, other};
+  }
   /// The folder of the local store. Throws `input_error` if none is named and there is no default.
   [[nodiscard]] std::string local_folder() const;
 };

@@ -150,7 +150,7 @@ value_map options_of(const run_rules& rules) {
   if (rules.auto_budget) {
     options.set("auto_budget", true);
   }
-  if (rules.halt_on_truncate.value_or(rules.guards)) {
+  if (rules.halt_on_truncate.value_or(rules.guards.has(guard::whole_replies))) {
     options.set("on_truncate", "halt");
   }
   if (rules.halt_on_untrusted_flow) {
@@ -221,8 +221,7 @@ branch_scenario scenario_of(run_reader& reader, const std::string& name) {
     documents.set(each.name(), decode_value(each.document()));
     file = each.name() == shared.machine && each.path().ends_with(".mkl") ? each.path() : file;
   }
-  branch_scenario made{
-      fmt::format("# mkfan test {} --script FILE\n{}", printable_line(file), yaml_of(scenario))};
+  branch_scenario made{file, yaml_of(scenario)};
   const scripted_case written = parse_scenarios(made.script, name, shared.machine, documents).front();
   for (const mismatch& difference : case_runner{std::nullopt}.run(written)) {
     made.departures.push_back(to_string(difference));

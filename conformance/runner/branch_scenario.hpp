@@ -5,7 +5,8 @@
 namespace mkfan {
 
 struct branch_scenario {
-  std::string script;  ///< A test script in YAML, with one scenario.
+  std::string machine;  ///< The file or the name to test it on.
+  std::string script;   ///< A test script in YAML, with one scenario.
   /// Where the scenario, run on the stored machines, departs from what the branch did.
   std::vector<std::string> departures;
 };

@@ -37,7 +37,7 @@ void write_files(const run_store& store, run_reader& ended) {
     spdlog::info("wrote {}", written.output);
   }
   for (const diagnostic& each : written.findings) {
-    spdlog::warn("run {}: {}", ended.run().id, to_string(each));
+    spdlog::warn("run {}: {}", ended.run().id, to_string(each, command_line_wording));
   }
 }
 
@@ -51,7 +51,7 @@ exit_code serve(const serve_arguments& args, terminal& term) {
   using namespace serving;
   const listen_address address = parse_address(args.listen, "--listen");
   const std::string token = token_for(address);
-  const run_store store = open_store(args.store);
+  const run_store store = open_store(args.store.worded_by(http_wording));
   const interrupts signals;
   background_runs background{store, {[&](run_reader& ended) { write_files(store, ended); }, log_error}};
   site routes{store, background};

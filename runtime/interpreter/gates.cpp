@@ -39,8 +39,9 @@ std::optional<gate_scan::progress> gate_scan::ask_hook(const state_site& site, c
                                                        answer_queue& answers) {
   const std::string& hook = site.state.gates[eligible_[next_]].hook;
   if (answers.peek_call() == nullptr) {
-    return call_request{hook_call{hook, subject.after_deposit.context, subject.result, site.is_strict()},
-                        site.state.name};
+    return call_request{
+        hook_call{hook, subject.after_deposit.context, subject.result, site.holds(guard::deep_hooks)},
+        site.state.name};
   }
   const call_result reply = *answers.peek_call();
   answers.pop();
@@ -100,7 +101,7 @@ std::optional<gate_scan::progress> gate_scan::ask_judge(const state_site& site, 
 
 gate_verdict gate_scan::undecided(const state_site& site, const judgment& given) {
   const reply_fault& fault = given.choice.error();
-  const bool falls_back = given.answered && (!site.is_strict() || site.rules.judge_fallback);
+  const bool falls_back = given.answered && (!site.holds(guard::real_verdicts) || site.rules.judge_fallback);
   for (; falls_back && next_ < eligible_.size(); ++next_) {
     if (site.state.gates[eligible_[next_]].kind == gate_kind::otherwise) {
       notes_.insert(
@@ -111,11 +112,11 @@ gate_verdict gate_scan::undecided(const state_site& site, const judgment& given)
     }
   }
   if (fault.kind != reply_fault::malformed) {
-    return {.error = halt_error(fault.error), .hint = fault.hint, .records_step = false};
+    return {.error = halt_error(fault.error, fault.reported_as), .hint = fault.hint, .records_step = false};
   }
   marks_ = falls_back ? value_map{{"judge_fallback", true}}
                       : value_map{{"judge_raw", first_code_points(given.reply, judge_raw_chars)}};
-  return {.error = fault.error, .hint = falls_back ? "" : fault.hint};
+  return {.error = fault.error, .hint = falls_back ? advice{} : fault.hint};
 }
 
 gate_verdict gate_scan::fire(std::size_t index, std::string_view via) {

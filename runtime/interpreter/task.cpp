@@ -200,8 +200,9 @@ request task::reduce(const state_site& site, const scope& names) {
     return level;
   };
   return std::visit([](auto next) -> request { return next; },
-                    site.is_strict() ? reduction_.advance(site, names, notes, origin, answers_)
-                                     : reduction_.advance_unfolded(site, names, notes, answers_));
+                    site.holds(guard::folds_everywhere)
+                        ? reduction_.advance(site, names, notes, origin, answers_)
+                        : reduction_.advance_unfolded(site, names, notes, answers_));
 }
 
 request task::call(const state_site& site, const scope& names, content_source& content) {
@@ -215,7 +216,7 @@ request task::call(const state_site& site, const scope& names, content_source& c
   renderer render{site};
   const value_map inputs = render.input(site.state, names);
   if (const std::optional<std::string> too_much = render.overflow()) {
-    return failure("prompt-overflow", *too_much);
+    return prompt_overflow(*too_much);
   }
   start_machine(*callee, inputs, trusted_inputs(site.state, plan_->tainted), content);
   of_input_.input_cuts = std::move(render.cuts);
@@ -234,7 +235,8 @@ void task::start_machine(const machine& callee, const value_map& inputs, const k
     start.flow_tainted = plan_->flow_tainted;
   } else {
     start = plan_->restored.front();
-    recall_results(start, callee, inputs, plan_->rules.guards && in_force_ >= edition::strict);
+    recall_results(start, callee, inputs,
+                   plan_->rules.holds(guard::folds_everywhere, in_force_.value_or(edition::lenient)));
     place.restored_callees.assign(plan_->restored.begin() + 1, plan_->restored.end());
   }
   machine_ =

@@ -169,22 +169,30 @@ void read_models(const value& block, provider_config& provider) {
   }
 }
 
-std::string missing_key_remedy(const runtime_config& config, const std::string& variable) {
+advice missing_key_remedy(const runtime_config& config, const std::string& variable) {
   // The project is the machine's, which surprises whoever has just set up the current folder.
   if (std::error_code absent;
       config.layer == config_layer::built_in && std::filesystem::exists("config/runtime.yaml", absent)) {
-    return fmt::format(
-        "this folder's config and .env were not read, since the machine's project is {}; "
-        "copy the machine here, or pass --config and export the key",
-        config.project_folder);
+    return advise("config-of-other-project", {{"project", config.project_folder}});
   }
-  return fmt::format(
-      "put {}=... in {}/.env or in the environment, or pass --provider sim to try "
-      "a machine without a model",
-      variable, config.project_folder);
+  return advise("provide-key", {{"variable", variable}, {"project", config.project_folder}});
 }
 
 }  // namespace
+
+int stored_number(provider_protocol protocol) {
+  switch (protocol) {
+    case provider_protocol::openai:
+      return 0;
+    case provider_protocol::anthropic:
+      return 1;
+    case provider_protocol::sim:
+      return 2;
+    case provider_protocol::ollama:
+      break;
+  }
+  return 3;
+}
 
 std::vector<std::string> provider_names(const runtime_config& config) {
   const value_map& blocks = config.document.root["providers"].entries();

@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "base/advice.hpp"
+#include "runtime/interpreter/rules.hpp"
 #include "workers/backend.hpp"
 
 namespace mkfan {
@@ -16,7 +18,7 @@ struct runtime_config;
 struct tool_grants {
   std::string workspace;     ///< `--workspace`. Empty leaves it to the config, and then the current folder.
   bool allow_write = false;  ///< `--allow-write`. False leaves it to the config.
-  bool compat = false;       ///< `--compat`, in a process that serves one run.
+  guard_set guards;          ///< The run's, in a process that serves only one.
 };
 
 /// What is known of a tool or a hook without running it.
@@ -26,7 +28,7 @@ struct tool_traits {
   std::string backend;      ///< For people: "built in", "command ./geocode", "unbound".
   std::string problem;      ///< Why its calls will fail, such as a missing program. Empty when none is seen.
   /// For a built-in that can only answer with an error, unless the config asks for that: how to make it work.
-  std::string setup;
+  advice setup;
 };
 
 /// The built-in and the bound tools and hooks of one process.

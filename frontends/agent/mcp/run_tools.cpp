@@ -168,7 +168,7 @@ tool_reply run_tools::dispatch(const tool_use& asked) {
 
 run_store run_tools::store() {
   const std::lock_guard lock{mutex_};
-  return store_ ? *store_ : store_.emplace(open_store(options_.store));
+  return store_ ? *store_ : store_.emplace(open_store(options_.store.worded_by(mcp_wording)));
 }
 
 run_options run_tools::options_for(const value& arguments) const {

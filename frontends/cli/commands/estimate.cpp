@@ -10,6 +10,7 @@
 #include "frontends/terminal/follow_run.hpp"
 #include "frontends/terminal/interrupts.hpp"
 #include "frontends/terminal/report.hpp"
+#include "frontends/wording/wording.hpp"
 
 namespace mkfan {
 namespace {
@@ -65,8 +66,10 @@ void print_estimate(estimate expected, const value& pilot, terminal& term) {
 }
 
 exit_code estimate_machine(const estimate_arguments& args, terminal& term) {
-  estimator job{
-      {load_machines(args.machine, args.options.strict), args.options}, args.reply_tokens, warnings_on(term)};
+  estimator job{{load_machines(args.machine, args.options.strict), args.options},
+                args.reply_tokens,
+                command_line_wording,
+                warnings_on(term)};
   // Before the pilot too, so that a machine which cannot be estimated costs nothing.
   estimate expected = job.result();
   value pilot;

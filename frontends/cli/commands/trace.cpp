@@ -28,7 +28,7 @@ exit_code show_failures(run_reader& reader, std::size_t limit, terminal& term) {
 
 exit_code write_as_test(run_reader& reader, const std::string& branch, terminal& term) {
   const branch_scenario made = scenario_of(reader, branch);
-  term.out.write(made.script);
+  term.out.write("# mkfan test " + printable_line(made.machine) + " --script FILE\n" + made.script);
   term.out.flush();
   for (const std::string& departure : made.departures) {
     term.report({.code = "not-reproduced",

@@ -17,7 +17,6 @@ using namespace std::chrono_literals;
 
 struct worker_arguments : worker_options {
   std::string metrics;
-  store_options store;
 };
 
 exit_code work(const worker_arguments& args, terminal& term) {
@@ -30,7 +29,7 @@ exit_code work(const worker_arguments& args, terminal& term) {
     added.on_echo = [&monitor](const worker_status& echo) { monitor->hear(echo); };
   }
   const interrupts signals;
-  if (!self.join(args.store, interrupts::came, std::move(added))) {
+  if (!self.join(interrupts::came, std::move(added))) {
     return exit_code::done;
   }
   while (!interrupts::came()) {
@@ -68,7 +67,7 @@ command worker_command() {
   self.options.add("--workspace DIR", args.grants.workspace, "The folder that file tools stay inside")
       .folder();
   self.options.add("--allow-write", args.grants.allow_write, "Let write_file write");
-  add_cluster_flags(self.options, args.store);
+  add_cluster_flags(self.options, args.cluster);
   return self;
 }
 
