@@ -2,7 +2,6 @@
 
 #include "conformance/format/cases.hpp"
 #include "conformance/format/match.hpp"
-#include "frontends/wording/wording.hpp"
 #include "runtime/yaml/yaml.hpp"
 
 namespace mkfan {
@@ -24,7 +23,7 @@ std::vector<std::string> mistakes_in(std::string_view script) {
 std::vector<std::string> differences(std::string_view expect, std::string_view outcome) {
   std::vector<std::string> lines;
   for (const mismatch& each : match(parse_yaml(expect, "").root, parse_yaml(outcome, "").root)) {
-    lines.push_back(to_string(each, command_line_wording));
+    lines.push_back(to_string(each));
   }
   return lines;
 }

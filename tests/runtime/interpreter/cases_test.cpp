@@ -27,7 +27,7 @@ std::vector<std::string> mismatches_of(const scripted_case& scripted, std::size_
   const outcome ended = run.run(plan_of(scripted));
   std::vector<std::string> lines;
   for (const mismatch& each : match(scripted, ended, run.frames().at(0).context, stored)) {
-    lines.push_back(to_string(each, command_line_wording));
+    lines.push_back(to_string(each));
   }
   return lines;
 }
