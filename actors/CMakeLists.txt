@@ -5,7 +5,7 @@ mkfan_library(supervisor
 mkfan_library(worker
   FOLDERS worker
   PUBLIC mkfan_journal
-  PRIVATE mkfan_providers)
+  PRIVATE mkfan_config mkfan_providers)
 
 mkfan_library(node
   FOLDERS node
