@@ -1,3 +1,4 @@
+#include "frontends/wording/wording.hpp"
 #include "tests/workers/tools/fixture.hpp"
 
 namespace mkfan {
@@ -71,7 +72,7 @@ TEST_F(ToolHost, AMistakeInABindingHasAPlaceAndARemedyAndShowsNoSecret) {
       const diagnostic& first = error.findings().front();
       EXPECT_EQ(first.where.line, 2U) << fields;
       EXPECT_FALSE(first.remedy.empty()) << fields;
-      EXPECT_THAT(to_string(first) + first.excerpt,
+      EXPECT_THAT(to_string(first, command_line_wording) + first.excerpt,
                   testing::AllOf(HasSubstr(cause), Not(HasSubstr("pasted"))));
     }
   }
