@@ -1,6 +1,7 @@
 #include "actors/worker/branch.hpp"
 
 #include "wire/codec/tasks.hpp"
+#include "wire/journal/history.hpp"
 
 namespace mkfan::working {
 namespace {
@@ -80,13 +81,10 @@ std::variant<branch_step, need_chunk> branch::advance() {
 
 request branch::step() {
   if (!task_) {
-    task started{load_plan(group_->inline_plan ? group_->inline_plan : find(group_->plan_hash)),
-                 assignment_.index(), decode_value(assignment_.item()),
-                 decode_amendments(assignment_.history())};
-    for (const pb::Answer& past : assignment_.history().answers()) {
-      started.give(decode_answer(past));
-    }
-    task_ = std::move(started);
+    std::shared_ptr<const plan> shared =
+        load_plan(group_->inline_plan ? group_->inline_plan : find(group_->plan_hash));
+    task_ = restore_task(std::move(shared), assignment_.index(), decode_value(assignment_.item()),
+                         assignment_.history());
     assignment_ = {};
   }
   return task_->advance(*this);

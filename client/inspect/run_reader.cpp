@@ -93,7 +93,7 @@ std::pair<group_view, std::uint64_t> run_reader::locate(const std::string& name)
     at = {std::move(*found), 0};
     const pb::Group& header = at.first.header();
     if (header.kind() == pb::CALL) {
-      part += parts.end() - part == 2 && part[1] == "0" ? 1 : 0;  // A worker's log gives every task an index.
+      part += parts.end() - part == 2 && part[1] == "0" ? 1 : 0;  // As `indexed_name` spells it.
       continue;
     }
     const std::string_view digits = ++part != parts.end() ? std::string_view{*part} : "";

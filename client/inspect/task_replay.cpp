@@ -1,7 +1,7 @@
 #include "client/inspect/task_replay.hpp"
 
 #include "base/overloaded.hpp"
-#include "wire/codec/tasks.hpp"
+#include "wire/journal/history.hpp"
 
 namespace mkfan {
 namespace {
@@ -45,10 +45,7 @@ std::optional<group_view> unfinished_call(run_reader& reader, const task_record&
 task_replay::task_replay(const task_record& record, std::shared_ptr<const plan> shared,
                          const pb::History& history, content_reader& content,
                          const std::function<void(const call_request&, int)>& see)
-    : task_{std::move(shared), record.index, record.item, decode_amendments(history)} {
-  for (const pb::Answer& answer : history.answers()) {
-    task_.give(decode_answer(answer));
-  }
+    : task_{restore_task(std::move(shared), record.index, record.item, history)} {
   try {
     next_ = task_.advance(content, [&](const call_request& asked, std::size_t position) {
       if (see) {
@@ -76,8 +73,7 @@ std::vector<frame> stopped_frames(run_reader& reader) {
       continue;
     }
     pb::History before_state = record.past.history();
-    const auto kept = static_cast<int>(whole.machine()->answers_before_turn());
-    before_state.mutable_answers()->DeleteSubrange(kept, before_state.answers_size() - kept);
+    keep_answers(before_state, whole.machine()->answers_before_turn());
     frames.push_back(task_replay{record, record.shared, before_state, reader.content()}.machine()->current());
     frames.back().uncount_visit();
   }

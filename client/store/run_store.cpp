@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "client/store/file_records.hpp"
 #include "wire/codec/envelope.hpp"
+#include "wire/journal/control.hpp"
 #include "wire/journal/registry.hpp"
 #include "wire/ports/names.hpp"
 
@@ -28,22 +29,6 @@ constexpr int append_attempts = 5;
        .remedy = fmt::format("follow it with `mkfan watch {0}`, or stop it with `mkfan pause {0}` "
                              "or `mkfan cancel {0}`",
                              run)}};
-}
-
-std::vector<pb::Record> records_for(const pb::Control& control, const pb::Head& head) {
-  std::vector<pb::Record> records;
-  if (control.has_tune()) {
-    *records.emplace_back().mutable_tuned() = control.tune();
-  }
-  const pb::RunStatus status =
-      head.has_stop() ? head.stop().status() : head.root().first_failure().outcome().status();
-  // Of the runs that have ended, only one that waits can still be cancelled.
-  if (control.has_stop() &&
-      (!head.ended() || (status == pb::SUSPENDED && control.stop().status() == pb::HALT))) {
-    *records.emplace_back().mutable_stopping() = control.stop();
-    records.emplace_back().mutable_ended();
-  }
-  return records;
 }
 
 }  // namespace
@@ -102,15 +87,15 @@ std::optional<run_lock> run_store::lock(const std::string& run, std::chrono::sec
 
 bool run_store::append(stored_run& run, std::vector<pb::Record> records) const {
   pb::Batch batch;
-  batch.set_format(journal_format);
-  batch.set_time_ms(to_ms(clock_now()));
-  batch.set_snapshot_at(run.snapshot_at);
-  batch.set_epoch(run.state.head().epoch());
-  batch.set_ended(run.state.head().ended());
+  bool ended = run.state.head().ended();
   for (pb::Record& record : records) {
-    batch.set_ended(record.has_ended() || (batch.ended() && !record.has_resumed()));
+    ended = record.has_ended() || (ended && !record.has_resumed());
     *batch.add_records() = std::move(record);
   }
+  set_header(batch, {.time = clock_now(),
+                     .epoch = run.state.head().epoch(),
+                     .ended = ended,
+                     .snapshot_at = run.snapshot_at});
   const std::string entry = batch.SerializeAsString();
   for (int attempt = 1;; ++attempt) {
     try {
@@ -146,7 +131,7 @@ void run_store::steer(const std::string& run, const pb::Control& control) const 
       return;
     }
     stored_run stored = reader.run();
-    std::vector<pb::Record> records = records_for(control, reader.head());
+    std::vector<pb::Record> records = control_records(control, reader.head(), recorded_by::client);
     if (records.empty() || append(stored, std::move(records))) {
       return;
     }

@@ -15,6 +15,14 @@ store_error damaged(const std::string& run, position at, const malformed& cause)
 
 }  // namespace
 
+void set_header(pb::Batch& entry, const entry_header& header) {
+  entry.set_format(journal_format);
+  entry.set_time_ms(to_ms(header.time));
+  entry.set_epoch(header.epoch);
+  entry.set_ended(header.ended);
+  entry.set_snapshot_at(header.snapshot_at);
+}
+
 pb::Batch decode_entry(const std::string& run, position at, std::string_view entry) {
   try {
     auto batch = parse<pb::Batch>(entry);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/time.hpp"
 #include "wire/journal/run_state.hpp"
 
 namespace mkfan {
@@ -13,6 +14,17 @@ struct stored_run {
   std::size_t bytes_since_snapshot = 0;
   std::int64_t updated_ms = 0;  ///< When the last entry was written.
 };
+
+/// What every entry says of the run as it stands after it, so that a reader can start from the last.
+struct entry_header {
+  instant time{0};
+  std::uint64_t epoch = 0;
+  bool ended = false;
+  position snapshot_at = 0;
+};
+
+/// Writes the header, and this release's journal format.
+void set_header(pb::Batch& entry, const entry_header& header);
 
 /// @throws store_error for an entry that is damaged or of a newer format.
 [[nodiscard]] pb::Batch decode_entry(const std::string& run, position at, std::string_view entry);

@@ -29,10 +29,16 @@ void set_key(Message& message, task_key key) {
   message.set_index(key.index);
 }
 
+/// The path of a task's group with its index, whatever the group's kind. A worker's log and a tool's
+/// idempotency key have this form, which for a plain call is `review/0`.
+[[nodiscard]] inline std::string indexed_name(const std::string& path, std::uint64_t index) {
+  return path.empty() ? "" : path + "/" + std::to_string(index);
+}
+
 /// What users call a task: `map/17`, `map/17/vote/2`, or a plain call's `review`. The top machine's is empty.
 [[nodiscard]] inline std::string branch_name(const pb::Group& group, std::uint64_t index) {
   const bool is_single = group.kind() == pb::TOP || group.kind() == pb::CALL;
-  return is_single ? group.path() : group.path() + "/" + std::to_string(index);
+  return is_single ? group.path() : indexed_name(group.path(), index);
 }
 
 }  // namespace mkfan

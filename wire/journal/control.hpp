@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "wire/proto/journal.pb.h"
+
+namespace mkfan {
+
+enum class recorded_by {
+  owner,   ///< It ends a stopped run once the calls in flight have completed.
+  client,  ///< The run has no owner and no call in flight, so a stop ends it at once.
+};
+
+/// Whether the run has ended or is told to. Its owner records no other stop then: the first one stands.
+[[nodiscard]] inline bool is_ending(const pb::Head& head) {
+  return head.has_stop() || head.ended();
+}
+
+/// A pause, a cancel or a tune as journal records. None if the request changes nothing.
+[[nodiscard]] std::vector<pb::Record> control_records(const pb::Control& control, const pb::Head& head,
+                                                      recorded_by writer);
+
+}  // namespace mkfan
