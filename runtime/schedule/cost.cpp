@@ -10,7 +10,6 @@ namespace {
 
 /// A chat template wraps the messages in tokens of its own.
 constexpr std::int64_t template_tokens = 64;
-constexpr std::int64_t likely_bytes_per_token = 4;
 
 std::int64_t prompt_bytes(const model_call& call) {
   return static_cast<std::int64_t>(call.system.size() + call.user.size());

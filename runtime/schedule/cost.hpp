@@ -17,6 +17,8 @@ struct cost {
 };
 
 inline constexpr double nanos_per_usd = 1e9;
+/// For text that no provider has counted.
+inline constexpr std::int64_t likely_bytes_per_token = 4;
 
 /// USD per million tokens.
 struct token_price {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/schedule/cost.hpp"
 #include "runtime/value/json.hpp"
 #include "workers/providers/signs.hpp"
 
@@ -59,7 +60,7 @@ std::int64_t token_count(const value& count) {
 }
 
 std::int64_t estimate_tokens(std::size_t bytes) {
-  return static_cast<std::int64_t>((bytes + 3) / 4);
+  return (static_cast<std::int64_t>(bytes) + likely_bytes_per_token - 1) / likely_bytes_per_token;
 }
 
 }  // namespace mkfan

@@ -67,7 +67,7 @@ inline constexpr const char* unfinished = "unfinished";
 [[nodiscard]] bool takes_temperature(std::string_view model);
 /// A count from a usage block: 0 when it is absent or negative, and never large enough to overflow a sum.
 [[nodiscard]] std::int64_t token_count(const value& count);
-/// About four bytes to a token, for when nobody has counted.
+/// For when nobody has counted. It rounds up.
 [[nodiscard]] std::int64_t estimate_tokens(std::size_t bytes);
 
 }  // namespace mkfan
