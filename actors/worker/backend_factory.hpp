@@ -21,7 +21,7 @@ struct run_backends {
 class backend_factory {
 public:
   virtual ~backend_factory() = default;
-  /// The terms, or why this node cannot serve such a run. It does not block.
+  /// The run's backends, or why this node cannot serve such a run. It does not block.
   [[nodiscard]] virtual tl::expected<run_backends, std::string> accept(const pb::Needs& needs) = 0;
 };
 

@@ -21,37 +21,35 @@ token_usage worst_usage_at(const provider_config& provider, const model_call& ca
 
 }  // namespace
 
-cost worst_cost(const provider_config& provider, const model_call& call) {
-  return price_of(provider, model_for(provider, call)).of(worst_usage_at(provider, call));
+cost bill::worst_cost(const model_call& call) const {
+  return price_of(provider_, model_for(provider_, call)).of(worst_usage_at(provider_, call));
 }
 
-std::int64_t likely_tokens(const pb::Session& totals, const model_call& call) {
-  const pb::Usage& billed = totals.billed();
+std::int64_t bill::likely_tokens(const model_call& call) const {
+  const pb::Usage& billed = totals().billed();
   return likely_usage(
              call, billed.replies() > 0 ? billed.output_tokens() / billed.replies() : first_guess_of_output)
       .total();
 }
 
-void book_probe(pb::Session& totals, const provider_config& provider, const model_call& call,
-                const call_result& result, const excess_list& excesses) {
-  const std::string& model = model_for(provider, call);
-  add(*totals.mutable_billed(), result.usage, price_of(provider, model).of(result.usage).nano_usd);
+void bill::book_probe(const model_call& call, const call_result& result) {
+  const std::string& model = model_for(provider_, call);
+  add(*totals().mutable_billed(), result.usage, price_of(provider_, model).of(result.usage).nano_usd);
   if (result.delivered == delivery::unknown) {
-    const cost worst = worst_cost(provider, call) + find_excess(excesses, model).value_or(cost{});
-    add(*totals.mutable_unconfirmed(), {worst.tokens, 0}, worst.nano_usd);
+    const cost worst = worst_cost(call) + find_excess(excesses_, model).value_or(cost{});
+    add(*totals().mutable_unconfirmed(), {worst.tokens, 0}, worst.nano_usd);
   }
 }
 
-void book(pb::Session& totals, const provider_config& provider, const model_call& call,
-          const call_result& result, const excess_list& excesses) {
-  book_probe(totals, provider, call, result, excesses);
+void bill::book(const model_call& call, const call_result& result) {
+  book_probe(call, result);
   if (result.status == call_status::ok || result.status == call_status::refused) {
-    totals.mutable_billed()->set_replies(totals.billed().replies() + 1);
+    totals().mutable_billed()->set_replies(totals().billed().replies() + 1);
   }
   if (result.usage.total() > 0) {
-    const std::string& model = model_for(provider, call);
-    raise_excess(*totals.mutable_excesses(), model,
-                 price_of(provider, model).of(excess_of(result.usage, worst_usage_at(provider, call))));
+    const std::string& model = model_for(provider_, call);
+    raise_excess(*totals().mutable_excesses(), model,
+                 price_of(provider_, model).of(excess_of(result.usage, worst_usage_at(provider_, call))));
   }
 }
 

@@ -45,9 +45,9 @@ call_result cut_inquiry::read_probe(const model_request& probe, call_result resu
              : call_result{.model = result.model, .usage = result.usage};
 }
 
-std::optional<call_result> cut_inquiry::foregone(const model_request& probe) const {
+std::optional<call_result> cut_inquiry::known_result(const model_request& probe) const {
   const prompt_count doubted = count_of(*probe.probes);
-  const finding known = watch.settle(doubted);
+  const finding known = watch.classify(doubted);
   if (known == finding::doubtful) {
     return std::nullopt;
   }
@@ -56,7 +56,7 @@ std::optional<call_result> cut_inquiry::foregone(const model_request& probe) con
 }
 
 bool cut_inquiry::is_cut(std::int64_t tokens) const {
-  return watch.settle({.tokens = tokens}) == finding::cut;
+  return watch.classify({.tokens = tokens}) == finding::cut;
 }
 
 }  // namespace mkfan::working

@@ -20,11 +20,17 @@ std::string choose_nonce(const fenced_text& text, worker_context& context) {
   }
 }
 
+/// A tool sees the same key from every worker and every release, so what goes into it is fixed.
+std::string idempotency_key(const call_origin& origin, const tool_call& call) {
+  return content_hash(fmt::format("{} {} {} ", origin.job.run, origin.task_name(), origin.ordinal) +
+                      encode_value(call.input));
+}
+
 }  // namespace
 
-pending_call::pending_call(std::shared_ptr<call_request> request, worker_context& context,
-                           const std::function<std::string()>& identity)
-    : request_{std::move(request)} {
+pending_call::pending_call(call_origin made_for, std::shared_ptr<call_request> request,
+                           worker_context& context)
+    : origin{std::move(made_for)}, request_{std::move(request)} {
   pb::Call& record = *answer_->mutable_call();
   encode_request_id(request_->id, *record.mutable_request());
   record.set_worker(context.settings.name);
@@ -36,7 +42,7 @@ pending_call::pending_call(std::shared_ptr<call_request> request, worker_context
     }
     asked->call.user = asked->user.render(record.nonce());
   } else if (auto* tool = std::get_if<tool_request>(&request_->what)) {
-    tool->call.idempotency_key = content_hash(identity() + encode_value(tool->call.input));
+    tool->call.idempotency_key = idempotency_key(origin, tool->call);
   }
 }
 
@@ -44,9 +50,9 @@ const model_call* pending_call::model() const {
   return asked() != nullptr ? &asked()->call : nullptr;
 }
 
-const std::string* pending_call::unrepeatable_tool(const run_backends& terms) const {
+const std::string* pending_call::unrepeatable_tool(const run_backends& backends) const {
   const auto* tool = std::get_if<tool_request>(&request_->what);
-  return tool != nullptr && tool->effectful && !terms.idempotent_tools.contains(tool->call.name)
+  return tool != nullptr && tool->effectful && !backends.idempotent_tools.contains(tool->call.name)
              ? &tool->call.name
              : nullptr;
 }
@@ -72,6 +78,11 @@ std::shared_ptr<pb::Answer> pending_call::answer(call_result result) {
 std::shared_ptr<pb::Answer> pending_call::cached_answer(call_result reply) {
   answer_->mutable_call()->set_cached(true);
   return answer(std::move(reply));
+}
+
+pending_call* find_call(call_table& calls, std::uint64_t job) {
+  const auto found = calls.find(job);
+  return found != calls.end() ? &found->second : nullptr;
 }
 
 }  // namespace mkfan::working

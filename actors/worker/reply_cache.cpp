@@ -8,6 +8,7 @@
 #include "workers/providers/providers.hpp"
 
 namespace mkfan::working {
+namespace {
 
 std::string cache_key(const model_request& asked, const provider_config& provider) {
   const model_request& first = asked.original ? *asked.original : asked;
@@ -28,8 +29,23 @@ std::string cache_key(const model_request& asked, const provider_config& provide
   return "cache." + sha256(to_json(std::move(request)));
 }
 
-std::optional<std::string> cache_entry(const model_request& asked, const call_result& answer, instant now) {
-  std::optional<call_result> reply = settled_reply(asked, answer);
+}  // namespace
+
+std::optional<cache_get> reply_cache::lookup_for(const pending_call& call) const {
+  const model_request* asked = call.asked();
+  if (!is_enabled_ || call.origin.fresh || asked == nullptr || asked->original) {
+    return std::nullopt;
+  }
+  return cache_get{call.origin.job, cache_key(*asked, provider_)};
+}
+
+std::optional<cache_put> reply_cache::entry_for(const pending_call& call, const call_result& result,
+                                                instant now) const {
+  if (!is_enabled_ || call.asked() == nullptr) {
+    return std::nullopt;
+  }
+  const model_request& asked = *call.asked();
+  std::optional<call_result> reply = settled_reply(asked, result);
   if (!reply || fault_of(asked.form, *reply)) {
     return std::nullopt;
   }
@@ -39,17 +55,16 @@ std::optional<std::string> cache_entry(const model_request& asked, const call_re
   if (!asked.form.strict) {
     entry.clear_edition();  // Nobody has looked at its count of tokens.
   }
-  return entry.SerializeAsString();
+  return cache_put{call.origin.job, cache_key(asked, provider_), entry.SerializeAsString()};
 }
 
-std::optional<cached_reply> read_cache_entry(std::string_view stored, const model_request& asked,
-                                             const provider_config& provider) {
+std::optional<cached_reply> reply_cache::read(std::string_view stored, const model_request& asked) const {
   pb::Call entry;
   if (!entry.ParseFromArray(stored.data(), static_cast<int>(stored.size()))) {
     return std::nullopt;
   }
   cached_reply found{decode_call(entry), entry.edition() != 0};
-  read_ending(found.reply, asked.call, provider);
+  read_ending(found.reply, asked.call, provider_);
   return fault_of(asked.form, found.reply) ? std::nullopt : std::optional{std::move(found)};
 }
 

@@ -1,25 +1,33 @@
 #pragma once
 
-#include "base/time.hpp"
-#include "runtime/interpreter/requests.hpp"
-#include "workers/config/provider_config.hpp"
+#include "actors/worker/pending_call.hpp"
 
-/// The cache keeps, and gives back, only replies that their request can use.
 namespace mkfan::working {
-
-[[nodiscard]] std::string cache_key(const model_request& asked, const provider_config& provider);
-/// Nothing when `answer` leaves the request with no usable reply.
-[[nodiscard]] std::optional<std::string> cache_entry(const model_request& asked, const call_result& answer,
-                                                     instant now);
 
 struct cached_reply {
   call_result reply;
   bool is_vetted = false;  ///< Whether its prompt is known to have been read whole.
 };
 
-/// Nothing when the entry is no usable reply to `asked`.
-[[nodiscard]] std::optional<cached_reply> read_cache_entry(std::string_view stored,
-                                                           const model_request& asked,
-                                                           const provider_config& provider);
+/// Says what a session reads from the cache and writes to it. The cache keeps, and gives back, only replies
+/// that their request can use.
+class reply_cache {
+public:
+  explicit reply_cache(const provider_config& provider) : provider_{provider} {}
+
+  void set_enabled(bool is_enabled) { is_enabled_ = is_enabled; }
+
+  /// Nothing for a call that takes no reply from the cache.
+  [[nodiscard]] std::optional<cache_get> lookup_for(const pending_call& call) const;
+  /// Nothing when the entry is no usable reply to `asked`.
+  [[nodiscard]] std::optional<cached_reply> read(std::string_view stored, const model_request& asked) const;
+  /// Nothing when `result` leaves the call with no reply to keep.
+  [[nodiscard]] std::optional<cache_put> entry_for(const pending_call& call, const call_result& result,
+                                                   instant now) const;
+
+private:
+  const provider_config& provider_;
+  bool is_enabled_ = false;
+};
 
 }  // namespace mkfan::working

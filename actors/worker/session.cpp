@@ -20,12 +20,12 @@ std::shared_ptr<const group_brief> brief_of(const std::string& run, const pb::Or
 
 }  // namespace
 
-session::session(worker_context& context, const pb::Offer& offer, run_backends terms)
+session::session(worker_context& context, const pb::Offer& offer, run_backends backends)
     : context_{context},
       run_{offer.run()},
       uid_{offer.uid()},
       link_{context, offer.uid(), offer.epoch()},
-      calls_{context, link_, offer.uid(), std::move(terms)},
+      calls_{context, link_, std::move(backends)},
       busy_at_{context.now} {}
 
 void session::on_offer(const pb::Offer& offer) {
@@ -39,15 +39,17 @@ void session::on_offer(const pb::Offer& offer) {
   if (offer.epoch() > link_.epoch()) {
     link_.start_over(offer.epoch());
   }
-  offered_ = offered_ || offer.has_work();
+  if (offer.has_work()) {
+    prospect_ = std::max(prospect_, prospect::offered);
+  }
 }
 
 void session::on_nudge() {
-  nudged_ = offered_ = true;
+  prospect_ = prospect::nudged;
 }
 
 void session::on_orders(pb::Orders orders) {
-  if (over_ || !link_.expects(orders)) {
+  if (is_over() || !link_.expects(orders)) {
     return;
   }
   if (orders.rejoin()) {
@@ -56,7 +58,7 @@ void session::on_orders(pb::Orders orders) {
   }
   const pb::Sync& read = link_.acknowledge();
   if (read.session().gone()) {
-    over_ = true;
+    state_ = state::over;
     return;
   }
   calls_.configure(orders);
@@ -64,20 +66,23 @@ void session::on_orders(pb::Orders orders) {
     revoke(key_of(task));
   }
   for (const pb::Report& stored : read.reports()) {
-    acknowledged(stored);
+    on_acknowledged(stored);
   }
   for (const std::uint64_t permit : orders.permits()) {
-    calls_.granted(permit);
+    calls_.on_granted(permit);
   }
-  take(orders);
-  offered_ = offered_ || orders.more();
+  wake_parents(orders);
+  start_tasks(orders);
+  if (orders.more()) {
+    prospect_ = std::max(prospect_, prospect::offered);
+  }
   dismissed_ = dismissed_ || orders.leave();
-  if (leaving_ || dismissed_) {
+  if (state_ == state::leaving || dismissed_) {
     leave();
   }
 }
 
-void session::acknowledged(const pb::Report& report) {
+void session::on_acknowledged(const pb::Report& report) {
   if (report.advanced().has_answer()) {
     cache_.write(key_of(report.advanced()));
   }
@@ -85,7 +90,7 @@ void session::acknowledged(const pb::Report& report) {
   if (sender == nullptr || !report.advanced().has_answer()) {
     return;
   }
-  ++sender->terms.ordinal;
+  ++sender->origin.ordinal;
   if (sender->at == phase::awaiting_ack) {
     begin_call(*sender, std::move(sender->next_call));
   }
@@ -99,23 +104,26 @@ void session::begin_call(job& from, std::shared_ptr<call_request> request) {
     if (std::optional<pb::Call> spare = take_spare(from.spares, id)) {
       const auto answer = std::make_shared<pb::Answer>();
       *answer->mutable_call() = *std::move(spare);
-      conclude(from.terms.job, {answer});
+      on_completed({from.origin.job.number, answer});
       return;
     }
   }
-  calls_.begin(from.terms, std::move(request));
+  calls_.begin(from.origin, std::move(request));
 }
 
-void session::take(pb::Orders& orders) {
+void session::wake_parents(pb::Orders& orders) {
   for (pb::Advanced& wake : *orders.mutable_wakes()) {
-    if (job* parent = find(key_of(wake)); parent != nullptr && parent->at == phase::waiting) {
-      parent->at = phase::thinking;
-      ++parent->terms.ordinal;
+    if (job* parent = find(key_of(wake)); parent != nullptr && parent->at == phase::awaiting_group) {
+      parent->at = phase::stepping;
+      ++parent->origin.ordinal;
       ++active_;
-      context_.effects.emplace_back(resume_branch{
-          {uid_, parent->terms.job}, std::make_shared<pb::Answer>(std::move(*wake.mutable_answer()))});
+      context_.effects.emplace_back(
+          resume_branch{parent->origin.job, std::make_shared<pb::Answer>(std::move(*wake.mutable_answer()))});
     }
   }
+}
+
+void session::start_tasks(pb::Orders& orders) {
   std::map<std::uint64_t, std::shared_ptr<const group_brief>> groups;
   for (const pb::Orders::GroupPlan& sent : orders.plans()) {
     groups.emplace(sent.group(), brief_of(run_, sent));
@@ -128,7 +136,7 @@ void session::take(pb::Orders& orders) {
     }
     const std::uint64_t number = ++context_.last_job;
     const auto ordinal = static_cast<std::uint64_t>(assignment.history().answers_size());
-    jobs_.emplace(number, job{.terms = {number, group->second, task, ordinal, assignment.fresh()},
+    jobs_.emplace(number, job{.origin = {{uid_, number}, group->second, task, ordinal, assignment.fresh()},
                               .spares = std::move(*assignment.mutable_spares())});
     numbers_.emplace(task, number);
     ++active_;
@@ -141,38 +149,38 @@ void session::stepped(std::uint64_t number, branch_step step) {
   if (found == jobs_.end()) {
     return;
   }
-  job& thinker = found->second;
+  job& stepper = found->second;
   if (auto* made = std::get_if<pb::Report>(&step)) {
     const bool finished = made->advanced().has_outcome();
-    report(thinker, std::move(*made));
-    thinker.at = phase::waiting;
+    report(stepper, std::move(*made));
+    stepper.at = phase::awaiting_group;
     --active_;
     if (finished) {
       ++context_.tasks_done;
-      numbers_.erase(thinker.terms.task);
+      numbers_.erase(stepper.origin.task);
       jobs_.erase(found);
       return;
     }
-  } else if (thinker.answer) {
-    report(thinker, {});
-    thinker.at = phase::awaiting_ack;
+  } else if (stepper.answer) {
+    report(stepper, {});
+    stepper.at = phase::awaiting_ack;
   }
   if (const auto* damage = std::get_if<broken>(&step)) {
-    const std::string name = caller::branch_of(thinker.terms);
+    const std::string name = stepper.origin.task_name();
     calls_.fail(fmt::format("{}: {}{}{}", damage->code, name, name.empty() ? "" : ": ", damage->why));
     release(number);
-  } else if (leaving_) {
+  } else if (state_ != state::working) {
     release(number);
-  } else if (thinker.at == phase::awaiting_ack) {
-    thinker.next_call = std::get<std::shared_ptr<call_request>>(std::move(step));
-  } else if (thinker.at == phase::thinking) {
-    begin_call(thinker, std::get<std::shared_ptr<call_request>>(std::move(step)));
+  } else if (stepper.at == phase::awaiting_ack) {
+    stepper.next_call = std::get<std::shared_ptr<call_request>>(std::move(step));
+  } else if (stepper.at == phase::stepping) {
+    begin_call(stepper, std::get<std::shared_ptr<call_request>>(std::move(step)));
   }
 }
 
 void session::report(job& from, pb::Report made) {
-  set_key(*made.mutable_advanced(), from.terms.task);
-  made.set_ordinal(from.terms.ordinal);
+  set_key(*made.mutable_advanced(), from.origin.task);
+  made.set_ordinal(from.origin.ordinal);
   if (const std::shared_ptr<pb::Answer> answer = std::move(from.answer)) {
     *made.mutable_advanced()->mutable_answer() = std::move(*answer);
   }
@@ -180,33 +188,38 @@ void session::report(job& from, pb::Report made) {
 }
 
 void session::on_cache_get(std::uint64_t number, const std::optional<std::string>& stored) {
-  conclude(number, calls_.on_cache_get(number, stored));
+  if (std::optional<completed_call> completed = calls_.on_cache_get(number, stored)) {
+    on_completed(*std::move(completed));
+  }
 }
 
 void session::on_result(std::uint64_t number, call_result result) {
-  conclude(number, calls_.on_result(number, std::move(result)));
+  if (std::optional<completed_call> completed = calls_.on_result(number, std::move(result))) {
+    on_completed(*std::move(completed));
+  }
 }
 
-void session::conclude(std::uint64_t number, caller::verdict verdict) {
-  const auto found = jobs_.find(number);
+void session::on_completed(completed_call call) {
+  const auto found = jobs_.find(call.job);
   if (found == jobs_.end()) {
     return;
   }
-  if (verdict.dropped) {
-    release(number);
-  } else if (verdict.answer) {
-    if (verdict.for_cache) {
-      cache_.add(found->second.terms.task, *std::move(verdict.for_cache));
-    }
-    found->second.at = phase::thinking;
-    found->second.answer = verdict.answer;
-    context_.effects.emplace_back(resume_branch{{uid_, number}, std::move(verdict.answer)});
+  if (!call.answer) {
+    release(call.job);
+    return;
   }
+  job& asker = found->second;
+  if (call.for_cache) {
+    cache_.add(asker.origin.task, *std::move(call.for_cache));
+  }
+  asker.at = phase::stepping;
+  asker.answer = call.answer;
+  context_.effects.emplace_back(resume_branch{asker.origin.job, std::move(call.answer)});
 }
 
 void session::leave() {
-  leaving_ = true;
-  calls_.stand_down();
+  state_ = std::max(state_, state::leaving);
+  calls_.stop_probing();
   std::vector<std::uint64_t> idle;
   for (const auto& [number, each] : jobs_) {
     if (!each.answer && calls_.cancel(number)) {
@@ -220,7 +233,7 @@ void session::leave() {
 }
 
 void session::abandon() {
-  over_ = leaving_ = true;
+  state_ = state::over;
   cache_.write_all();
   while (!jobs_.empty()) {
     remove(jobs_.begin()->first);
@@ -238,16 +251,16 @@ void session::revoke(task_key task) {
   link_.drop_reports_of(task);
   cache_.write(task);
   if (const job* held = find(task)) {
-    remove(held->terms.job);
+    remove(held->origin.job.number);
   }
 }
 
-/// A call of it that is in flight still lands, and is billed.
+/// A call of it that is in flight still completes, and is billed.
 void session::remove(std::uint64_t number) {
   const auto removed = jobs_.extract(number);
   static_cast<void>(calls_.cancel(number));
-  numbers_.erase(removed.mapped().terms.task);
-  active_ -= removed.mapped().at == phase::waiting ? 0 : 1;
+  numbers_.erase(removed.mapped().origin.task);
+  active_ -= removed.mapped().at == phase::awaiting_group ? 0 : 1;
   context_.effects.emplace_back(stop_branch{{uid_, number}});
 }
 
@@ -257,35 +270,49 @@ session::job* session::find(task_key task) {
 }
 
 void session::tick() {
-  if (over_) {
+  if (is_over()) {
     return;
   }
-  for (auto& [number, settled] : calls_.tick()) {
-    conclude(number, std::move(settled));
+  for (completed_call& completed : calls_.tick()) {
+    on_completed(std::move(completed));
   }
   link_.resend_if_due();
-  if (!jobs_.empty() || offered_ || link_.has_news() || link_.wanted() > 0) {
+  if (!jobs_.empty() || expects_work()) {
     busy_at_ = context_.now;
   }
-  if (!leaving_ && (context_.now - busy_at_ >= longest_idle || calls_.has_failed())) {
+  if (state_ == state::working && (context_.now - busy_at_ >= longest_idle || calls_.has_failed())) {
     leave();
   }
-  over_ = leaving_ && !link_.has_joined();
+  if (state_ == state::leaving && !link_.has_joined()) {  // Nobody waits for its goodbye.
+    state_ = state::over;
+  }
 }
 
-bool session::is_hungry() const {
-  return !leaving_ && !link_.is_overdue() && !cache_.is_backed_up() &&
-         (offered_ || link_.has_news() || link_.wanted() > 0);
+bool session::expects_work() const {
+  return prospect_ != prospect::none || link_.has_news() || link_.wanted() > 0;
+}
+
+bool session::wants_tasks() const {
+  return state_ == state::working && !link_.is_overdue() && !cache_.is_backed_up() && expects_work();
+}
+
+bool session::is_ready_for_goodbye() const {
+  return state_ == state::leaving && jobs_.empty() && calls_.empty() && !cache_.is_busy() &&
+         link_.fits_one_sync();
+}
+
+/// A supervisor that knows the session is owed a Joining, a changed status, and a heartbeat.
+bool session::owes_status(const status& current) const {
+  const bool has_changed =
+      current.note != sent_status_.note || (sent_status_.is_caching && !current.is_caching);
+  return link_.has_joined() && (link_.must_join() || has_changed || context_.now >= link_.next_wake());
 }
 
 void session::sync(std::size_t want) {
-  const bool says_goodbye =
-      leaving_ && jobs_.empty() && calls_.empty() && !cache_.is_busy() && link_.fits_one_sync();
-  const std::string note = calls_.note();
-  const bool is_outdated = note != said_note_ || (said_caching_ && !cache_.is_busy());
-  const bool owes_word =
-      link_.has_joined() && (link_.must_join() || is_outdated || context_.now >= link_.next_wake());
-  if (!(want > 0 && offered_) && !link_.has_news() && !nudged_ && !says_goodbye && !owes_word) {
+  status current{calls_.note(), cache_.is_busy()};
+  const bool says_goodbye = is_ready_for_goodbye();
+  const bool collects = prospect_ == prospect::nudged || (prospect_ == prospect::offered && want > 0);
+  if (!collects && !link_.has_news() && !says_goodbye && !owes_status(current)) {
     return;
   }
   pb::Sync& sync = link_.next();
@@ -294,10 +321,11 @@ void session::sync(std::size_t want) {
     list_holdings(*sync.mutable_joining());
   }
   sync.mutable_session()->set_gone(says_goodbye);
-  sync.set_note(said_note_ = note);
-  sync.set_caching(said_caching_ = cache_.is_busy());
-  nudged_ = false;
-  offered_ = offered_ && cache_.is_backed_up();
+  sync.set_note(current.note);
+  sync.set_caching(current.is_caching);
+  sent_status_ = std::move(current);
+  // While the cache is backed up the Sync asks for no tasks, so an offer still stands.
+  prospect_ = cache_.is_backed_up() ? std::min(prospect_, prospect::offered) : prospect::none;
   served_at_ = want > 0 ? context_.now : served_at_;
   link_.send(want);
 }
@@ -308,7 +336,7 @@ void session::list_holdings(pb::Joining& joining) const {
     ordinals.emplace(key_of(unread.advanced()), unread.ordinal());
   }
   for (const auto& [number, each] : jobs_) {
-    ordinals.emplace(each.terms.task, each.terms.ordinal);
+    ordinals.emplace(each.origin.task, each.origin.ordinal);
   }
   for (const auto& [task, ordinal] : ordinals) {
     pb::TaskId& held = *joining.add_holding();
@@ -318,10 +346,10 @@ void session::list_holdings(pb::Joining& joining) const {
 }
 
 instant session::next_wake() const {
-  if (over_ || !link_.has_joined()) {
+  if (is_over() || !link_.has_joined()) {
     return never;
   }
-  const bool may_idle = jobs_.empty() && !offered_ && !leaving_;
+  const bool may_idle = jobs_.empty() && prospect_ == prospect::none && state_ == state::working;
   return std::min({link_.next_wake(), calls_.next_wake(), cache_.next_wake(),
                    may_idle ? busy_at_ + longest_idle : never});
 }

@@ -6,11 +6,12 @@
 
 namespace mkfan::working {
 
-/// A worker's stretch of work on one run: the tasks that it holds, and how far each has come. A task makes
-/// its next call only once the journal has its last answer, so a crash loses one reply of it at most.
+/// A worker's part in one run, from joining to goodbye: the tasks that it holds, and how far each has come. A
+/// task makes its next call only once the journal has its last answer, so a crash loses one reply of it at
+/// most.
 class session {
 public:
-  session(worker_context& context, const pb::Offer& offer, run_backends terms);
+  session(worker_context& context, const pb::Offer& offer, run_backends backends);
 
   void on_offer(const pb::Offer& offer);
   void on_nudge();
@@ -23,14 +24,14 @@ public:
     return calls_.start(number);
   }
 
-  /// Gives back every task, after the calls in flight have landed, and then says goodbye.
+  /// Gives back every task, after the calls in flight have completed, and then says goodbye.
   void leave();
   /// The run is over: nothing more is reported.
   void abandon();
 
   /// Does what time has made due.
   void tick();
-  [[nodiscard]] bool can_sync() const { return link_.is_idle() && !over_; }
+  [[nodiscard]] bool can_sync() const { return link_.is_idle() && !is_over(); }
   /// Sends a Sync if it has a reason to. @pre `can_sync()`
   void sync(std::size_t want);
   [[nodiscard]] instant next_wake() const;
@@ -38,37 +39,63 @@ public:
   [[nodiscard]] const std::string& run() const { return run_; }
   [[nodiscard]] const sync_link& link() const { return link_; }
   [[nodiscard]] const std::string& provider() const { return calls_.provider().name; }
-  /// Whether it would take more tasks.
-  [[nodiscard]] bool is_hungry() const;
+  [[nodiscard]] bool wants_tasks() const;
   /// Tasks that take a slot: all but those that wait for a group.
   [[nodiscard]] std::size_t active() const { return active_; }
-  /// Of those, how many wait for the supervisor's leave.
-  [[nodiscard]] std::size_t asking() const { return std::min(calls_.asking(), active_); }
+  /// Of those, how many wait for a permit.
+  [[nodiscard]] std::size_t awaiting_permits() const { return std::min(calls_.awaiting_permits(), active_); }
+  /// Whether it leaves because the supervisor has told it to.
   [[nodiscard]] bool was_dismissed() const { return dismissed_; }
-  [[nodiscard]] bool is_over() const { return over_; }
+  [[nodiscard]] bool is_over() const { return state_ == state::over; }
   [[nodiscard]] bool has_call(std::uint64_t number) const { return calls_.has(number); }
   /// When it last asked for tasks.
   [[nodiscard]] instant served_at() const { return served_at_; }
 
 private:
-  enum class phase { thinking, calling, awaiting_ack, waiting };
+  /// It only moves forward.
+  enum class state {
+    working,
+    leaving,  ///< It takes no tasks and begins no calls, and says goodbye once it holds none.
+    over,     ///< It sends nothing more, and the worker removes it.
+  };
+  /// Whether the supervisor may have something that the last Orders did not bring.
+  enum class prospect {
+    none,
+    offered,  ///< Tasks: worth a Sync when there are free slots.
+    nudged,   ///< Something for this session: worth a Sync in any case.
+  };
+  /// What every Sync tells of the session, for those who watch the run or wait for its end.
+  struct status {
+    std::string note;
+    bool is_caching = false;
+  };
+  enum class phase {
+    stepping,        ///< Its branch works out the next step.
+    calling,         ///< `caller` has its call.
+    awaiting_ack,    ///< Its last answer is reported, and not yet in the journal.
+    awaiting_group,  ///< It has opened a group, and takes no slot until that closes.
+  };
   struct job {
-    caller::order terms;
-    phase at = phase::thinking;
+    call_origin origin;
+    phase at = phase::stepping;
     std::shared_ptr<pb::Answer> answer;       ///< Given to the branch, and not reported yet.
     std::shared_ptr<call_request> next_call;  ///< Made once that answer is acknowledged.
     spare_list spares;
   };
 
-  void take(pb::Orders& orders);
-  void acknowledged(const pb::Report& report);
+  void wake_parents(pb::Orders& orders);
+  void start_tasks(pb::Orders& orders);
+  void on_acknowledged(const pb::Report& report);
   void begin_call(job& from, std::shared_ptr<call_request> request);
-  void conclude(std::uint64_t number, caller::verdict verdict);
+  void on_completed(completed_call call);
   void report(job& from, pb::Report made);
   void release(std::uint64_t number);
   void revoke(task_key task);
   void remove(std::uint64_t number);
   void list_holdings(pb::Joining& joining) const;
+  [[nodiscard]] bool expects_work() const;
+  [[nodiscard]] bool is_ready_for_goodbye() const;
+  [[nodiscard]] bool owes_status(const status& current) const;
   [[nodiscard]] job* find(task_key task);
 
   worker_context& context_;
@@ -77,16 +104,13 @@ private:
   sync_link link_;
   caller calls_;
   cache_writer cache_{context_};
-  bool said_caching_ = false;
-  std::string said_note_;
   std::unordered_map<std::uint64_t, job> jobs_;
-  std::unordered_map<task_key, std::uint64_t> numbers_;
+  std::unordered_map<task_key, std::uint64_t> numbers_;  ///< Of the jobs.
   std::size_t active_ = 0;
-  bool offered_ = true;  ///< There may be work that the last Orders did not bring.
-  bool nudged_ = false;
-  bool leaving_ = false;
+  state state_ = state::working;
   bool dismissed_ = false;
-  bool over_ = false;
+  prospect prospect_ = prospect::offered;
+  status sent_status_;
   instant busy_at_;
   instant served_at_{0};
 };

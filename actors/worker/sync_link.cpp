@@ -33,7 +33,7 @@ sync_link::sync_link(worker_context& context, std::uint64_t uid, std::uint64_t e
   session.set_lease_ms(static_cast<std::uint32_t>(to_ms(context.settings.lease)));
 }
 
-void sync_link::leave_behind() const {
+void sync_link::save_account() const {
   if (!is_idle() || !sent_.sync().session().gone()) {
     return;
   }
@@ -72,17 +72,16 @@ void sync_link::send(std::size_t want) {
     *next().add_reports() = std::move(*sync.mutable_reports(later));
   }
   sync.mutable_reports()->DeleteSubrange(sent_now, sync.reports_size() - sent_now);
-  has_joined_ = true;
   sync.set_seq(++seq_);
   sync.set_want(static_cast<std::uint32_t>(want));
   outstanding_ = seal_envelope(sent_, context_.settings.name);
-  must_join_ = false;
+  state_ = state::awaiting_orders;
   transmit();
 }
 
 void sync_link::resend_if_due() {
   if (!is_idle() && context_.now >= next_wake()) {
-    resent_ = true;
+    state_ = state::overdue;
     transmit();
   }
 }
@@ -98,7 +97,7 @@ bool sync_link::expects(const pb::Orders& orders) const {
 
 const pb::Sync& sync_link::acknowledge() {
   outstanding_.clear();
-  resent_ = false;
+  state_ = state::acknowledged;
   sent_.mutable_sync()->clear_want();
   return sent_.sync();
 }
@@ -118,7 +117,7 @@ void sync_link::start_over(std::uint64_t epoch) {
   next().clear_asks();
   next().clear_settled();
   epoch_ = epoch;
-  must_join_ = true;
+  state_ = has_joined() ? state::must_rejoin : state::unjoined;
 }
 
 void sync_link::drop_reports_of(task_key task) {

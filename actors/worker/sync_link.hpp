@@ -5,8 +5,8 @@
 
 namespace mkfan::working {
 
-/// A worker's side of the talk with one run's supervisor. One Sync is outstanding at a time and is repeated
-/// until its Orders come; what happens meanwhile gathers in the next.
+/// A worker's side of the exchange with one run's supervisor. One Sync is outstanding at a time and is
+/// repeated until its Orders come; what happens meanwhile gathers in the next.
 class sync_link {
 public:
   sync_link(worker_context& context, std::uint64_t uid, std::uint64_t epoch);
@@ -17,13 +17,14 @@ public:
   [[nodiscard]] std::uint64_t session() const { return next().session().id(); }
   [[nodiscard]] std::uint64_t epoch() const { return epoch_; }
 
-  [[nodiscard]] bool is_idle() const { return outstanding_.empty(); }
-  [[nodiscard]] bool must_join() const { return must_join_; }
-  [[nodiscard]] bool has_joined() const { return has_joined_; }
+  /// Whether no Sync is outstanding.
+  [[nodiscard]] bool is_idle() const { return state_ != state::awaiting_orders && !is_overdue(); }
+  [[nodiscard]] bool must_join() const { return state_ == state::unjoined || state_ == state::must_rejoin; }
+  [[nodiscard]] bool has_joined() const { return state_ != state::unjoined; }
   [[nodiscard]] bool has_news() const;
   /// The slots promised to the outstanding Sync. They are taken back once it is overdue.
   [[nodiscard]] std::size_t wanted() const { return is_overdue() ? 0 : sent_.sync().want(); }
-  [[nodiscard]] bool is_overdue() const { return resent_; }
+  [[nodiscard]] bool is_overdue() const { return state_ == state::overdue; }
   /// Whether all the reports that have gathered can go at once.
   [[nodiscard]] bool fits_one_sync() const { return reports_that_fit() == next().reports_size(); }
   [[nodiscard]] instant next_wake() const;
@@ -39,10 +40,19 @@ public:
   void start_over(std::uint64_t epoch);
   void drop_reports_of(task_key task);
   [[nodiscard]] std::uint64_t new_permit_id() { return ++last_permit_; }
-  /// Keeps the account for the worker's next session on the run, if the supervisor has its last word.
-  void leave_behind() const;
+  /// Keeps the account for the worker's next session on the run, if the supervisor has acknowledged its
+  /// goodbye.
+  void save_account() const;
 
 private:
+  enum class state {
+    unjoined,         ///< Nothing has been sent. The first Sync is a Joining.
+    awaiting_orders,  ///< A Sync is outstanding,
+    overdue,          ///< and has been sent again.
+    acknowledged,     ///< The supervisor has read every Sync.
+    must_rejoin,      ///< It has not, or there is a new one. The next Sync is a Joining.
+  };
+
   [[nodiscard]] int reports_that_fit() const;
   void transmit();
 
@@ -51,12 +61,10 @@ private:
   std::uint64_t epoch_;
   std::uint64_t seq_ = 0;
   std::uint64_t last_permit_ = 0;
-  bool has_joined_ = false;
-  bool must_join_ = true;
-  bool resent_ = false;
+  state state_ = state::unjoined;
   pb::Envelope next_;
   pb::Envelope sent_;
-  std::string outstanding_;
+  std::string outstanding_;  ///< The bytes of `sent_`, until it is acknowledged.
   instant sent_at_{0};
 };
 

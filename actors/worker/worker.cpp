@@ -44,10 +44,10 @@ void worker::on_offer(const pb::Offer& offer) {
        context_.now < snoozed->second.until)) {
     return;
   }
-  if (auto terms = backends_->accept(offer.needs())) {
-    sessions_.emplace(offer.uid(), std::make_unique<session>(context_, offer, *std::move(terms)));
+  if (auto backends = backends_->accept(offer.needs())) {
+    sessions_.emplace(offer.uid(), std::make_unique<session>(context_, offer, *std::move(backends)));
   } else {
-    decline(offer, terms.error());
+    decline(offer, backends.error());
   }
 }
 
@@ -61,10 +61,10 @@ void worker::decline(const pb::Offer& offer, const std::string& reason) {
   message.mutable_sync()->set_declined(reason);
   context_.effects.emplace_back(publish{subjects::supervisor(offer.uid(), offer.epoch()),
                                         seal_envelope(message, context_.settings.name)});
-  stay_away(offer.uid(), offer.epoch());
+  snooze_run(offer.uid(), offer.epoch());
 }
 
-void worker::stay_away(std::uint64_t uid, std::uint64_t epoch) {
+void worker::snooze_run(std::uint64_t uid, std::uint64_t epoch) {
   std::erase_if(snoozes_, [&](const auto& old) { return old.second.until + longest_snooze < context_.now; });
   snooze& pause = snoozes_[uid];
   const duration length = pause.epoch == epoch ? std::min(2 * pause.length, longest_snooze) : first_snooze;
@@ -123,14 +123,17 @@ void worker::drain() {
 std::vector<effect> worker::flush(instant now) {
   context_.now = now;
   for (auto each = sessions_.begin(); each != sessions_.end();) {
-    each->second->tick();
-    if (each->second->is_over() && each->second->was_dismissed()) {
-      stay_away(each->first, each->second->link().epoch());
+    session& current = *each->second;
+    current.tick();
+    if (!current.is_over()) {
+      ++each;
+      continue;
     }
-    if (each->second->is_over()) {
-      each->second->link().leave_behind();
+    if (current.was_dismissed()) {
+      snooze_run(each->first, current.link().epoch());
     }
-    each = each->second->is_over() ? sessions_.erase(each) : std::next(each);
+    current.link().save_account();
+    each = sessions_.erase(each);
   }
   context_.calls.pump(now, [this](job_id job) {
     session* owner = find(job.run);
@@ -145,10 +148,10 @@ std::vector<effect> worker::flush(instant now) {
 void worker::share_slots() {
   std::vector<session*> ready;
   std::size_t taken = 0;
-  std::size_t hungry = 0;
+  std::size_t wanting = 0;
   for (const auto& [uid, each] : sessions_) {
-    taken += each->active() - each->asking() + each->link().wanted();
-    hungry += each->is_hungry() ? 1 : 0;
+    taken += each->active() - each->awaiting_permits() + each->link().wanted();
+    wanting += each->wants_tasks() ? 1 : 0;
     if (each->can_sync()) {
       ready.push_back(each.get());
     }
@@ -157,10 +160,11 @@ void worker::share_slots() {
     return std::pair{a->active(), a->served_at()} < std::pair{b->active(), b->served_at()};
   });
   const std::size_t slots = context_.settings.slots;
-  const std::size_t share = (slots + hungry - 1) / std::max<std::size_t>(1, hungry);
+  const std::size_t share = (slots + wanting - 1) / std::max<std::size_t>(1, wanting);
   for (session* each : ready) {
-    const std::size_t room = std::min(minus(slots, taken + each->asking()), minus(share, each->active()));
-    each->sync(each->is_hungry() ? room : 0);
+    const std::size_t room =
+        std::min(minus(slots, taken + each->awaiting_permits()), minus(share, each->active()));
+    each->sync(each->wants_tasks() ? room : 0);
     taken += each->link().wanted();
   }
 }

@@ -46,7 +46,7 @@ private:
 
   void on_offer(const pb::Offer& offer);
   void decline(const pb::Offer& offer, const std::string& reason);
-  void stay_away(std::uint64_t uid, std::uint64_t epoch);
+  void snooze_run(std::uint64_t uid, std::uint64_t epoch);
   void share_slots();
   [[nodiscard]] session* find(std::uint64_t uid);
   [[nodiscard]] session* find_by_id(std::uint64_t session_id);

@@ -14,7 +14,7 @@ struct worker_settings {
   std::function<std::uint64_t()> random;
 };
 
-/// Where a session stood when it said goodbye.
+/// A session's account as of its goodbye.
 struct past_session {
   pb::Session totals;
   std::uint64_t seq = 0;

@@ -33,13 +33,13 @@ cut_watch::finding cut_watch::observe(prompt_count reply) {
   most = std::max(most, reply.bytes);
   const bool is_odd = reply.bytes * 10 >= least * 11 || reply.bytes * 10 <= most * 9 ||
                       bytes > reply.tokens * most_bytes_per_token || fills_a_window(reply.tokens);
-  const finding known = settle(reply);
+  const finding known = classify(reply);
   const finding found = known == finding::doubtful && !is_odd ? finding::whole : known;
   passed += found == finding::whole ? 1 : 0;
   return found;
 }
 
-cut_watch::finding cut_watch::settle(prompt_count doubted) const {
+cut_watch::finding cut_watch::classify(prompt_count doubted) const {
   if (std::ranges::any_of(cuts_, [&](const known_cut& each) { return each.left.matches(doubted.tokens); })) {
     return finding::cut;
   }

@@ -34,7 +34,7 @@ public:
 
   [[nodiscard]] finding observe(prompt_count reply);
   /// What the probes so far say of a reply that was `doubtful`.
-  [[nodiscard]] finding settle(prompt_count doubted) const;
+  [[nodiscard]] finding classify(prompt_count doubted) const;
   /// Learns from the probe of `doubted`, and returns `whole` or `cut`. `padded` has no tokens if the server
   /// refused it as too long, which one that cuts would not.
   finding probed(prompt_count doubted, prompt_count padded);

@@ -26,7 +26,7 @@ public:
   /// This node's share of the configured limits; 0 for none.
   void set_limits(double requests_per_minute, double tokens_per_minute, instant now);
 
-  /// `never` while a call has to land first.
+  /// `never` while a call has to complete first.
   [[nodiscard]] instant ready_at() const;
   [[nodiscard]] bool paused(instant now) const { return now < paused_until_; }
 

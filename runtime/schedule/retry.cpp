@@ -74,7 +74,7 @@ retry_decision retry_policy::decide(const attempt& made, call_record& call, doub
   if (result.status == call_status::throttled) {
     return after_refusal(made, call, others_work, jitter);
   }
-  if (call.retries_used < terms.retries && (has_replies_ || !is_forbidden(result))) {
+  if (call.retries_used < limits.retries && (has_replies_ || !is_forbidden(result))) {
     if (has_replies_ && trouble_->calls >= calls_worth_a_probe && trouble_->probes == 0) {
       ask_for_probe(trouble_->since + failing_worth_a_probe);
     }
@@ -89,12 +89,12 @@ retry_decision retry_policy::decide(const attempt& made, call_record& call, doub
 retry_decision retry_policy::after_refusal(const attempt& made, call_record& call, bool others_work,
                                            double jitter) {
   const instant gives_up =
-      call.first_refusal.emplace(call.first_refusal.value_or(made.ended)) + terms.patience;
+      call.first_refusal.emplace(call.first_refusal.value_or(made.ended)) + limits.patience;
   const std::optional<duration> asked = made.result.retry_after;
   if (made.ended >= gives_up && others_work) {
     return {retry_decision::answer};
   }
-  if (made.ended >= gives_up || asked > terms.patience) {
+  if (made.ended >= gives_up || asked > limits.patience) {
     trouble_->is_urgent = true;
     return hold(made.ended);
   }
@@ -102,7 +102,7 @@ retry_decision retry_policy::after_refusal(const attempt& made, call_record& cal
       asked.value_or(doubling(first_backoff / 2, call.refusals, longest_wait_after_refusal, jitter));
   ++call.refusals;
   if (trouble_->probes == 0) {
-    ask_for_probe(trouble_->since + std::min(throttling_worth_a_probe, terms.patience));
+    ask_for_probe(trouble_->since + std::min(throttling_worth_a_probe, limits.patience));
   }
   return {retry_decision::retry, std::min(wait, gives_up - made.ended)};
 }
@@ -170,10 +170,10 @@ void retry_policy::probed(const attempt& probe) {
     return;
   }
   cause_ = works ? cause_ : result.text;
-  const instant gives_up = trouble_->since + terms.patience;
+  const instant gives_up = trouble_->since + limits.patience;
   const bool is_dead = result.status == call_status::fatal && (!result.may_pass || is_forbidden(result));
   const bool is_hopeless = is_dead || trouble_->is_urgent || (!has_replies_ && !is_throttled) ||
-                           result.retry_after.value_or(0ms) > terms.patience;
+                           result.retry_after.value_or(0ms) > limits.patience;
   if (probe.ended >= gives_up || (!works && is_hopeless)) {
     for_held_ = for_held::halt;
     return;
@@ -196,7 +196,7 @@ std::optional<duration> retry_policy::time_left(instant now) const {
       !(trouble_->is_outage || (trouble_->is_throttled && now >= trouble_->since + worth_telling))) {
     return std::nullopt;
   }
-  return std::max<duration>(0s, trouble_->since + terms.patience - now);
+  return std::max<duration>(0s, trouble_->since + limits.patience - now);
 }
 
 }  // namespace mkfan

@@ -13,7 +13,7 @@ inline constexpr std::uint32_t default_retries = 4;
 inline constexpr duration default_timeout = std::chrono::seconds{600};
 inline constexpr duration default_patience = std::chrono::seconds{1800};
 
-struct retry_terms {
+struct retry_limits {
   std::uint32_t retries = default_retries;
   duration patience = default_patience;  ///< For a provider that is down, or a row that it throttles.
 };
@@ -54,7 +54,7 @@ public:
     halt,
   };
 
-  retry_terms terms;
+  retry_limits limits;
 
   /// Tells it that the provider has answered this run, though perhaps not on this worker.
   void note_replies() { has_replies_ = true; }
@@ -73,7 +73,7 @@ public:
   /// may have ended in between, so the call is tried once more.
   [[nodiscard]] bool grants_extra_try(call_record& call) const;
 
-  /// The provider's last word, while it answers no call.
+  /// The provider's latest error, while it answers no call.
   [[nodiscard]] const std::string& cause() const { return cause_; }
   /// How much longer the run will wait; nothing unless it is waiting.
   [[nodiscard]] std::optional<duration> time_left(instant now) const;

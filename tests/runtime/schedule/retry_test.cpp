@@ -48,7 +48,7 @@ protected:
 };
 
 TEST_F(Retry, WaitsDoubleUpToEightSeconds) {
-  policy_.terms.retries = 100;
+  policy_.limits.retries = 100;
   call_record call;
   for (const duration wait : {500ms, 1000ms, 2000ms, 4000ms, 8000ms, 8000ms}) {
     EXPECT_EQ(decide(server_error, call).wait, wait);
@@ -64,7 +64,7 @@ TEST_F(Retry, RetryAfterIsObeyedWithinReason) {
 }
 
 TEST_F(Retry, ThrottlingAdjustingAndQueueingUseNoRetry) {
-  policy_.terms.retries = 0;
+  policy_.limits.retries = 0;
   call_record call;
   EXPECT_EQ(decide(slow_down, call).action, retry_decision::retry);
   EXPECT_EQ(decide({.status = call_status::adjusted}, call).action, retry_decision::retry);
@@ -72,7 +72,7 @@ TEST_F(Retry, ThrottlingAdjustingAndQueueingUseNoRetry) {
 }
 
 TEST_F(Retry, AProbeThatWentLongAfterAFailureLeavesThatCallOneMoreTry) {
-  policy_.terms.retries = 0;
+  policy_.limits.retries = 0;
   call_record call;
   const auto is_tried_again = [&](duration probe_delay) {
     EXPECT_EQ(decide(server_error, call).action, retry_decision::hold);
@@ -94,7 +94,7 @@ TEST_F(Retry, AProviderThatNeverAnsweredHaltsTheRun) {
 }
 
 TEST_F(Retry, ACallThatFailsWhileOthersSucceedFailsAloneWithNoProbe) {
-  policy_.terms.retries = 1;
+  policy_.limits.retries = 1;
   call_record call;
   EXPECT_EQ(decide(no_connection, call).action, retry_decision::retry);
   EXPECT_EQ(last_action({.status = call_status::refused}), retry_decision::answer);
@@ -160,7 +160,7 @@ TEST_F(Retry, AWaitBeyondThePatienceIsSettledByAProbe) {
 }
 
 TEST_F(Retry, ARowThatIsAlwaysThrottledWaitsAloneForThePatience) {
-  policy_.terms.patience = 20s;
+  policy_.limits.patience = 20s;
   call_record call;
   int attempts = 1;
   for (; decide(slow_down, call).action == retry_decision::retry; ++attempts) {

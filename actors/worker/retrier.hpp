@@ -1,0 +1,32 @@
+#pragma once
+
+#include "actors/worker/pending_call.hpp"
+
+namespace mkfan::working {
+
+/// Applies the retry policy to a session's attempts, and times the calls that back off.
+class retrier {
+public:
+  /// The run's limits come before the provider's.
+  void configure(const pb::Orders& orders, const provider_limits& provider);
+
+  [[nodiscard]] retry_policy& policy() { return policy_; }
+  /// How long one attempt may take.
+  [[nodiscard]] duration deadline() const { return deadline_; }
+  /// `jitter` is uniform in [0, 1).
+  [[nodiscard]] retry_decision decide(pending_call& call, const retry_policy::attempt& made, double jitter);
+
+  void back_off(const pending_call& call, instant until) { backing_off_.emplace(until, call.job()); }
+  /// The next call whose wait is over, or null.
+  [[nodiscard]] pending_call* take_due(call_table& calls, instant now);
+  [[nodiscard]] instant next_wake() const {
+    return backing_off_.empty() ? never : backing_off_.begin()->first;
+  }
+
+private:
+  retry_policy policy_;
+  duration deadline_ = default_timeout;
+  std::multimap<instant, std::uint64_t> backing_off_;  ///< Jobs, by when they go again.
+};
+
+}  // namespace mkfan::working
