@@ -25,11 +25,11 @@ bool same_totals(const pb::Session& a, const pb::Session& b) {
 }  // namespace
 
 void admission::settle(const pb::Sync& sync) {
-  const ledger::account* before = journal_.state().money().find(sync.session().id());
+  const ledger::account* before = recorder_.state().money().find(sync.session().id());
   pb::Accounted change;
   *change.mutable_session() = sync.session();
   change.mutable_session()->clear_permits();
-  // A goodbye comes after the last call has landed, but may cross a grant that will never be used.
+  // A goodbye comes after the last call has completed, but may cross a grant that will never be used.
   if (before != nullptr && (sync.has_joining() || sync.session().gone())) {
     const std::set<std::uint64_t> open{sync.joining().permits().begin(), sync.joining().permits().end()};
     for (const auto& [id, worst] : before->permits) {
@@ -53,7 +53,7 @@ void admission::settle(const pb::Sync& sync) {
     tokens_.correct(static_cast<double>(surprise));
   }
   if (before == nullptr || !change.settled().empty() || !same_totals(before->session, change.session())) {
-    journal_.record([&](pb::Record& out) { *out.mutable_accounted() = std::move(change); });
+    recorder_.record([&](pb::Record& out) { *out.mutable_accounted() = std::move(change); });
   }
 }
 
@@ -62,7 +62,7 @@ void admission::ask(std::uint64_t session, pb::Ask wanted) {
     queue_.emplace_back(session, std::move(wanted));
     return;
   }
-  journal_.record([&](pb::Record& out) { out.set_allocated_intended(wanted.release_intent()); });
+  recorder_.record([&](pb::Record& out) { out.set_allocated_intended(wanted.release_intent()); });
   clients_[session].granted.push_back(wanted.permit().id());
 }
 
@@ -73,23 +73,23 @@ void admission::forget(std::uint64_t session) {
 
 void admission::write_off(std::uint64_t session) {
   forget(session);
-  journal_.record([&](pb::Record& out) {
+  recorder_.record([&](pb::Record& out) {
     pb::Session& lost = *out.mutable_accounted()->mutable_session() =
-        journal_.state().money().find(session)->session;
+        recorder_.state().money().find(session)->session;
     lost.set_gone(true);
   });
 }
 
 void admission::grant(instant now) {
-  const pb::Head& head = journal_.head();
+  const pb::Head& head = recorder_.head();
   requests_.set_rate(head.limits().rpm() / 60, now);
   tokens_.set_rate(head.limits().tpm() / 60, now);
   if (head.has_stop()) {
     queue_.clear();
   }
   const cost_cap cap = cap_of(head.limits());
-  cost committed = journal_.state().money().committed();
-  const excess_list& excesses = journal_.state().money().excesses();
+  cost committed = recorder_.state().money().committed();
+  const excess_list& excesses = recorder_.state().money().excesses();
   std::map<std::uint64_t, google::protobuf::RepeatedPtrField<pb::Permit>> reserved;
   for (; !queue_.empty() && cap.has_room(committed) && !waits_to_go_alone(!reserved.empty()) &&
          std::max(requests_.ready_at(), tokens_.ready_at()) <= now;
@@ -110,13 +110,13 @@ void admission::grant(instant now) {
   for (auto& [session, permits] : reserved) {
     reserve(session, std::move(permits));
   }
-  if (waits_for_cap() && journal_.state().money().live_permits() == 0) {
+  if (waits_for_cap() && recorder_.state().money().live_permits() == 0) {
     stop_at(cap);
   }
 }
 
 void admission::stop_at(const cost_cap& cap) {
-  const ledger& money = journal_.state().money();
+  const ledger& money = recorder_.state().money();
   const bool by_tokens = cap.tokens && money.committed().tokens >= *cap.tokens;
   std::string hint = fmt::format("go on with `mkfan resume RUN {}`, giving a higher cap",
                                  by_tokens ? "--max-tokens N" : "--max-cost USD");
@@ -126,22 +126,22 @@ void admission::stop_at(const cost_cap& cap) {
                             ? fmt::format("{} tokens", unknown.tokens)
                             : fmt::format("${:.4f}", static_cast<double>(unknown.nano_usd) / nanos_per_usd));
   }
-  journal_.stop(journal_.head().options().rules().suspend_on_budget() ? pb::SUSPENDED : pb::HALT,
-                "cost-exhausted", hint);
+  recorder_.stop(recorder_.head().options().rules().suspend_on_budget() ? pb::SUSPENDED : pb::HALT,
+                 "cost-exhausted", hint);
 }
 
 /// Until a model has billed a call, its worst case is a guess, and so only one call rests on it.
 bool admission::waits_to_go_alone(bool has_just_granted) const {
-  const cost_cap cap = cap_of(journal_.head().limits());
-  const ledger& money = journal_.state().money();
+  const cost_cap cap = cap_of(recorder_.head().limits());
+  const ledger& money = recorder_.state().money();
   return (cap.tokens || cap.nano_usd) && !find_excess(money.excesses(), queue_.front().second.model()) &&
          (has_just_granted || money.live_permits() > 0);
 }
 
 void admission::reserve(std::uint64_t session, google::protobuf::RepeatedPtrField<pb::Permit> permits) {
-  journal_.record([&](pb::Record& out) {
+  recorder_.record([&](pb::Record& out) {
     pb::Session& holder = *out.mutable_accounted()->mutable_session() =
-        journal_.state().money().find(session)->session;
+        recorder_.state().money().find(session)->session;
     *holder.mutable_permits() = std::move(permits);
   });
 }
@@ -169,7 +169,7 @@ bool admission::is_backed_up() const {
 }
 
 bool admission::has_room() const {
-  return cap_of(journal_.head().limits()).has_room(journal_.state().money().committed());
+  return cap_of(recorder_.head().limits()).has_room(recorder_.state().money().committed());
 }
 
 }  // namespace mkfan::supervising

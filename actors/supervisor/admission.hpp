@@ -8,11 +8,11 @@
 
 namespace mkfan::supervising {
 
-/// Gives leave for calls: within the run's cost cap, at the run's pace, and for an effectful tool only once
-/// the intent is in the journal. Every worker asks here, so the cap is one pool at any depth.
+/// Grants permits for calls: within the run's cost cap, at the run's pace, and for an effectful tool only
+/// once the intent is in the journal. Every worker asks here, so the cap is one pool at any depth.
 class admission {
 public:
-  explicit admission(recorder& journal) : journal_{journal} {}
+  explicit admission(recorder& records) : recorder_{records} {}
 
   /// Books a session's new totals, and frees what its settled permits reserved.
   void settle(const pb::Sync& sync);
@@ -30,7 +30,7 @@ public:
   [[nodiscard]] instant next_wake() const;
   /// So many calls wait that more tasks would only take slots from other runs.
   [[nodiscard]] bool is_backed_up() const;
-  /// Calls wait for others to settle.
+  /// Calls wait for other calls' permits to be settled.
   [[nodiscard]] bool waits_for_cap() const { return !queue_.empty() && !has_room(); }
 
 private:
@@ -45,7 +45,7 @@ private:
   void stop_at(const cost_cap& cap);
   void reserve(std::uint64_t session, google::protobuf::RepeatedPtrField<pb::Permit> permits);
 
-  recorder& journal_;
+  recorder& recorder_;
   std::deque<std::pair<std::uint64_t, pb::Ask>> queue_;
   std::map<std::uint64_t, client> clients_;
   pacer requests_;

@@ -25,8 +25,8 @@ bool awaits_early_verdict(const open_group& group) {
 
 }  // namespace
 
-backlog::backlog(recorder& journal, std::function<bool(task_key)> is_held)
-    : journal_{journal}, is_held_{std::move(is_held)} {}
+backlog::backlog(recorder& records, std::function<bool(task_key)> is_held)
+    : recorder_{records}, is_held_{std::move(is_held)} {}
 
 backlog::rank backlog::rank_of(const open_group& group) {
   return {-static_cast<std::int64_t>(group.header().depth()), group.header().id()};
@@ -34,16 +34,16 @@ backlog::rank backlog::rank_of(const open_group& group) {
 
 void backlog::add_group(const open_group& group) {
   const pb::Group& header = group.header();
-  lanes_.emplace(header.id(), lane{&group, chunk_window{header.items()}, chunk_window{header.seeds()}});
+  cursors_.emplace(header.id(), cursor{&group, chunk_window{header.items()}, chunk_window{header.seeds()}});
   stocked_.insert(rank_of(group));
   if (group.startable() < header.width()) {
-    unsown_.insert(header.id());
+    unseeded_.insert(header.id());
   }
 }
 
 void backlog::remove_group(const open_group& group) {
   stocked_.erase(rank_of(group));
-  lanes_.erase(group.header().id());
+  cursors_.erase(group.header().id());
 }
 
 void backlog::restock(const open_group& group) {
@@ -51,14 +51,14 @@ void backlog::restock(const open_group& group) {
 }
 
 void backlog::put_back(task_key task) {
-  if (const auto found = lanes_.find(task.group); found != lanes_.end()) {
+  if (const auto found = cursors_.find(task.group); found != cursors_.end()) {
     found->second.returned.insert(task.index);
     stocked_.insert(rank_of(*found->second.group));
   }
 }
 
 void backlog::fetched(const std::string& hash, std::string_view bytes) {
-  for (auto& [id, each] : lanes_) {
+  for (auto& [id, each] : cursors_) {
     each.items.fetched(hash, bytes);
     each.seeds.fetched(hash, bytes);
   }
@@ -66,16 +66,16 @@ void backlog::fetched(const std::string& hash, std::string_view bytes) {
 
 std::optional<backlog::entry> backlog::peek() {
   for (; !stocked_.empty(); stocked_.erase(stocked_.begin())) {
-    lane& source = lanes_.at(stocked_.begin()->second);
+    cursor& source = cursors_.at(stocked_.begin()->second);
     if (const std::optional<std::uint64_t> index = next_in(source)) {
-      const std::string* item = source.items.empty() ? &no_item : source.items.at(*index, journal_);
+      const std::string* item = source.items.empty() ? &no_item : source.items.at(*index, recorder_);
       return item != nullptr ? std::optional{entry{source.group, *index, item}} : std::nullopt;
     }
   }
   return std::nullopt;
 }
 
-std::optional<std::uint64_t> backlog::next_in(lane& source) const {
+std::optional<std::uint64_t> backlog::next_in(cursor& source) const {
   const open_group& group = *source.group;
   for (; !source.returned.empty(); source.returned.erase(source.returned.begin())) {
     const std::uint64_t index = *source.returned.begin();
@@ -83,14 +83,13 @@ std::optional<std::uint64_t> backlog::next_in(lane& source) const {
       return index;
     }
   }
-  for (;; ++source.cursor) {
-    source.cursor = group.next_unfinished(source.cursor);
-    if (source.cursor >= group.startable() ||
-        (source.cursor >= early_branches && awaits_early_verdict(group))) {
+  for (;; ++source.next) {
+    source.next = group.next_unfinished(source.next);
+    if (source.next >= group.startable() || (source.next >= early_branches && awaits_early_verdict(group))) {
       return std::nullopt;
     }
-    if (can_start(group, source.cursor)) {
-      return source.cursor;
+    if (can_start(group, source.next)) {
+      return source.next;
     }
   }
 }
@@ -101,26 +100,26 @@ bool backlog::can_start(const open_group& group, std::uint64_t index) const {
 
 std::vector<std::uint64_t> backlog::apply_seeds() {
   std::vector<std::uint64_t> seeded;
-  for (auto id = unsown_.begin(); id != unsown_.end();) {
-    lane& source = lanes_.at(*id);
+  for (auto id = unseeded_.begin(); id != unseeded_.end();) {
+    cursor& source = cursors_.at(*id);
     const open_group& group = *source.group;
     const std::uint64_t width = group.header().width();
     pb::Seeded batch;
     batch.set_group(*id);
     for (std::uint64_t index = group.startable(); index < width && group.started().size() < most_started;
          ++index) {
-      const std::string* seed = source.seeds.at(index, journal_);
+      const std::string* seed = source.seeds.at(index, recorder_);
       if (seed == nullptr) {
         break;
       }
       parse_into(*batch.add_seeds(), *seed);
     }
     if (!batch.seeds().empty()) {
-      journal_.record([&](pb::Record& out) { *out.mutable_seeded() = std::move(batch); });
+      recorder_.record([&](pb::Record& out) { *out.mutable_seeded() = std::move(batch); });
       stocked_.insert(rank_of(group));
       seeded.push_back(*id);
     }
-    id = group.startable() == width ? unsown_.erase(id) : std::next(id);
+    id = group.startable() == width ? unseeded_.erase(id) : std::next(id);
   }
   return seeded;
 }

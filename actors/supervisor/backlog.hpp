@@ -21,7 +21,7 @@ public:
   };
 
   /// `is_held` tells whether a worker has the task.
-  backlog(recorder& journal, std::function<bool(task_key)> is_held);
+  backlog(recorder& records, std::function<bool(task_key)> is_held);
 
   void add_group(const open_group& group);
   void remove_group(const open_group& group);
@@ -36,24 +36,24 @@ public:
   [[nodiscard]] std::vector<std::uint64_t> apply_seeds();
 
 private:
-  struct lane {
+  struct cursor {
     const open_group* group = nullptr;
     chunk_window items;
     chunk_window seeds;
-    std::uint64_t cursor = 0;
+    std::uint64_t next = 0;  ///< The index at which the search for a task goes on.
     std::set<std::uint64_t> returned;
   };
   using rank = std::pair<std::int64_t, std::uint64_t>;
 
   [[nodiscard]] static rank rank_of(const open_group& group);
-  [[nodiscard]] std::optional<std::uint64_t> next_in(lane& source) const;
+  [[nodiscard]] std::optional<std::uint64_t> next_in(cursor& source) const;
   [[nodiscard]] bool can_start(const open_group& group, std::uint64_t index) const;
 
-  recorder& journal_;
+  recorder& recorder_;
   std::function<bool(task_key)> is_held_;
-  std::map<std::uint64_t, lane> lanes_;
-  std::set<rank> stocked_;  ///< The lanes that may have a task.
-  std::set<std::uint64_t> unsown_;
+  std::map<std::uint64_t, cursor> cursors_;
+  std::set<rank> stocked_;  ///< The cursors that may have a task.
+  std::set<std::uint64_t> unseeded_;
 };
 
 }  // namespace mkfan::supervising

@@ -16,16 +16,16 @@ chunk_window::chunk_window(const google::protobuf::RepeatedPtrField<pb::Chunk>& 
   }
 }
 
-const std::string* chunk_window::at(std::uint64_t index, recorder& journal) {
+const std::string* chunk_window::at(std::uint64_t index, recorder& records) {
   const auto number =
       static_cast<std::size_t>(std::upper_bound(ends_.begin(), ends_.end(), index) - ends_.begin());
   if (number == chunks_.size()) {
     throw malformed{"a group is wider than its list"};
   }
   if (number + 1 < chunks_.size()) {
-    static_cast<void>(load(number + 1, journal));
+    static_cast<void>(load(number + 1, records));
   }
-  const pb::Items* items = load(number, journal);
+  const pb::Items* items = load(number, records);
   const std::uint64_t start = ends_[number] - chunks_[number].count();
   return items != nullptr ? &items->items(static_cast<int>(index - start)) : nullptr;
 }
@@ -41,7 +41,7 @@ void chunk_window::fetched(const std::string& hash, std::string_view bytes) {
   }
 }
 
-const pb::Items* chunk_window::load(std::size_t number, recorder& journal) {
+const pb::Items* chunk_window::load(std::size_t number, recorder& records) {
   for (const auto& [held_number, items] : held_) {
     if (held_number == number) {
       return &items;
@@ -53,7 +53,7 @@ const pb::Items* chunk_window::load(std::size_t number, recorder& journal) {
     return &held_.back().second;
   }
   if (asked_.insert(number).second) {
-    journal.then(fetch{payload.hash()});
+    records.then(fetch{payload.hash()});
   }
   return nullptr;
 }

@@ -16,11 +16,11 @@ public:
   [[nodiscard]] bool empty() const { return chunks_.empty(); }
   /// The encoded item, valid until the next call. Null while its chunk is being fetched.
   /// @throws malformed when the list is not as its chunks describe it.
-  [[nodiscard]] const std::string* at(std::uint64_t index, recorder& journal);
+  [[nodiscard]] const std::string* at(std::uint64_t index, recorder& records);
   void fetched(const std::string& hash, std::string_view bytes);
 
 private:
-  [[nodiscard]] const pb::Items* load(std::size_t number, recorder& journal);
+  [[nodiscard]] const pb::Items* load(std::size_t number, recorder& records);
   void keep(std::size_t number, std::string_view bytes);
 
   std::vector<pb::Chunk> chunks_;

@@ -52,14 +52,14 @@ const pb::Reopening* reopening_of(const pb::Started& parent, const pb::Group& as
 
 }  // namespace
 
-dispatcher::dispatcher(recorder& journal)
-    : journal_{journal}, backlog_{journal, [this](task_key task) { return held_.contains(task); }} {
-  for (const auto& [id, group] : journal_.state().groups()) {
+dispatcher::dispatcher(recorder& records)
+    : recorder_{records}, backlog_{records, [this](task_key task) { return held_.contains(task); }} {
+  for (const auto& [id, group] : recorder_.state().groups()) {
     backlog_.add_group(group);
     check_failures(group);
   }
   const auto has_died = [&](std::uint64_t session) {
-    const ledger::account* holder = journal_.state().money().find(session);
+    const ledger::account* holder = recorder_.state().money().find(session);
     return holder == nullptr || holder->session.gone();
   };
   for (const task_key task : noted_as_held(has_died)) {
@@ -68,7 +68,7 @@ dispatcher::dispatcher(recorder& journal)
 }
 
 bool dispatcher::adopt(std::uint64_t session, const pb::TaskId& task, instant now) {
-  const open_group* group = journal_.state().find(task.group());
+  const open_group* group = recorder_.state().find(task.group());
   if (group == nullptr || !group->is_unfinished(task.index()) || task.index() >= group->startable() ||
       held_.contains(key_of(task)) || group->ordinal(task.index()) != task.ordinal()) {
     return false;
@@ -83,11 +83,11 @@ bool dispatcher::accept(std::uint64_t session, pb::Report report) {
   if (!is_held_by(task, session)) {
     return false;
   }
-  const open_group& group = *journal_.state().find(task.group);
+  const open_group& group = *recorder_.state().find(task.group);
   if (report.released()) {
     const pb::Started* past = group.find_started(task.index);
     if (past != nullptr && !past->intent().empty()) {
-      journal_.record([&](pb::Record& out) { set_key(*out.mutable_intended(), task); });
+      recorder_.record([&](pb::Record& out) { set_key(*out.mutable_intended(), task); });
     }
     take_back(task);
     return true;
@@ -101,11 +101,11 @@ bool dispatcher::accept(std::uint64_t session, pb::Report report) {
     return false;
   }
   if (has_answer || finishes) {
-    journal_.record([&](pb::Record& out) { out.set_allocated_advanced(report.release_advanced()); });
+    recorder_.record([&](pb::Record& out) { out.set_allocated_advanced(report.release_advanced()); });
   }
   if (finishes) {
-    let_go(task);
-    seal_around(journal_, group, task.index);
+    drop_hold(task);
+    seal_around(recorder_, group, task.index);
     if (task.index < early_branches) {
       check_early_failures(group);
       backlog_.restock(group);
@@ -119,10 +119,10 @@ bool dispatcher::accept(std::uint64_t session, pb::Report report) {
 }
 
 void dispatcher::open(task_key parent, pb::Report& report) {
-  const open_group& above = *journal_.state().find(parent.group);
+  const open_group& above = *recorder_.state().find(parent.group);
   const pb::Started* past = above.find_started(parent.index);
   const std::string parent_name = branch_name(above.header(), parent.index);
-  const std::uint64_t id = journal_.head().last_group() + 1;
+  const std::uint64_t id = recorder_.head().last_group() + 1;
   const pb::Group& asked = report.opens();
   pb::Group opened;
   opened.set_id(id);
@@ -143,11 +143,11 @@ void dispatcher::open(task_key parent, pb::Report& report) {
     *opened.mutable_seeds() = planned->seeds();
   }
   for (pb::Blob& blob : *report.mutable_blobs()) {
-    journal_.blobs().emplace(blob.hash(), std::move(*blob.mutable_content()));
+    recorder_.blobs().emplace(blob.hash(), std::move(*blob.mutable_content()));
   }
-  journal_.record([&](pb::Record& out) { *out.mutable_opened() = std::move(opened); });
+  recorder_.record([&](pb::Record& out) { *out.mutable_opened() = std::move(opened); });
   change(parent, held_.at(parent), activity::waiting);
-  const open_group& group = *journal_.state().find(id);
+  const open_group& group = *recorder_.state().find(id);
   backlog_.add_group(group);
   close_if_complete(group);
 }
@@ -163,7 +163,7 @@ void dispatcher::close_if_complete(const open_group& group) {
   pb::Group closed = group.header();
   closed.clear_seeds();
   const task_key parent{closed.parent_group(), closed.parent_index()};
-  journal_.record([&](pb::Record& out) {
+  recorder_.record([&](pb::Record& out) {
     set_key(*out.mutable_advanced(), parent);
     *out.mutable_advanced()->mutable_answer()->mutable_group() = std::move(closed);
   });
@@ -175,38 +175,38 @@ void dispatcher::close_if_complete(const open_group& group) {
 }
 
 bool dispatcher::is_complete() const {
-  const std::map<std::uint64_t, open_group>& groups = journal_.state().groups();
+  const std::map<std::uint64_t, open_group>& groups = recorder_.state().groups();
   return groups.size() == 1 && groups.begin()->second.is_complete();
 }
 
 void dispatcher::end_run() {
-  const open_group& root = journal_.state().groups().begin()->second;
+  const open_group& root = recorder_.state().groups().begin()->second;
   backlog_.remove_group(root);
   pb::Group closed = root.header();
   closed.clear_seeds();
-  journal_.record([&](pb::Record& out) { *out.mutable_ended()->mutable_root() = std::move(closed); });
+  recorder_.record([&](pb::Record& out) { *out.mutable_ended()->mutable_root() = std::move(closed); });
 }
 
 void dispatcher::check_failures(const open_group& group) {
-  const pb::Limits& limits = journal_.head().limits();
+  const pb::Limits& limits = recorder_.head().limits();
   const pb::Group& header = group.header();
-  const bool over_count = limits.has_max_failures() && journal_.state().failures() > limits.max_failures();
+  const bool over_count = limits.has_max_failures() && recorder_.state().failures() > limits.max_failures();
   const bool over_share = limits.has_max_failure_percent() && header.kind() == pb::FAN_OUT &&
                           !header.in_branch() &&
                           static_cast<double>(header.tally().failures()) * 100 >
                               limits.max_failure_percent() * static_cast<double>(header.width());
   if (over_count || over_share) {
-    journal_.stop(pb::HALT, "too-many-failures", too_many_failures_hint);
+    recorder_.stop(pb::HALT, "too-many-failures", too_many_failures_hint);
   }
 }
 
 /// It is called as each of those branches ends, so it stops a run once.
 void dispatcher::check_early_failures(const open_group& group) {
-  const pb::Head& head = journal_.head();
+  const pb::Head& head = recorder_.head();
   const bool has_own_limit = head.limits().has_max_failures() || head.limits().has_max_failure_percent();
   if (group.header().early_failures() == early_branches && group.header().width() > early_branches &&
       head.options().rules().guards() && !has_own_limit) {
-    journal_.stop(
+    recorder_.stop(
         pb::HALT, "too-many-failures",
         fmt::format("the first {} branches of {} all failed; see why with `mkfan trace RUN --failed`; then "
                     "`mkfan retry RUN` redoes them, or `mkfan resume RUN` goes on past them",
@@ -216,8 +216,8 @@ void dispatcher::check_early_failures(const open_group& group) {
 
 void dispatcher::apply_seeds() {
   for (const std::uint64_t id : backlog_.apply_seeds()) {
-    const open_group& group = *journal_.state().find(id);
-    seal_all(journal_, group);
+    const open_group& group = *recorder_.state().find(id);
+    seal_all(recorder_, group);
     check_failures(group);
     close_if_complete(group);
   }
@@ -244,10 +244,10 @@ void dispatcher::release_all(std::uint64_t session, bool lost) {
 }
 
 void dispatcher::note_holder(task_key task, std::uint64_t session, bool adds_a_loss) {
-  const pb::Started* past = journal_.state().find(task.group)->find_started(task.index);
+  const pb::Started* past = recorder_.state().find(task.group)->find_started(task.index);
   const pb::Started& known = past != nullptr ? *past : pb::Started::default_instance();
-  if (adds_a_loss || (journal_.head().has_lost_a_node() && known.holder() != session)) {
-    journal_.record([&](pb::Record& out) {
+  if (adds_a_loss || (recorder_.head().has_lost_a_node() && known.holder() != session)) {
+    recorder_.record([&](pb::Record& out) {
       set_key(*out.mutable_held(), task);
       out.mutable_held()->set_holder(session);
       out.mutable_held()->set_losses(known.losses() + (adds_a_loss ? 1 : 0));
@@ -257,7 +257,7 @@ void dispatcher::note_holder(task_key task, std::uint64_t session, bool adds_a_l
 
 std::vector<task_key> dispatcher::noted_as_held(const std::function<bool(std::uint64_t)>& by) const {
   std::vector<task_key> tasks;
-  for (const auto& [id, group] : journal_.state().groups()) {
+  for (const auto& [id, group] : recorder_.state().groups()) {
     for (const auto& [index, past] : group.started()) {
       if (past.holder() != 0 && by(past.holder())) {
         tasks.push_back({id, index});
@@ -274,7 +274,7 @@ void dispatcher::fill(pb::Orders& orders, std::uint64_t session, std::size_t wan
     pb::Advanced& wake = *orders.add_wakes();
     set_key(wake, task);
     *wake.mutable_answer() =
-        *journal_.state().find(task.group)->find_started(task.index)->history().answers().rbegin();
+        *recorder_.state().find(task.group)->find_started(task.index)->history().answers().rbegin();
     bytes += wake.ByteSizeLong();
     held_.at(task).since = now;
     change(task, held_.at(task), activity::running);
@@ -303,7 +303,7 @@ bool dispatcher::has_wake_for(std::uint64_t session) const {
 }
 
 bool dispatcher::has_room() const {
-  const pb::Head& head = journal_.head();
+  const pb::Head& head = recorder_.head();
   return !head.has_stop() && !running_alone_ &&
          (!head.limits().has_concurrency() || running_ < head.limits().concurrency());
 }
@@ -315,15 +315,16 @@ std::optional<backlog::entry> dispatcher::next_task() {
   }
   const pb::Started* past = task->group->find_started(task->index);
   if (past != nullptr && !past->intent().empty()) {
-    journal_.stop(pb::HALT, "outcome-unknown",
-                  fmt::format("{} may have run the tool '{}' when its worker was lost; check whether it did, "
-                              "then `mkfan resume RUN --force` runs it again",
-                              shown_name(*task), past->intent()));
+    recorder_.stop(
+        pb::HALT, "outcome-unknown",
+        fmt::format("{} may have run the tool '{}' when its worker was lost; check whether it did, "
+                    "then `mkfan resume RUN --force` runs it again",
+                    shown_name(*task), past->intent()));
     return std::nullopt;
   }
   const std::uint32_t losses = losses_of(*task);
   if (losses > losses_before_running_alone) {
-    journal_.stop(
+    recorder_.stop(
         pb::HALT, "workers-lost: " + shown_name(*task),
         fmt::format("{} workers died while they ran it, the last with nothing else of this run; see "
                     "their logs and their memory, then `mkfan resume RUN`",
@@ -360,7 +361,7 @@ void dispatcher::change(task_key task, holding& held, activity doing) {
   }
 }
 
-void dispatcher::let_go(task_key task) {
+void dispatcher::drop_hold(task_key task) {
   const auto found = held_.find(task);
   change(task, found->second, activity::waiting);
   held_.erase(found);
@@ -368,7 +369,7 @@ void dispatcher::let_go(task_key task) {
 
 void dispatcher::take_back(task_key task) {
   note_holder(task, 0);
-  let_go(task);
+  drop_hold(task);
   backlog_.put_back(task);
 }
 

@@ -23,7 +23,7 @@ public:
     instant since{0};
   };
 
-  explicit dispatcher(recorder& journal);
+  explicit dispatcher(recorder& records);
   dispatcher(const dispatcher&) = delete;
   dispatcher& operator=(const dispatcher&) = delete;
 
@@ -56,7 +56,7 @@ private:
   void change(task_key task, holding& held, activity doing);
   void note_holder(task_key task, std::uint64_t session, bool adds_a_loss = false);
   [[nodiscard]] std::vector<task_key> noted_as_held(const std::function<bool(std::uint64_t)>& by) const;
-  void let_go(task_key task);
+  void drop_hold(task_key task);
   void take_back(task_key task);
   void open(task_key parent, pb::Report& report);
   void close_if_complete(const open_group& group);
@@ -65,7 +65,7 @@ private:
   [[nodiscard]] bool has_room() const;
   [[nodiscard]] std::optional<backlog::entry> next_task();
 
-  recorder& journal_;
+  recorder& recorder_;
   backlog backlog_;
   std::unordered_map<task_key, holding> held_;
   std::size_t running_ = 0;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "wire/codec/envelope.hpp"
+#include "wire/journal/control.hpp"
 
 namespace mkfan::supervising {
 namespace {
@@ -28,7 +29,7 @@ void recorder::commit_carried() {
 }
 
 void recorder::stop(pb::RunStatus status, const std::string& error, const std::string& hint) {
-  if (head().has_stop() || head().ended()) {
+  if (is_ending(head())) {
     return;
   }
   record([&](pb::Record& out) {
@@ -72,10 +73,6 @@ std::vector<effect> recorder::flush(instant now) {
 
 std::string recorder::close_entry(instant now) {
   pb::Batch rest;
-  rest.set_format(journal_format);
-  rest.set_time_ms(to_ms(now));
-  rest.set_ended(head().ended());
-  rest.set_epoch(head().epoch());
   bytes_since_snapshot_ += gathering_.records.size();
   if (head().ended() || bytes_since_snapshot_ >= std::max(least_bytes_between_snapshots,
                                                           records_per_snapshot_byte * snapshot_bytes_)) {
@@ -84,7 +81,8 @@ std::string recorder::close_entry(instant now) {
     snapshot_at_ = next_;
     bytes_since_snapshot_ = 0;
   }
-  rest.set_snapshot_at(snapshot_at_);
+  set_header(rest,
+             {.time = now, .epoch = head().epoch(), .ended = head().ended(), .snapshot_at = snapshot_at_});
   std::string entry = std::move(gathering_.records);
   rest.AppendToString(&entry);
   return entry;

@@ -29,7 +29,7 @@ private:
 };
 
 /// Seals one page from the start of a span.
-void seal_page(recorder& journal, const open_group& group, std::uint64_t start) {
+void seal_page(recorder& records, const open_group& group, std::uint64_t start) {
   const std::uint64_t end = std::min<std::uint64_t>(group.spans().at(start).end, start + chunk_items);
   pb::Page page;
   page.set_start(start);
@@ -58,11 +58,11 @@ void seal_page(recorder& journal, const open_group& group, std::uint64_t start) 
     rows.add(rest.SerializeAsString());
   }
   const std::size_t limit = page.count() == group.header().width() ? inline_bytes : inline_bytes_among_pages;
-  *page.mutable_results() = results.store(limit, journal.blobs());
-  *page.mutable_traces() = traces.store(limit, journal.blobs());
-  *page.mutable_reasonings() = reasonings.store(limit, journal.blobs());
-  *page.mutable_rows() = rows.store(limit, journal.blobs());
-  journal.record([&](pb::Record& out) {
+  *page.mutable_results() = results.store(limit, records.blobs());
+  *page.mutable_traces() = traces.store(limit, records.blobs());
+  *page.mutable_reasonings() = reasonings.store(limit, records.blobs());
+  *page.mutable_rows() = rows.store(limit, records.blobs());
+  records.record([&](pb::Record& out) {
     out.mutable_sealed()->set_group(group.header().id());
     *out.mutable_sealed()->mutable_page() = std::move(page);
   });
@@ -75,37 +75,37 @@ bool is_ripe(const open_group& group, std::uint64_t start, const open_group::spa
 }
 
 /// Returns where the span ends.
-std::uint64_t seal_span(recorder& journal, const open_group& group, std::uint64_t start) {
+std::uint64_t seal_span(recorder& records, const open_group& group, std::uint64_t start) {
   const std::uint64_t end = group.spans().at(start).end;
   for (auto rest = group.spans().find(start);
        rest != group.spans().end() && rest->first < end && is_ripe(group, rest->first, rest->second);
        rest = group.spans().lower_bound(start)) {
-    seal_page(journal, group, rest->first);
+    seal_page(records, group, rest->first);
   }
   return end;
 }
 
-void bound_memory(recorder& journal, const open_group& group) {
+void bound_memory(recorder& records, const open_group& group) {
   while (group.unsealed_bytes() > most_unsealed_bytes) {
     const auto largest =
         std::max_element(group.spans().begin(), group.spans().end(),
                          [](const auto& a, const auto& b) { return a.second.bytes < b.second.bytes; });
-    seal_page(journal, group, largest->first);
+    seal_page(records, group, largest->first);
   }
 }
 
 }  // namespace
 
-void seal_around(recorder& journal, const open_group& group, std::uint64_t index) {
-  seal_span(journal, group, std::prev(group.spans().upper_bound(index))->first);
-  bound_memory(journal, group);
+void seal_around(recorder& records, const open_group& group, std::uint64_t index) {
+  seal_span(records, group, std::prev(group.spans().upper_bound(index))->first);
+  bound_memory(records, group);
 }
 
-void seal_all(recorder& journal, const open_group& group) {
+void seal_all(recorder& records, const open_group& group) {
   for (auto span = group.spans().begin(); span != group.spans().end();) {
-    span = group.spans().lower_bound(seal_span(journal, group, span->first));
+    span = group.spans().lower_bound(seal_span(records, group, span->first));
   }
-  bound_memory(journal, group);
+  bound_memory(records, group);
 }
 
 }  // namespace mkfan::supervising

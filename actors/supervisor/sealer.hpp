@@ -6,8 +6,8 @@
 namespace mkfan::supervising {
 
 /// Seals the span that holds `index`, as far as it is full or can grow no more.
-void seal_around(recorder& journal, const open_group& group, std::uint64_t index);
+void seal_around(recorder& records, const open_group& group, std::uint64_t index);
 /// Likewise, every span.
-void seal_all(recorder& journal, const open_group& group);
+void seal_all(recorder& records, const open_group& group);
 
 }  // namespace mkfan::supervising

@@ -15,6 +15,38 @@ using standing = session_table::member::standing;
 
 constexpr std::size_t most_refusals = 16;
 
+/// Where a Sync stands among those of its session.
+enum class arrival {
+  stale,        ///< A later one has been read.
+  repeated,     ///< It has been answered, and the answer may have been lost.
+  out_of_step,  ///< It follows nothing that this supervisor holds for the session.
+  next,
+};
+
+bool is_well_formed(const pb::Sync& sync) {
+  return is_valid_name(sync.session().node()) && (sync.seq() != 0 || !sync.declined().empty());
+}
+
+arrival classify(const pb::Sync& sync, const session_table::member& sender) {
+  if (sync.seq() < sender.seq) {
+    return arrival::stale;
+  }
+  if (sync.seq() == sender.seq) {
+    return sender.reply.empty() ? arrival::out_of_step : arrival::repeated;
+  }
+  const bool follows = sender.status == standing::active && sync.seq() == sender.seq + 1;
+  return follows || sync.has_joining() ? arrival::next : arrival::out_of_step;
+}
+
+/// Adds what all Orders repeat of the run.
+void describe_run(const run_state& run, pb::Orders& orders) {
+  *orders.mutable_limits() = run.head().limits();
+  orders.set_has_replies(run.money().billed().replies() > 0);
+  *orders.mutable_remnants() = run.money().remnants();
+  *orders.mutable_excesses() = run.money().excesses();
+  orders.set_unguarded(!run.head().options().rules().guards());
+}
+
 void introduce(session_table::member& member, const pb::Session& session) {
   member.node = session.node();
   member.name = to_valid_utf8(session.worker());
@@ -23,51 +55,62 @@ void introduce(session_table::member& member, const pb::Session& session) {
 
 }  // namespace
 
-session_table::session_table(recorder& journal, dispatcher& tasks, admission& permits)
-    : journal_{journal},
+session_table::session_table(recorder& records, dispatcher& tasks, admission& permits)
+    : recorder_{records},
       tasks_{tasks},
       permits_{permits},
-      expired_leases_{journal.head().live_status().expired_leases()} {
-  for (const auto& [id, account] : journal_.state().money().accounts()) {
+      expired_leases_{records.head().live_status().expired_leases()} {
+  for (const auto& [id, account] : recorder_.state().money().accounts()) {
     if (!account.session.gone()) {
       introduce(members_[id], account.session);
       set_status(members_[id], standing::awaited);
-      members_[id].caching = journal_.head().limits().cache();  // Until it says otherwise.
+      members_[id].caching = recorder_.head().limits().cache();  // Until it says otherwise.
       present_.insert(id);
     }
   }
 }
 
 void session_table::on_sync(pb::Sync sync, instant now) {
-  if (!is_valid_name(sync.session().node()) || (sync.seq() == 0 && sync.declined().empty())) {
-    journal_.then(notice{"dropping a malformed message from a worker"});
+  if (!is_well_formed(sync)) {
+    recorder_.then(notice{"dropping a malformed message from a worker"});
     return;
   }
   if (!sync.declined().empty()) {
-    if (refusals_.size() < most_refusals) {
-      refusals_[to_valid_utf8(sync.session().worker())] = to_valid_utf8(sync.declined());
-    }
+    note_refusal(sync);
     return;
   }
-  const std::uint64_t session = sync.session().id();
-  const std::string subject = subjects::node(sync.session().node());
-  member& sender = members_[session];
-  if (sync.seq() < sender.seq) {
+  member& sender = members_[sync.session().id()];
+  const arrival kind = classify(sync, sender);
+  if (kind == arrival::stale) {
     return;
   }
   sender.heard_at = clock_.elapsed();
-  if (sync.seq() == sender.seq && !sender.reply.empty()) {
-    journal_.then(publish{subject, sender.reply});
-    return;
+  if (kind == arrival::repeated) {
+    recorder_.then(publish{subjects::node(sync.session().node()), sender.reply});
+  } else if (kind == arrival::out_of_step) {
+    ask_to_rejoin(sync);
+  } else {
+    serve(sender, sync, now);
   }
+}
+
+void session_table::note_refusal(const pb::Sync& sync) {
+  if (refusals_.size() < most_refusals) {
+    refusals_[to_valid_utf8(sync.session().worker())] = to_valid_utf8(sync.declined());
+  }
+}
+
+void session_table::ask_to_rejoin(const pb::Sync& sync) {
+  pb::Envelope reply = reply_to(sync);
+  reply.mutable_orders()->set_rejoin(true);
+  recorder_.send(subjects::node(sync.session().node()), std::move(reply));
+}
+
+/// Reads a new Sync and answers it. If it ends the run, the last Offer is its answer.
+void session_table::serve(member& sender, pb::Sync& sync, instant now) {
+  const std::uint64_t session = sync.session().id();
   pb::Envelope reply = reply_to(sync);
   pb::Orders& orders = *reply.mutable_orders();
-  if (sync.seq() == sender.seq ||
-      (!sync.has_joining() && (sender.status != standing::active || sync.seq() != sender.seq + 1))) {
-    orders.set_rejoin(true);
-    journal_.send(subject, std::move(reply));
-    return;
-  }
   sender.seq = sync.seq();
   sender.nudged = false;
   sender.caching = sync.caching();
@@ -77,37 +120,41 @@ void session_table::on_sync(pb::Sync sync, instant now) {
   }
   read(session, sync, orders);
   if (sync.session().gone()) {
-    tasks_.release_all(session, false);
-    permits_.forget(session);
-    set_status(sender, standing::gone);
-    present_.erase(session);
+    on_goodbye(session, sender);
   }
   end_if_complete();
-  if (journal_.head().ended()) {
+  if (recorder_.head().ended()) {
     return;
   }
   permits_.grant(now);
   permits_.collect(session, orders);
   if (sender.status == standing::active && !sender.told_to_leave) {
-    tasks_.apply_seeds();
-    tasks_.fill(orders, session, sync.want(), admits(), now);
-    orders.set_more(tasks_.has_wake_for(session) || (admits() && tasks_.has_work()));
+    assign_tasks(session, sync.want(), orders, now);
   }
-  sender.told_to_leave = sender.told_to_leave || journal_.head().has_stop();
+  sender.told_to_leave = sender.told_to_leave || recorder_.head().has_stop();
   orders.set_leave(sender.told_to_leave);
-  *orders.mutable_limits() = journal_.head().limits();
-  orders.set_has_replies(journal_.state().money().billed().replies() > 0);
-  *orders.mutable_remnants() = journal_.state().money().remnants();
-  *orders.mutable_excesses() = journal_.state().money().excesses();
-  orders.set_unguarded(!journal_.head().options().rules().guards());
-  sender.reply = journal_.send(subject, std::move(reply));
+  describe_run(recorder_.state(), orders);
+  sender.reply = recorder_.send(subjects::node(sync.session().node()), std::move(reply));
+}
+
+void session_table::on_goodbye(std::uint64_t session, member& sender) {
+  tasks_.release_all(session, false);
+  permits_.forget(session);
+  set_status(sender, standing::gone);
+  present_.erase(session);
+}
+
+void session_table::assign_tasks(std::uint64_t session, std::size_t want, pb::Orders& orders, instant now) {
+  tasks_.apply_seeds();
+  tasks_.fill(orders, session, want, admits(), now);
+  orders.set_more(tasks_.has_wake_for(session) || (admits() && tasks_.has_work()));
 }
 
 pb::Envelope session_table::reply_to(const pb::Sync& sync) const {
   pb::Envelope reply;
   reply.mutable_orders()->set_session(sync.session().id());
   reply.mutable_orders()->set_seq(sync.seq());
-  reply.mutable_orders()->set_epoch(journal_.head().epoch());
+  reply.mutable_orders()->set_epoch(recorder_.head().epoch());
   return reply;
 }
 
@@ -134,7 +181,7 @@ void session_table::join(member& sender, const pb::Sync& sync, pb::Orders& order
 
 /// The first worker to join decides the run's models, unless the client has.
 std::string session_table::objection_to(const pb::Pin& pin) {
-  const pb::Head& head = journal_.head();
+  const pb::Head& head = recorder_.head();
   if (!head.needs().model()) {
     return {};
   }
@@ -142,7 +189,7 @@ std::string session_table::objection_to(const pb::Pin& pin) {
     return fmt::format("--max-cost needs `prices` for each model of its provider '{}'", pin.provider());
   }
   if (head.pin().provider().empty()) {
-    journal_.record([&](pb::Record& out) { *out.mutable_pinned() = pin; });
+    recorder_.record([&](pb::Record& out) { *out.mutable_pinned() = pin; });
   }
   if (pin.provider() != head.pin().provider() || pin.settings() != head.pin().settings()) {
     return fmt::format("the run uses provider '{}' with {}, and the worker has '{}' with {}",
@@ -153,8 +200,8 @@ std::string session_table::objection_to(const pb::Pin& pin) {
 
 void session_table::read(std::uint64_t session, pb::Sync& sync, pb::Orders& orders) {
   permits_.settle(sync);
-  if (const std::uint64_t missed = journal_.state().missed_cuts(); missed > 0) {
-    journal_.stop(
+  if (const std::uint64_t missed = recorder_.state().missed_cuts(); missed > 0) {
+    recorder_.stop(
         pb::HALT, "prompt-cut",
         fmt::format("the server cuts long prompts, and had cut {} before that showed; give it a larger "
                     "context window if you can, then `mkfan resume RUN` asks for those again",
@@ -167,10 +214,10 @@ void session_table::read(std::uint64_t session, pb::Sync& sync, pb::Orders& orde
     }
   }
   if (!sync.fatal().empty()) {
-    journal_.stop(pb::HALT, to_valid_utf8(sync.fatal()), "once that is fixed, `mkfan resume RUN` goes on");
+    recorder_.stop(pb::HALT, to_valid_utf8(sync.fatal()), "once that is fixed, `mkfan resume RUN` goes on");
   }
   for (pb::Ask& wanted : *sync.mutable_asks()) {
-    if (!journal_.head().has_stop() &&
+    if (!recorder_.head().has_stop() &&
         (!wanted.has_intent() || tasks_.is_held_by(key_of(wanted.intent()), session))) {
       permits_.ask(session, std::move(wanted));
     }
@@ -184,7 +231,7 @@ void session_table::on_echo(instant now) {
     if (clock_.elapsed() - each.heard_at <= each.lease) {
       return false;
     }
-    journal_.then(notice{fmt::format("worker {} is silent, so its branches go elsewhere", each.name)});
+    recorder_.then(notice{fmt::format("worker {} is silent, so its branches go elsewhere", each.name)});
     tasks_.release_all(session, true);
     permits_.write_off(session);
     set_status(each, standing::gone);
@@ -206,11 +253,11 @@ void session_table::nudge() {
     member& each = members_.at(session);
     const bool has_news =
         permits_.has_grants_for(session) ||
-        (!each.told_to_leave && (journal_.head().has_stop() || tasks_.has_wake_for(session)));
+        (!each.told_to_leave && (recorder_.head().has_stop() || tasks_.has_wake_for(session)));
     if (each.status == standing::active && has_news && !std::exchange(each.nudged, true)) {
       pb::Envelope message;
       message.mutable_nudge()->set_session(session);
-      journal_.send(subjects::node(each.node), std::move(message));
+      recorder_.send(subjects::node(each.node), std::move(message));
     }
   }
 }

@@ -9,7 +9,7 @@ namespace mkfan::supervising {
 /// How often a supervisor checks that it can hear itself.
 inline constexpr duration echo_interval = std::chrono::milliseconds{250};
 
-/// The supervisor's side of the talk with its workers: each Sync is read once and answered once, however
+/// The supervisor's side of the exchange with its workers: each Sync is read once and answered once, however
 /// often it arrives, and a session that stays silent for its lease loses its tasks.
 class session_table {
 public:
@@ -32,7 +32,7 @@ public:
     std::string note;
   };
 
-  session_table(recorder& journal, dispatcher& tasks, admission& permits);
+  session_table(recorder& records, dispatcher& tasks, admission& permits);
 
   void on_sync(pb::Sync sync, instant now);
   void on_echo(instant now);
@@ -50,13 +50,18 @@ public:
   [[nodiscard]] std::uint64_t expired_leases() const { return expired_leases_; }
 
 private:
+  void note_refusal(const pb::Sync& sync);
+  void ask_to_rejoin(const pb::Sync& sync);
+  void serve(member& sender, pb::Sync& sync, instant now);
   void join(member& sender, const pb::Sync& sync, pb::Orders& orders, instant now);
   void read(std::uint64_t session, pb::Sync& sync, pb::Orders& orders);
+  void on_goodbye(std::uint64_t session, member& sender);
+  void assign_tasks(std::uint64_t session, std::size_t want, pb::Orders& orders, instant now);
   [[nodiscard]] std::string objection_to(const pb::Pin& pin);
   void set_status(member& whose, member::standing status);
   [[nodiscard]] pb::Envelope reply_to(const pb::Sync& sync) const;
 
-  recorder& journal_;
+  recorder& recorder_;
   dispatcher& tasks_;
   admission& permits_;
   heard_clock clock_{echo_interval};

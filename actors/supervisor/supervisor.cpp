@@ -2,6 +2,7 @@
 
 #include "actors/supervisor/live_status.hpp"
 #include "wire/codec/envelope.hpp"
+#include "wire/journal/control.hpp"
 
 namespace mkfan::supervising {
 namespace {
@@ -14,12 +15,12 @@ constexpr duration offer_interval_without_work = 1s;
 constexpr duration live_status_interval = 1s;
 
 recorder claimed(stored_run run, const claim& by) {
-  recorder journal{std::move(run), by.name};
-  journal.record([&](pb::Record& out) {
+  recorder records{std::move(run), by.name};
+  records.record([&](pb::Record& out) {
     out.mutable_claimed()->set_node(by.node);
     out.mutable_claimed()->set_owner_died(by.owner_died);
   });
-  return journal;
+  return records;
 }
 
 pb::Envelope offer_of(const pb::Head& head, bool has_work) {
@@ -37,17 +38,17 @@ pb::Envelope offer_of(const pb::Head& head, bool has_work) {
 }  // namespace
 
 supervisor::supervisor(stored_run run, const claim& by)
-    : journal_{claimed(std::move(run), by)},
-      subject_{subjects::supervisor(journal_.head().manifest().uid(), journal_.head().epoch())},
-      tasks_{journal_},
-      permits_{journal_},
-      sessions_{journal_, tasks_, permits_} {}
+    : recorder_{claimed(std::move(run), by)},
+      subject_{subjects::supervisor(recorder_.head().manifest().uid(), recorder_.head().epoch())},
+      tasks_{recorder_},
+      permits_{recorder_},
+      sessions_{recorder_, tasks_, permits_} {}
 
 void supervisor::receive(pb::Envelope message, instant now) {
   if (!is_working()) {
     return;
   }
-  const pb::Head& head = journal_.head();
+  const pb::Head& head = recorder_.head();
   if (message.has_sync()) {
     sessions_.on_sync(std::move(*message.mutable_sync()), now);
   } else if (message.has_echo()) {
@@ -59,7 +60,7 @@ void supervisor::receive(pb::Envelope message, instant now) {
 
 void supervisor::appended(bool won) {
   if (won) {
-    journal_.appended();
+    recorder_.appended();
   } else {
     deposed_ = retiring_ = true;
   }
@@ -70,26 +71,23 @@ void supervisor::fetched(const std::string& hash, std::string_view bytes) {
 }
 
 void supervisor::steer(const pb::Control& control, const std::string& key) {
-  if (!is_working() || (!key.empty() && !obeyed_.insert(key).second)) {
+  if (!is_working() || (!key.empty() && !applied_keys_.insert(key).second)) {
     return;
   }
-  if (control.has_tune()) {
-    journal_.record([&](pb::Record& out) { *out.mutable_tuned() = control.tune(); });
-  }
-  if (control.has_stop()) {
-    journal_.stop(control.stop().status(), control.stop().error(), control.stop().hint());
+  for (pb::Record& change : control_records(control, recorder_.head(), recorded_by::owner)) {
+    recorder_.record([&](pb::Record& out) { out = std::move(change); });
   }
   if (!key.empty()) {
-    journal_.then(erase_key{key});
+    recorder_.then(erase_key{key});
   }
 }
 
 void supervisor::hand_over() {
   if (is_working()) {
-    journal_.record([](pb::Record& out) { out.mutable_claimed(); });
+    recorder_.record([](pb::Record& out) { out.mutable_claimed(); });
     pb::Envelope wakeup;
     wakeup.mutable_wakeup();
-    journal_.send(subjects::everyone, std::move(wakeup));
+    recorder_.send(subjects::everyone, std::move(wakeup));
     retire_after_append({retire::handed_over});
   }
 }
@@ -101,13 +99,13 @@ std::vector<effect> supervisor::flush(instant now) {
   if (is_working()) {
     work(now);
   }
-  if (journal_.head().ended() && !retiring_) {
-    const pb::Envelope last_offer = offer_of(journal_.head(), false);
-    journal_.send(subjects::everyone, last_offer);
-    journal_.send(subjects::followers(last_offer.offer().run()), last_offer);
+  if (recorder_.head().ended() && !retiring_) {
+    const pb::Envelope last_offer = offer_of(recorder_.head(), false);
+    recorder_.send(subjects::everyone, last_offer);
+    recorder_.send(subjects::followers(last_offer.offer().run()), last_offer);
     retire_after_append({retire::ended});
   }
-  return journal_.flush(now);
+  return recorder_.flush(now);
 }
 
 instant supervisor::next_wake() const {
@@ -117,22 +115,22 @@ instant supervisor::next_wake() const {
 void supervisor::work(instant now) {
   tasks_.apply_seeds();
   sessions_.end_if_complete();
-  if (journal_.head().ended()) {
+  if (recorder_.head().ended()) {
     return;
   }
   permits_.grant(now);
   offer(now);
   sessions_.nudge();
   beat(now);
-  if (journal_.head().has_stop() && !state().money().has_live_session()) {
-    journal_.record([](pb::Record& out) { out.mutable_ended(); });
+  if (recorder_.head().has_stop() && !state().money().has_live_session()) {
+    recorder_.record([](pb::Record& out) { out.mutable_ended(); });
   }
 }
 
 void supervisor::offer(instant now) {
   const bool has_work = sessions_.admits() && tasks_.has_work();
   if (now >= next_offer_ || (has_work && !offered_work_)) {
-    journal_.send(subjects::everyone, offer_of(journal_.head(), has_work));
+    recorder_.send(subjects::everyone, offer_of(recorder_.head(), has_work));
     next_offer_ = now + (has_work ? offer_interval_with_work : offer_interval_without_work);
   }
   offered_work_ = has_work;
@@ -142,7 +140,7 @@ void supervisor::beat(instant now) {
   if (now >= next_echo_) {
     pb::Envelope echo;
     echo.mutable_echo();
-    journal_.send_now(subject_, std::move(echo));
+    recorder_.send_now(subject_, std::move(echo));
     next_echo_ = now + echo_interval;
   }
   if (now < next_live_status_) {
@@ -152,17 +150,17 @@ void supervisor::beat(instant now) {
   pb::LiveStatus live_status = take_live_status(state(), tasks_, sessions_, permits_.waits_for_cap());
   for (const std::string& note : live_status.notes()) {
     if (noticed_.insert(note).second) {
-      journal_.then(notice{note});
+      recorder_.then(notice{note});
     }
   }
-  if (live_status.SerializeAsString() != journal_.head().live_status().SerializeAsString()) {
-    journal_.record([&](pb::Record& out) { *out.mutable_live_status() = std::move(live_status); });
+  if (live_status.SerializeAsString() != recorder_.head().live_status().SerializeAsString()) {
+    recorder_.record([&](pb::Record& out) { *out.mutable_live_status() = std::move(live_status); });
   }
 }
 
 void supervisor::retire_after_append(retire last) {
   retiring_ = true;
-  journal_.then(last);
+  recorder_.then(last);
 }
 
 }  // namespace mkfan::supervising

@@ -21,7 +21,7 @@ public:
 
   /// Where its workers write. It also listens to `subjects::everyone`.
   [[nodiscard]] const std::string& subject() const { return subject_; }
-  [[nodiscard]] const run_state& state() const { return journal_.state(); }
+  [[nodiscard]] const run_state& state() const { return recorder_.state(); }
 
   void receive(pb::Envelope message, instant now);
   /// `won` is false when the position was taken.
@@ -42,9 +42,9 @@ private:
   void offer(instant now);
   void beat(instant now);
   void retire_after_append(retire last);
-  [[nodiscard]] bool is_working() const { return !retiring_ && !journal_.head().ended(); }
+  [[nodiscard]] bool is_working() const { return !retiring_ && !recorder_.head().ended(); }
 
-  recorder journal_;
+  recorder recorder_;
   std::string subject_;
   dispatcher tasks_;
   admission permits_;
@@ -56,7 +56,7 @@ private:
   instant next_echo_{0};
   instant next_live_status_{0};
   std::set<std::string> noticed_;
-  std::set<std::string> obeyed_;  ///< Inbox keys, which may be read again before they are erased.
+  std::set<std::string> applied_keys_;  ///< Inbox keys, which may be read again before they are erased.
 };
 
 }  // namespace mkfan::supervising

@@ -10,7 +10,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-/// A desk with two sessions, whose every call has a worst case of 100 tokens and 1,000 billionths of a
+/// Admission for two sessions, whose every call has a worst case of 100 tokens and 1,000 billionths of a
 /// dollar.
 class Admission : public testing::Test {
 protected:
@@ -20,7 +20,7 @@ protected:
   }
 
   void limit(const std::function<void(pb::Limits&)>& change) {
-    journal.record([&](pb::Record& out) { change(*out.mutable_tuned()); });
+    records.record([&](pb::Record& out) { change(*out.mutable_tuned()); });
   }
 
   void cap(std::int64_t tokens) {
@@ -35,7 +35,7 @@ protected:
       wanted.mutable_permit()->set_id(id);
       wanted.mutable_permit()->set_tokens(100);
       wanted.mutable_permit()->set_nano_usd(1000);
-      desk.ask(session, wanted);
+      permits.ask(session, wanted);
     }
   }
 
@@ -44,7 +44,7 @@ protected:
     totals[session].set_id(session);
     *sync.mutable_session() = totals[session];
     sync.mutable_settled()->Assign(settled.begin(), settled.end());
-    desk.settle(sync);
+    permits.settle(sync);
   }
 
   void bill(std::uint64_t session, std::initializer_list<std::uint64_t> settled, std::int64_t tokens) {
@@ -60,17 +60,17 @@ protected:
   }
 
   std::vector<std::uint64_t> granted(std::uint64_t session) {
-    desk.grant(now);
+    permits.grant(now);
     pb::Orders orders;
-    desk.collect(session, orders);
+    permits.collect(session, orders);
     return {orders.permits().begin(), orders.permits().end()};
   }
 
-  [[nodiscard]] std::int64_t committed() const { return journal.state().money().committed().tokens; }
-  [[nodiscard]] const pb::Stop& stop() const { return journal.head().stop(); }
+  [[nodiscard]] std::int64_t committed() const { return records.state().money().committed().tokens; }
+  [[nodiscard]] const pb::Stop& stop() const { return records.head().stop(); }
 
-  recorder journal{{.id = "run"}, "owner"};
-  admission desk{journal};
+  recorder records{{.id = "run"}, "owner"};
+  admission permits{records};
   std::map<std::uint64_t, pb::Session> totals;
   instant now = 1h;
 };
@@ -82,8 +82,8 @@ TEST_F(Admission, GrantsInOrderUntilOneCallPassesTheCap) {
   EXPECT_THAT(granted(1), ElementsAre(1, 2));
   EXPECT_THAT(granted(2), ElementsAre(1));
   EXPECT_EQ(committed(), 310);
-  EXPECT_TRUE(desk.waits_for_cap());
-  EXPECT_EQ(desk.next_wake(), never);
+  EXPECT_TRUE(permits.waits_for_cap());
+  EXPECT_EQ(permits.next_wake(), never);
 }
 
 TEST_F(Admission, ACapInDollarsHoldsAsOneInTokensDoes) {
@@ -147,8 +147,8 @@ TEST_F(Admission, ALostSessionsPermitsStaySpentAndItsRequestsAreDropped) {
   cap_known_model(110);
   ask(1, {1, 2});
   EXPECT_THAT(granted(1), ElementsAre(1));
-  desk.write_off(1);
-  EXPECT_FALSE(desk.waits_for_cap());
+  permits.write_off(1);
+  EXPECT_FALSE(permits.waits_for_cap());
   ask(2, {1});
   EXPECT_THAT(granted(2), IsEmpty());
   EXPECT_EQ(stop().error(), "cost-exhausted");
@@ -157,7 +157,7 @@ TEST_F(Admission, ALostSessionsPermitsStaySpentAndItsRequestsAreDropped) {
 TEST_F(Admission, AGoodbyeFreesAGrantThatItCrossed) {
   cap_known_model(1000);
   ask(1, {1});
-  desk.grant(now);
+  permits.grant(now);
   totals[1].set_gone(true);
   report(1);
   EXPECT_EQ(committed(), 10);
@@ -166,7 +166,7 @@ TEST_F(Admission, AGoodbyeFreesAGrantThatItCrossed) {
 TEST_F(Admission, ASessionThatJoinsAgainKeepsOnlyThePermitsThatItLists) {
   cap_known_model(1000);
   ask(1, {1, 2, 3});
-  desk.grant(now);
+  permits.grant(now);
   pb::Sync again;
   again.mutable_joining()->add_permits(2);
   report(1, {}, again);
@@ -175,7 +175,7 @@ TEST_F(Admission, ASessionThatJoinsAgainKeepsOnlyThePermitsThatItLists) {
 
 TEST_F(Admission, AStoppingRunGrantsNothing) {
   ask(1, {1});
-  journal.stop(pb::SUSPENDED, "paused");
+  records.stop(pb::SUSPENDED, "paused");
   EXPECT_THAT(granted(1), IsEmpty());
 }
 
@@ -183,9 +183,9 @@ TEST_F(Admission, APaceSpacesCallsAndReservesNothing) {
   limit([](pb::Limits& limits) { limits.set_rpm(6); });
   ask(1, {1, 2, 3});
   EXPECT_THAT(granted(1), ElementsAre(1));
-  now = desk.next_wake();
+  now = permits.next_wake();
   EXPECT_THAT(granted(1), ElementsAre(2));
-  EXPECT_NEAR(to_seconds(desk.next_wake() - now), 10, 0.01);
+  EXPECT_NEAR(to_seconds(permits.next_wake() - now), 10, 0.01);
   EXPECT_EQ(committed(), 0);
 }
 

@@ -20,7 +20,7 @@ constexpr std::uint64_t fan_out_id = 2;
 /// A supervisor of one open fan-out, whose appends succeed when the test says so.
 class supervised_fan_out : public chunk_source {
 public:
-  explicit supervised_fan_out(std::uint64_t width) : core_{started(width), {"owner"}} { settle(); }
+  explicit supervised_fan_out(std::uint64_t width) : core_{started(width), {"owner"}} { flush(); }
 
   [[nodiscard]] const run_state& state() const { return core_.state(); }
   [[nodiscard]] supervisor& core() { return core_; }
@@ -40,7 +40,7 @@ public:
   }
 
   /// Returns the last Orders that went out. Without `confirm`, an append stays in flight.
-  std::optional<pb::Orders> settle(bool confirm = true) {
+  std::optional<pb::Orders> flush(bool confirm = true) {
     std::optional<pb::Orders> orders;
     for (bool again = true; std::exchange(again, false);) {
       for (effect& each : core_.flush(now_)) {
@@ -58,7 +58,7 @@ public:
 
   pb::Orders exchange(std::uint64_t session, pb::Sync sync) {
     send(session, std::move(sync));
-    return settle().value();
+    return flush().value();
   }
 
   void let_pass(duration span, bool can_hear) {
@@ -68,7 +68,7 @@ public:
       if (can_hear) {
         core_.receive(echo, now_);
       }
-      settle();
+      flush();
     }
   }
 
@@ -137,15 +137,15 @@ TEST(Supervisor, AcknowledgesNothingBeforeTheJournalHasIt) {
   supervised_fan_out run{2};
   run.exchange(1, wanting(1));
   run.send(1, finishing(0, "paid for"));
-  EXPECT_FALSE(run.settle(false).has_value());
+  EXPECT_FALSE(run.flush(false).has_value());
   run.core().appended(true);
-  EXPECT_TRUE(run.settle().has_value());
+  EXPECT_TRUE(run.flush().has_value());
 }
 
 TEST(Supervisor, RetiresInSilenceWhenAnotherHasAppended) {
   supervised_fan_out run{2};
   run.send(1, wanting(1));
-  run.settle(false);
+  run.flush(false);
   run.core().appended(false);
   const std::vector<effect> last = run.core().flush(2h);
   ASSERT_EQ(last.size(), 1U);
