@@ -34,10 +34,11 @@ bool is_reply_of_a_model(const pb::Call& call) {
 void spare_collector::collect(const task_record& record, bool is_branch, int first, pb::Started& redo) {
   std::size_t sound = std::numeric_limits<std::size_t>::max();
   if (const pb::Outcome* ended = record.row ? &record.row->outcome() : nullptr;
-      ended != nullptr && ended->status() != pb::DONE && (!is_branch || is_redone_(ended->error()))) {
+      ended != nullptr && ended->status() != pb::DONE &&
+      (!is_branch || selector_.is_chosen(ended->error()))) {
     const std::optional<std::size_t> before_fault = sound_answers(record, rules_, reader_.content());
     if (!before_fault && is_branch) {
-      return;  // Its replies were its undoing.
+      return;  // Its replies made it fail.
     }
     sound = before_fault.value_or(sound);
   }
@@ -68,8 +69,9 @@ pb::Reopening spare_collector::reopening_of(group_view group) {
     pb::Started redo;
     collect(record, header.kind() == pb::FAN_OUT, 0, redo);
     carry_spares(record.past, redo);
-    if (!record.row || (record.row->outcome().status() != pb::DONE && redo.later().empty() &&
-                        (record.row->outcome().inherited() || is_redone_(record.row->outcome().error())))) {
+    if (!record.row ||
+        (record.row->outcome().status() != pb::DONE && redo.later().empty() &&
+         (record.row->outcome().inherited() || selector_.is_chosen(record.row->outcome().error())))) {
       usual = usual != 0 ? usual : usual_calls(reader_, group);
       calls_ += usual - std::min<std::uint64_t>(usual - 1, redo.spares_size());
     }

@@ -1,8 +1,6 @@
 #pragma once
 
-#include <functional>
-
-#include "client/store/start.hpp"
+#include "client/rewind/redo_selector.hpp"
 
 namespace mkfan {
 
@@ -11,10 +9,9 @@ namespace mkfan {
 /// Tools and hooks are asked again, since their answers depend on more than their requests.
 class spare_collector {
 public:
-  /// `is_redone` says whether a branch with this error is to get new replies.
   spare_collector(run_reader& reader, content_writer& writer, const run_rules& rules,
-                  std::function<bool(std::string_view)> is_redone)
-      : reader_{reader}, writer_{writer}, rules_{rules}, is_redone_{std::move(is_redone)} {}
+                  const redo_selector& selector)
+      : reader_{reader}, writer_{writer}, rules_{rules}, selector_{selector} {}
 
   /// Adds to `redo` what the task got from answer number `first` on, and in a group that is still open.
   void collect(const task_record& record, bool is_branch, int first, pb::Started& redo);
@@ -27,7 +24,7 @@ private:
   run_reader& reader_;
   content_writer& writer_;
   const run_rules& rules_;
-  std::function<bool(std::string_view)> is_redone_;
+  const redo_selector& selector_;
   std::uint64_t calls_ = 0;
 };
 
