@@ -37,18 +37,15 @@ bool equals_literal(const value& given, const value& literal, chunk_source& chun
   return !both_integers && as_number(given) ? as_number(given) == as_number(literal) : given == literal;
 }
 
-value appended(const value* earlier, value element) {
-  if (earlier == nullptr) {
-    return value_list{std::move(element)};
+/// What is there already counts as the first item if it is no list.
+value appended(std::optional<value> earlier, value item) {
+  if (!earlier) {
+    return value_list{std::move(item)};
   }
-  if (const chunked_list* list = earlier->if_chunked()) {
-    std::vector<chunk> chunks = list->chunks();
-    chunks.push_back({.count = 1, .resident = value_list{std::move(element)}});
-    return chunked_list{std::move(chunks), list->role()};
+  if (!earlier->is_list()) {
+    return value_list{*std::move(earlier), std::move(item)};
   }
-  value_list items = earlier->is_list() ? earlier->items() : value_list{*earlier};
-  items.push_back(std::move(element));
-  return items;
+  return with_item(*std::move(earlier), std::move(item));
 }
 
 /// Whether writing `content` at `path` puts something at `reply_to`, be it whole, in part or inside a map.
@@ -109,8 +106,10 @@ void frame::spend_repair(const gate& fired, std::size_t gate_index) {
 }
 
 void frame::deposit(const machine_state& source, value result, bool is_external) {
-  context.set(source.output, source.accumulate ? appended(context.find(source.output), std::move(result))
-                                               : std::move(result));
+  if (source.accumulate) {  // Taken out of the context, the list is unshared and grows in place.
+    result = appended(context.take(source.output), std::move(result));
+  }
+  context.set(source.output, std::move(result));
   tainted.insert(source.output);
   if (is_external) {
     external.insert(source.output);

@@ -14,6 +14,11 @@ chunked_list::chunked_list(std::vector<chunk> chunks, list_role role)
   }
 }
 
+void chunked_list::push_back(chunk last) {
+  starts_.push_back(size() + last.count);
+  chunks_.push_back(std::move(last));
+}
+
 std::size_t chunked_list::chunk_of(std::size_t index) const {
   MKFAN_ASSERT(index < size());
   return static_cast<std::size_t>(std::upper_bound(starts_.begin(), starts_.end(), index) - starts_.begin()) -

@@ -39,6 +39,8 @@ public:
   /// The index of that chunk's first item.
   [[nodiscard]] std::size_t start_of(std::size_t chunk_number) const { return starts_[chunk_number]; }
 
+  void push_back(chunk last);
+
 private:
   std::vector<chunk> chunks_;
   std::vector<std::size_t> starts_;  ///< One for each chunk, then the size.

@@ -31,9 +31,31 @@ value::value(std::string_view text) : value(std::string{text}) {}
 value::value(const char* text) : value(std::string{text}) {}
 value::value(verbatim_text text) : data_{std::make_shared<const verbatim_text>(std::move(text))} {}
 value::value(big_integer number) : data_{std::make_shared<const big_integer>(std::move(number))} {}
-value::value(value_list items) : data_{std::make_shared<const value_list>(std::move(items))} {}
 value::value(value_map entries) : data_{std::make_shared<const value_map>(std::move(entries))} {}
-value::value(chunked_list items) : data_{std::make_shared<const chunked_list>(std::move(items))} {}
+// Lists are not made const, because `unshared` hands them out for change.
+value::value(value_list items) : data_{std::make_shared<value_list>(std::move(items))} {}
+value::value(chunked_list items) : data_{std::make_shared<chunked_list>(std::move(items))} {}
+
+template <class T>
+T& value::unshared() {
+  auto& held = std::get<ref<T>>(data_);
+  // `use_count` alone orders nothing. Dropping this second reference does: it acquires from the threads that
+  // dropped theirs, so their reads come before the caller's writes.
+  const bool is_shared = ref<T>{held}.use_count() > 2;
+  if (is_shared) {
+    held = std::make_shared<T>(*held);
+  }
+  return const_cast<T&>(*held);
+}
+
+value with_item(value list, value item) {
+  if (list.if_chunked() != nullptr) {
+    list.unshared<chunked_list>().push_back({.count = 1, .resident = value_list{std::move(item)}});
+  } else {
+    list.unshared<value_list>().push_back(std::move(item));
+  }
+  return list;
+}
 
 const value& value::operator[](std::string_view key) const {
   return entries()[key];
@@ -132,6 +154,14 @@ void value_map::set(std::string key, value content) {
     const std::size_t position = index_.size();
     index_.emplace(entries_[position].first, position);
   }
+}
+
+std::optional<value> value_map::take(std::string_view key) {
+  const std::size_t position = position_of(key);
+  if (position == size()) {
+    return std::nullopt;
+  }
+  return std::exchange(entries_[position].second, {});
 }
 
 std::vector<std::string> value_map::keys() const {

@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -80,6 +81,7 @@ public:
   /// Kinds must match (1 is not 1.0); the order of a map's keys does not count. A chunked list
   /// equals only itself: `materialize` first to compare content.
   friend bool operator==(const value& a, const value& b);
+  friend value with_item(value list, value item);
 
 private:
   template <class T>
@@ -90,6 +92,10 @@ private:
     const auto* held = std::get_if<ref<T>>(&data_);
     return held != nullptr ? held->get() : nullptr;
   }
+
+  /// The content to change, which is first copied if another value shares it. @pre It is a `T`.
+  template <class T>
+  [[nodiscard]] T& unshared();
 
   std::variant<std::monostate, bool, std::int64_t, double, ref<big_integer>, ref<std::string>,
                ref<value_list>, ref<value_map>, ref<chunked_list>, ref<verbatim_text>>
@@ -110,6 +116,8 @@ public:
   [[nodiscard]] const value& operator[](std::string_view key) const;
   /// A key that is already there keeps its place.
   void set(std::string key, value content);
+  /// Moves the content out, and leaves null in its place. Nothing for a missing key.
+  [[nodiscard]] std::optional<value> take(std::string_view key);
   void reserve(std::size_t count) { entries_.reserve(count); }
 
   [[nodiscard]] std::vector<std::string> keys() const;
@@ -124,6 +132,11 @@ private:
   std::vector<entry> entries_;
   std::map<std::string, std::size_t, std::less<>> index_;  ///< Empty while a scan is quicker.
 };
+
+/// Either form of `list` with `item` at its end. No other value changes. If none shares the list, its memory
+/// is used again, so `list = with_item(std::move(list), item)` takes constant time on average.
+/// @pre `list.is_list()`
+[[nodiscard]] value with_item(value list, value item);
 
 /// `map` with `content` at the dotted `path`, making the maps on the way.
 [[nodiscard]] value_map with_path(value_map map, std::string_view path, value content);

@@ -22,6 +22,26 @@ TEST(Value, KindsMustMatchAndKeyOrderNeedNot) {
   EXPECT_EQ(from_json(R"({"a": 1, "b": 2})"), from_json(R"({"b": 2, "a": 1})"));
 }
 
+TEST(Value, AnAddedItemChangesNoOtherValue) {
+  const value plain = value_list{1};
+  for (const value& before : {plain, as_results(plain)}) {
+    const value left = with_item(before, 2);
+    const value right = with_item(before, before);
+    EXPECT_EQ(materialize(before, no_chunks()), from_json("[1]"));
+    EXPECT_EQ(materialize(left, no_chunks()), from_json("[1, 2]"));
+    EXPECT_EQ(materialize(right, no_chunks()), from_json("[1, [1]]"));
+    EXPECT_EQ(is_results(left), is_results(before));
+  }
+}
+
+TEST(Value, AListThatNothingSharesGrowsWithoutACopy) {
+  value list = value_list{1};
+  const value_list* content = list.if_list();
+  list = with_item(std::move(list), 2);
+  EXPECT_EQ(list.if_list(), content);
+  EXPECT_EQ(list, from_json("[1, 2]"));
+}
+
 TEST(Value, APathMakesItsMapsAndLeavesTheRest) {
   const value_map before = from_json(R"({"a": {"x": 1}, "b": 2})").entries();
   EXPECT_EQ(to_json(with_path(with_path(before, "a.y.z", 3), "b.c", 4)),
