@@ -1,7 +1,7 @@
 #include "base/assert.hpp"
 #include "base/text.hpp"
 #include "tests/fuzz/target.hpp"
-#include "workers/providers/outcome.hpp"
+#include "workers/providers/exchange.hpp"
 
 namespace mkfan::fuzz {
 
@@ -11,7 +11,7 @@ void try_input(std::string_view bytes) {
   const provider_config provider{.base_url = "https://models.test"};
   for (const auto make : {make_openai_dialect, make_anthropic_dialect, make_ollama_dialect}) {
     const call_result result =
-        read_outcome(*make(provider), {}, {.status = 200, .body = std::string{bytes}}, "", {}).result;
+        read_exchange(*make(provider), {}, {.status = 200, .body = std::string{bytes}}, "", {}).result;
     MKFAN_ASSERT(!find_invalid_utf8(result.text) && !find_invalid_utf8(result.reasoning));
     MKFAN_ASSERT(result.status != call_status::ok || result.delivered == delivery::answered);
   }

@@ -7,7 +7,7 @@
 #include <mutex>
 
 #include "workers/http/client.hpp"
-#include "workers/providers/outcome.hpp"
+#include "workers/providers/exchange.hpp"
 #include "workers/providers/providers.hpp"
 
 namespace mkfan {
@@ -65,26 +65,26 @@ private:
   call_result conclude(const std::string& model, const sent_request& sent, const credentials& used,
                        const http_reply& reply) {
     const std::shared_ptr<const credentials> latest = current_credentials();
-    attempt_outcome outcome =
-        read_outcome(*api_, sent, reply, latest->key, std::chrono::system_clock::now(), latest->former_keys);
-    remember(model, sent, outcome);
-    if (outcome.key_was_rejected) {
-      renew_key(used, outcome.result);
-    } else if (outcome.result.status == call_status::fatal) {
-      outcome.result.text += remedy(reply.status, model);
+    exchange_result exchange =
+        read_exchange(*api_, sent, reply, latest->key, std::chrono::system_clock::now(), latest->former_keys);
+    remember(model, sent, exchange);
+    if (exchange.key_was_rejected) {
+      renew_key(used, exchange.result);
+    } else if (exchange.result.status == call_status::fatal) {
+      exchange.result.text += remedy(reply.status, model);
     }
-    outcome.result.model = model;
-    return std::move(outcome.result);
+    exchange.result.model = model;
+    return std::move(exchange.result);
   }
 
-  void remember(const std::string& model, const sent_request& sent, const attempt_outcome& outcome) {
+  void remember(const std::string& model, const sent_request& sent, const exchange_result& exchange) {
     const std::lock_guard lock{mutex_};
     model_history& history = histories_[model];
-    if (outcome.system_was_refused) {
+    if (exchange.system_was_refused) {
       history.refuses_system = true;
-    } else if (outcome.result.status == call_status::adjusted) {
-      history.refused.add(outcome.refused_field, sent.fields[outcome.refused_field]);
-    } else if (outcome.result.status == call_status::ok) {  // A window that failed may not fit in memory.
+    } else if (exchange.result.status == call_status::adjusted) {
+      history.refused.add(exchange.refused_field, sent.fields[exchange.refused_field]);
+    } else if (exchange.result.status == call_status::ok) {  // A window that failed may not fit in memory.
       history.window = std::max(history.window, sent.fields["num_ctx"].integer_or(0));
     }
   }

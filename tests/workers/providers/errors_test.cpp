@@ -20,14 +20,14 @@ void expect_class(std::string_view name, call_status expected) {
                            .headers = each["headers"].text(),
                            .body = each["body"].if_string() ? each["body"].text() : to_json(each["body"])};
     for (const auto& api : {openai_api(), anthropic_api(), ollama_api()}) {
-      const attempt_outcome outcome = read_outcome(*api, sent, reply, "", {});
-      const call_result& result = outcome.result;
+      const exchange_result exchange = read_exchange(*api, sent, reply, "", {});
+      const call_result& result = exchange.result;
       EXPECT_EQ(result.status, expected) << result.text;
       EXPECT_EQ(result.http_status, reply.status);
       EXPECT_EQ(result.usage.total(), 0);
       EXPECT_EQ(result.retry_after.value_or(0ms).count(), each["wait_ms"].integer_or(0));
       EXPECT_THAT(result.text, testing::HasSubstr(each["says"].text()));
-      EXPECT_EQ(outcome.refused_field, each["field"].text());
+      EXPECT_EQ(exchange.refused_field, each["field"].text());
       EXPECT_EQ(result.too_long, name == "too_long");
       EXPECT_EQ(result.text.ends_with("set a lower max_tokens under params.balanced"), each["cap"].truthy());
     }

@@ -5,7 +5,7 @@
 #include <future>
 
 #include "tests/support/values.hpp"
-#include "workers/providers/outcome.hpp"
+#include "workers/providers/exchange.hpp"
 #include "workers/providers/providers.hpp"
 
 namespace mkfan {
@@ -51,8 +51,8 @@ inline const model_call judge_call{.system = "S", .user = "U", .conditions = 2};
 
 /// What `reply` means for a produce call of 40 bytes, at the start of 1970.
 inline call_result result_of(const dialect& api, const http_reply& reply) {
-  return read_outcome(api, {.fields = api.fields(produce_call, {}), .call = {.user = std::string(40, 'u')}},
-                      reply, test_key, {})
+  return read_exchange(api, {.fields = api.fields(produce_call, {}), .call = {.user = std::string(40, 'u')}},
+                       reply, test_key, {})
       .result;
 }
 

@@ -15,7 +15,7 @@ struct sent_request {
   bool cap_was_refused = false;  ///< Already, before this request: there is no other name left to try.
 };
 
-struct attempt_outcome {
+struct exchange_result {
   call_result result;
   std::string refused_field;     ///< One of the request's, when that is why the status is `adjusted`.
   bool cap_is_at_fault = false;  ///< The model has no room for so many output tokens.
@@ -26,8 +26,8 @@ struct attempt_outcome {
 
 /// What one HTTP exchange means for the call. Pure. No text of the result holds `key`, or one of
 /// `former_keys`.
-[[nodiscard]] attempt_outcome read_outcome(const dialect& api, const sent_request& request,
-                                           const http_reply& reply, std::string_view key, wall_time now,
-                                           std::span<const std::string> former_keys = {});
+[[nodiscard]] exchange_result read_exchange(const dialect& api, const sent_request& request,
+                                            const http_reply& reply, std::string_view key, wall_time now,
+                                            std::span<const std::string> former_keys = {});
 
 }  // namespace mkfan

@@ -1,4 +1,4 @@
-#include "workers/providers/outcome.hpp"
+#include "workers/providers/exchange.hpp"
 
 #include <fmt/format.h>
 
@@ -29,15 +29,15 @@ call_result without_reply(const http_reply& reply) {
 
 /// A gateway's 502 or 504, like its 520 and 524, says that it lost the model's server, which may have gone
 /// on.
-delivery delivery_of(const http_reply& reply, const attempt_outcome& outcome) {
-  const call_result& result = outcome.result;
+delivery delivery_of(const http_reply& reply, const exchange_result& exchange) {
+  const call_result& result = exchange.result;
   if (reply.failure == http_failure::unreachable || reply.failure == http_failure::misconfigured) {
     return delivery::not_sent;
   }
   const bool lost_behind =
       reply.status == 502 || reply.status == 504 || reply.status == 520 || reply.status == 524;
   const bool lost_inside =
-      outcome.stream_broke_off || (reply.status / 100 == 2 && result.status == call_status::transient);
+      exchange.stream_broke_off || (reply.status / 100 == 2 && result.status == call_status::transient);
   const bool is_lost = reply.failure != http_failure::none || lost_behind || lost_inside;
   return is_lost && result.usage.total() == 0 ? delivery::unknown : delivery::answered;
 }
@@ -96,7 +96,7 @@ std::string cap_remedy(const provider_config& provider, const model_call& call) 
                      output_cap(provider, call), call.is_judge() ? "judge" : to_string(call.tier));
 }
 
-attempt_outcome from_error(const sent_request& request, const http_reply& reply, const value& document,
+exchange_result from_error(const sent_request& request, const http_reply& reply, const value& document,
                            wall_time now) {
   provider_error error = read_error(reply.status, document, reply.body);
   if (const auto wait = read_retry_after(reply, now)) {
@@ -131,7 +131,7 @@ attempt_outcome from_error(const sent_request& request, const http_reply& reply,
   return {std::move(result), *field};
 }
 
-attempt_outcome from_document(const dialect& api, const sent_request& request, const http_reply& reply,
+exchange_result from_document(const dialect& api, const sent_request& request, const http_reply& reply,
                               const value& document, wall_time now) {
   const token_usage billed = api.read_usage(document);
   if (reply.status / 100 == 2 && !document["error"].truthy()) {
@@ -142,17 +142,17 @@ attempt_outcome from_document(const dialect& api, const sent_request& request, c
       return {with_usage(std::move(*answer), request.call, billed)};
     }
   }
-  attempt_outcome outcome = from_error(request, reply, document, now);
-  outcome.result.usage = billed;
-  return outcome;
+  exchange_result exchange = from_error(request, reply, document, now);
+  exchange.result.usage = billed;
+  return exchange;
 }
 
-attempt_outcome from_stream(const dialect& api, const sent_request& request, const http_reply& reply,
+exchange_result from_stream(const dialect& api, const sent_request& request, const http_reply& reply,
                             const reply_stream& stream, wall_time now) {
   if (!stream.error.is_null()) {
-    attempt_outcome outcome = from_document(api, request, reply, stream.error, now);
-    outcome.stream_broke_off = !stream.events.empty();
-    return outcome;
+    exchange_result exchange = from_document(api, request, reply, stream.error, now);
+    exchange.stream_broke_off = !stream.events.empty();
+    return exchange;
   }
   if (const std::optional<value> whole = stream.is_damaged ? std::nullopt : api.join(stream)) {
     return from_document(api, request, reply, *whole, now);
@@ -163,7 +163,7 @@ attempt_outcome from_stream(const dialect& api, const sent_request& request, con
           .stream_broke_off = true};
 }
 
-attempt_outcome from_reply(const dialect& api, const sent_request& request, const http_reply& reply,
+exchange_result from_reply(const dialect& api, const sent_request& request, const http_reply& reply,
                            wall_time now) {
   const value document = parse_reply_json(reply.body);
   if (const auto stream = document.is_null() ? read_stream(reply.body) : std::nullopt;
@@ -175,14 +175,14 @@ attempt_outcome from_reply(const dialect& api, const sent_request& request, cons
 
 }  // namespace
 
-attempt_outcome read_outcome(const dialect& api, const sent_request& request, const http_reply& reply,
-                             std::string_view key, wall_time now, std::span<const std::string> former_keys) {
-  attempt_outcome outcome = reply.failure == http_failure::none ? from_reply(api, request, reply, now)
-                                                                : attempt_outcome{without_reply(reply)};
-  call_result& result = outcome.result;
+exchange_result read_exchange(const dialect& api, const sent_request& request, const http_reply& reply,
+                              std::string_view key, wall_time now, std::span<const std::string> former_keys) {
+  exchange_result exchange = reply.failure == http_failure::none ? from_reply(api, request, reply, now)
+                                                                 : exchange_result{without_reply(reply)};
+  call_result& result = exchange.result;
   result.http_status = reply.status;
   result.timed_out = reply.failure == http_failure::deadline;
-  result.delivered = delivery_of(reply, outcome);
+  result.delivered = delivery_of(reply, exchange);
   result.requests = read_rate_window(reply, "requests", now);
   result.tokens = read_rate_window(reply, "tokens", now);
   for (std::string* text : {&result.text, &result.reasoning, &result.finish_reason}) {
@@ -194,11 +194,11 @@ attempt_outcome read_outcome(const dialect& api, const sent_request& request, co
   if (result.status != call_status::ok) {
     result.text = one_line_cause(result.text, key);
   }
-  if (outcome.cap_is_at_fault) {
+  if (exchange.cap_is_at_fault) {
     result.text += cap_remedy(api.provider(), request.call);
   }
   read_ending(result, request.call, api.provider());
-  return outcome;
+  return exchange;
 }
 
 }  // namespace mkfan
