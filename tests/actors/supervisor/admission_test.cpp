@@ -20,7 +20,7 @@ protected:
   }
 
   void limit(const std::function<void(pb::Limits&)>& change) {
-    records.record([&](pb::Record& out) { change(*out.mutable_tuned()); });
+    recorder_.record([&](pb::Record& out) { change(*out.mutable_tuned()); });
   }
 
   void cap(std::int64_t tokens) {
@@ -35,7 +35,7 @@ protected:
       wanted.mutable_permit()->set_id(id);
       wanted.mutable_permit()->set_tokens(100);
       wanted.mutable_permit()->set_nano_usd(1000);
-      permits.ask(session, wanted);
+      admission_.ask(session, wanted);
     }
   }
 
@@ -44,7 +44,7 @@ protected:
     totals[session].set_id(session);
     *sync.mutable_session() = totals[session];
     sync.mutable_settled()->Assign(settled.begin(), settled.end());
-    permits.settle(sync);
+    admission_.settle(sync);
   }
 
   void bill(std::uint64_t session, std::initializer_list<std::uint64_t> settled, std::int64_t tokens) {
@@ -60,17 +60,17 @@ protected:
   }
 
   std::vector<std::uint64_t> granted(std::uint64_t session) {
-    permits.grant(now);
+    admission_.grant(now);
     pb::Orders orders;
-    permits.collect(session, orders);
+    admission_.collect(session, orders);
     return {orders.permits().begin(), orders.permits().end()};
   }
 
-  [[nodiscard]] std::int64_t committed() const { return records.state().money().committed().tokens; }
-  [[nodiscard]] const pb::Stop& stop() const { return records.head().stop(); }
+  [[nodiscard]] std::int64_t committed() const { return recorder_.state().money().committed().tokens; }
+  [[nodiscard]] const pb::Stop& stop() const { return recorder_.head().stop(); }
 
-  recorder records{{.id = "run"}, "owner"};
-  admission permits{records};
+  recorder recorder_{{.id = "run"}, "owner"};
+  admission admission_{recorder_};
   std::map<std::uint64_t, pb::Session> totals;
   instant now = 1h;
 };
@@ -82,8 +82,8 @@ TEST_F(Admission, GrantsInOrderUntilOneCallPassesTheCap) {
   EXPECT_THAT(granted(1), ElementsAre(1, 2));
   EXPECT_THAT(granted(2), ElementsAre(1));
   EXPECT_EQ(committed(), 310);
-  EXPECT_TRUE(permits.waits_for_cap());
-  EXPECT_EQ(permits.next_wake(), never);
+  EXPECT_TRUE(admission_.waits_for_cap());
+  EXPECT_EQ(admission_.next_wake(), never);
 }
 
 TEST_F(Admission, ACapInDollarsHoldsAsOneInTokensDoes) {
@@ -147,8 +147,8 @@ TEST_F(Admission, ALostSessionsPermitsStaySpentAndItsRequestsAreDropped) {
   cap_known_model(110);
   ask(1, {1, 2});
   EXPECT_THAT(granted(1), ElementsAre(1));
-  permits.write_off(1);
-  EXPECT_FALSE(permits.waits_for_cap());
+  admission_.write_off(1);
+  EXPECT_FALSE(admission_.waits_for_cap());
   ask(2, {1});
   EXPECT_THAT(granted(2), IsEmpty());
   EXPECT_EQ(stop().error(), "cost-exhausted");
@@ -157,7 +157,7 @@ TEST_F(Admission, ALostSessionsPermitsStaySpentAndItsRequestsAreDropped) {
 TEST_F(Admission, AGoodbyeFreesAGrantThatItCrossed) {
   cap_known_model(1000);
   ask(1, {1});
-  permits.grant(now);
+  admission_.grant(now);
   totals[1].set_gone(true);
   report(1);
   EXPECT_EQ(committed(), 10);
@@ -166,7 +166,7 @@ TEST_F(Admission, AGoodbyeFreesAGrantThatItCrossed) {
 TEST_F(Admission, ASessionThatJoinsAgainKeepsOnlyThePermitsThatItLists) {
   cap_known_model(1000);
   ask(1, {1, 2, 3});
-  permits.grant(now);
+  admission_.grant(now);
   pb::Sync again;
   again.mutable_joining()->add_permits(2);
   report(1, {}, again);
@@ -175,7 +175,7 @@ TEST_F(Admission, ASessionThatJoinsAgainKeepsOnlyThePermitsThatItLists) {
 
 TEST_F(Admission, AStoppingRunGrantsNothing) {
   ask(1, {1});
-  records.stop(pb::SUSPENDED, "paused");
+  recorder_.stop(pb::SUSPENDED, "paused");
   EXPECT_THAT(granted(1), IsEmpty());
 }
 
@@ -183,9 +183,9 @@ TEST_F(Admission, APaceSpacesCallsAndReservesNothing) {
   limit([](pb::Limits& limits) { limits.set_rpm(6); });
   ask(1, {1, 2, 3});
   EXPECT_THAT(granted(1), ElementsAre(1));
-  now = permits.next_wake();
+  now = admission_.next_wake();
   EXPECT_THAT(granted(1), ElementsAre(2));
-  EXPECT_NEAR(to_seconds(permits.next_wake() - now), 10, 0.01);
+  EXPECT_NEAR(to_seconds(admission_.next_wake() - now), 10, 0.01);
   EXPECT_EQ(committed(), 0);
 }
 
