@@ -52,6 +52,7 @@ mkfan_tests(workers/tools mkfan_config mkfan_files mkfan_tools PkgConfig::httpli
 
 mkfan_tests(actors/node mkfan_node)
 mkfan_tests(actors/supervisor mkfan_supervisor)
+mkfan_tests(actors/worker mkfan_worker)
 
 mkfan_tests(client/estimate mkfan_views mkfan_project mkfan_providers)
 mkfan_tests(client/rewind simulated_cluster)
