@@ -38,4 +38,9 @@ input_error::input_error(diagnostic finding) : input_error{std::vector{std::move
 input_error::input_error(std::vector<diagnostic> findings)
     : findings_{std::move(findings)}, summary_{to_string(findings_.front(), {})} {}
 
+std::string to_string(const std::exception& cause, const advice_wording& word) {
+  const auto* refusal = dynamic_cast<const input_error*>(&cause);
+  return refusal != nullptr ? to_string(refusal->findings().front(), word) : cause.what();
+}
+
 }  // namespace mkfan

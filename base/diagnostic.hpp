@@ -50,4 +50,7 @@ private:
   std::string summary_;
 };
 
+/// What went wrong in one line, with the remedy of an `input_error`.
+[[nodiscard]] std::string to_string(const std::exception& cause, const advice_wording& word);
+
 }  // namespace mkfan

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/supervisor/effects.hpp"
+#include "base/advice.hpp"
 #include "base/time.hpp"
 #include "wire/journal/replay.hpp"
 #include "wire/proto/messages.pb.h"
@@ -26,7 +27,7 @@ public:
   /// Content that the next batch names.
   [[nodiscard]] blob_set& blobs() { return gathering_.blobs; }
   /// Ends the run early, unless it is ending already.
-  void stop(pb::RunStatus status, const std::string& error, const std::string& hint = {});
+  void stop(pb::RunStatus status, const std::string& error, const advice& hint = {});
 
   void then(effect next);
   /// Returns the bytes, so that a reply can be repeated.

@@ -20,7 +20,7 @@ std::shared_ptr<configured_backends> load_own_backends(const worker_options& opt
     static_cast<void>(provider_key(config, provider));
   } catch (const input_error& lack) {
     spdlog::warn("runs that need provider '{}' will be declined: {}", provider.name,
-                 to_string(lack.findings().front(), options.cluster.word));
+                 to_string(lack, options.cluster.word));
   }
   return std::make_shared<configured_backends>(std::move(config), options.grants,
                                                configured_backends::role::one_of_many, options.provider);

@@ -15,6 +15,7 @@
 #include "client/launch/stored_options.hpp"
 #include "client/rewind/rewind.hpp"
 #include "wire/codec/tasks.hpp"
+#include "wire/journal/control.hpp"
 #include "wire/journal/registry.hpp"
 
 namespace mkfan {
@@ -87,8 +88,8 @@ void check_pin(pb::Resumed& terms, const resume_request& request, const pb::Head
                const warning_sink& warn) {
   pb::Limits limits = head.limits();
   merge_limits(limits, terms.limits());
-  if (is_cluster && (request.force || !request.options.provider.empty() ||
-                     head.stop().error().starts_with("provider-error"))) {
+  if (is_cluster &&
+      (request.force || !request.options.provider.empty() || code_of(head.stop()) == "provider-error")) {
     terms.mutable_pin();  // The first worker to join decides anew.
   }
   require_prices(limits, terms.has_pin() ? terms.pin() : head.pin());
@@ -112,7 +113,7 @@ std::optional<pb::Group> rewind_if_needed(const resume_request& request, const p
       .only_cause = request.only_cause,
       .force = request.force};
   const bool drops_replies = rewind.redo_failures || reader.state().missed_cuts() > 0 ||
-                             (request.force && head.stop().error().starts_with("history-mismatch"));
+                             (request.force && code_of(head.stop()) == "history-mismatch");
   if (!head.has_root() && !drops_replies && rewind.inputs.empty() &&
       rewind.rules == decode_rules(head.options().rules()) &&
       options.cost_budget() == head.options().cost_budget()) {

@@ -10,7 +10,9 @@
 #include "base/os/clock.hpp"
 #include "base/text.hpp"
 #include "client/store/file_records.hpp"
+#include "wire/codec/advice.hpp"
 #include "wire/codec/envelope.hpp"
+#include "wire/journal/control.hpp"
 #include "wire/journal/registry.hpp"
 #include "wire/ports/names.hpp"
 
@@ -22,28 +24,9 @@ constexpr std::chrono::milliseconds lock_interval{50};
 constexpr int append_attempts = 5;
 
 [[noreturn]] void refuse_live(const std::string& run) {
-  throw input_error{
-      {.code = "run-is-live",
-       .message = fmt::format("run '{}' is running", run),
-       .remedy = fmt::format("follow it with `mkfan watch {0}`, or stop it with `mkfan pause {0}` "
-                             "or `mkfan cancel {0}`",
-                             run)}};
-}
-
-std::vector<pb::Record> records_for(const pb::Control& control, const pb::Head& head) {
-  std::vector<pb::Record> records;
-  if (control.has_tune()) {
-    *records.emplace_back().mutable_tuned() = control.tune();
-  }
-  const pb::RunStatus status =
-      head.has_stop() ? head.stop().status() : head.root().first_failure().outcome().status();
-  // Of the runs that have ended, only one that waits can still be cancelled.
-  if (control.has_stop() &&
-      (!head.ended() || (status == pb::SUSPENDED && control.stop().status() == pb::HALT))) {
-    *records.emplace_back().mutable_stopping() = control.stop();
-    records.emplace_back().mutable_ended();
-  }
-  return records;
+  throw input_error{{.code = "run-is-live",
+                     .message = fmt::format("run '{}' is running", run),
+                     .remedy = advise("run-is-live", {{"run", run}})}};
 }
 
 }  // namespace
@@ -65,10 +48,9 @@ run_reader run_store::open(const std::string& run) const {
   throw input_error{{.code = "unknown-run",
                      .message = fmt::format("there is no run '{}' {}", run,
                                             is_cluster() ? "in this cluster" : "in " + local_folder_),
-                     .remedy = near ? fmt::format("did you mean '{}'?", *near)
-                               : is_cluster()
-                                   ? "`mkfan runs` lists them"
-                                   : "`mkfan runs` lists them; for a run on a cluster, add --nats URL"}};
+                     .remedy = near           ? advice{fmt::format("did you mean '{}'?", *near)}
+                               : is_cluster() ? advise("list-runs")
+                                              : advise("list-runs-or-cluster")}};
 }
 
 bool run_store::is_live(run_reader& reader) const {
@@ -102,15 +84,15 @@ std::optional<run_lock> run_store::lock(const std::string& run, std::chrono::sec
 
 bool run_store::append(stored_run& run, std::vector<pb::Record> records) const {
   pb::Batch batch;
-  batch.set_format(journal_format);
-  batch.set_time_ms(to_ms(clock_now()));
-  batch.set_snapshot_at(run.snapshot_at);
-  batch.set_epoch(run.state.head().epoch());
-  batch.set_ended(run.state.head().ended());
+  bool ended = run.state.head().ended();
   for (pb::Record& record : records) {
-    batch.set_ended(record.has_ended() || (batch.ended() && !record.has_resumed()));
+    ended = record.has_ended() || (ended && !record.has_resumed());
     *batch.add_records() = std::move(record);
   }
+  set_header(batch, {.time = clock_now(),
+                     .epoch = run.state.head().epoch(),
+                     .ended = ended,
+                     .snapshot_at = run.snapshot_at});
   const std::string entry = batch.SerializeAsString();
   for (int attempt = 1;; ++attempt) {
     try {
@@ -131,7 +113,7 @@ bool run_store::append(stored_run& run, std::vector<pb::Record> records) const {
 void run_store::announce(const std::string& run) const {
   if (is_cluster()) {
     registry::mark_open(*ports_.keys, run);
-    wakeup(false);
+    wake_nodes(false);
   }
 }
 
@@ -142,11 +124,11 @@ void run_store::steer(const std::string& run, const pb::Control& control) const 
         is_cluster() && reader.head().owner().empty() && !reader.state().money().has_live_session();
     if (is_live(reader) && !is_unclaimed) {
       registry::post_control(*ports_.keys, run, control);
-      wakeup(false);
+      wake_nodes(false);
       return;
     }
     stored_run stored = reader.run();
-    std::vector<pb::Record> records = records_for(control, reader.head());
+    std::vector<pb::Record> records = control_records(control, reader.head(), recorded_by::client);
     if (records.empty() || append(stored, std::move(records))) {
       return;
     }
@@ -178,7 +160,7 @@ void run_store::discard(const std::string& run) const {
   // An owner sweeps up after itself only once the name is gone, and may have written just before.
   ports_.journals->remove(run);
   ports_.blobs->remove(run);
-  wakeup(false);
+  wake_nodes(false);
 }
 
 std::vector<pb::Presence> run_store::workers() const {
@@ -195,7 +177,7 @@ std::vector<pb::Presence> run_store::workers() const {
         heard[message->presence().node()] = message->presence();
       }
     });
-    wakeup(true);
+    wake_nodes(true);
     std::this_thread::sleep_for(roll_call_time);
   }
   std::vector<pb::Presence> nodes;
@@ -209,7 +191,7 @@ std::vector<pb::Presence> run_store::workers() const {
   return nodes;
 }
 
-void run_store::wakeup(bool roll_call) const {
+void run_store::wake_nodes(bool roll_call) const {
   pb::Envelope message;
   message.mutable_wakeup()->set_roll_call(roll_call);
   ports_.messages->publish(subjects::everyone, seal_envelope(message, "client"));
@@ -219,7 +201,7 @@ pb::Control stop_request(pb::RunStatus status, const std::string& error) {
   pb::Control control;
   control.mutable_stop()->set_status(status);
   control.mutable_stop()->set_error(error);
-  control.mutable_stop()->set_hint(status == pb::SUSPENDED ? "`mkfan resume RUN` goes on" : "");
+  encode_hint(status == pb::SUSPENDED ? advise("resume") : advice{}, *control.mutable_stop());
   return control;
 }
 

@@ -46,7 +46,7 @@ public:
   [[nodiscard]] std::vector<pb::Presence> workers() const;
 
 private:
-  void wakeup(bool roll_call) const;
+  void wake_nodes(bool roll_call) const;
 
   port_set ports_;
   std::string local_folder_;

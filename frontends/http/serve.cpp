@@ -42,7 +42,7 @@ void write_files(const run_store& store, run_reader& ended) {
 }
 
 void log_error(const std::string& run, const std::exception& cause) {
-  spdlog::error("run {}: {}", run, cause.what());
+  spdlog::error("run {}: {}", run, to_string(cause, command_line_wording));
 }
 
 }  // namespace

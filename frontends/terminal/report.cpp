@@ -108,7 +108,7 @@ exit_code report_run(run_reader& reader, const run_files& files, terminal& term)
   } catch (const std::exception& cause) {
     throw std::runtime_error{
         fmt::format("{}; the run is stored, and `mkfan result {} --output PATH` writes it again",
-                    cause.what(), reader.run().id)};
+                    to_string(cause, command_line_wording), reader.run().id)};
   }
   if (!written.checkpoint.empty()) {
     result.set("checkpoint", written.checkpoint);

@@ -20,6 +20,7 @@ constexpr term all_terms[] = {
     {"provider-sim", "--provider sim", R"("provider": "sim")"},
     {"run-id", "--run-id", R"("run_id")"},
 
+    {"set", "--set", R"("values")", "`inputs`"},
     {"set-answer", "--set {key}=TEXT", R"("answer": TEXT)", R"(`inputs` {"{key}": TEXT})"},
     {"untrusted-flow-halt", "--untrusted-flow halt", R"("untrusted_flow": "halt")"},
 
@@ -118,7 +119,6 @@ constexpr phrase all_phrases[] = {
     {"cost-cap-unconfirmed",
      "go on with <resume-with-cost>, giving a higher cap; ${usd} of this one is unconfirmed, for calls whose "
      "replies were lost"},
-    {"cost-cap-needs-prices", "<max-cost> needs `prices` for each model of its provider '{provider}'"},
     {"first-branches-failed",
      "the first {count} branches of {state} all failed; see why with <trace-failed>; then <retry> redoes "
      "them, or <resume> goes on past them"},
@@ -148,7 +148,7 @@ constexpr phrase all_phrases[] = {
     {"list-runs-or-cluster", "<runs> lists them; for a run on a cluster, add --nats URL"},
     {"run-id-taken", "choose another <run-id>, or `mkfan rm {run}` first"},
     {"run-is-live", "follow it with <watch>, or stop it with <pause> or <cancel>"},
-    {"set-inside-state", "leave it out, or start a new run with <cache>"},
+    {"set-inside-state", "leave <set> out, or start a new run with <cache>"},
     {"would-repeat-effect",
      "add <force> if that does no harm, or declare the tool `effect: read` if it has none"},
     {"follow-result", "the run goes on, and `mkfan result {run} --wait` follows it"},

@@ -67,7 +67,7 @@ std::optional<std::string> agent_tools::operator()(const tool_call& call, chunk_
       return std::nullopt;
     }
   } catch (const input_error& refusal) {
-    found = {{"error", refusal_document(refusal)["error"]}};
+    found = {{"error", to_string(refusal.findings().front(), command_line_wording)}};
     user.note("  " + found["error"].text());
   }
   for (const auto& [key, content] : found) {

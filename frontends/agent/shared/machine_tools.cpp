@@ -36,7 +36,7 @@ void require_machine(const machine_choice& choice) {
 value_list diagnostic_values(const std::vector<diagnostic>& findings) {
   value_list values;
   for (const diagnostic& each : findings) {
-    values.push_back(to_value(each));
+    values.push_back(to_value(each, mcp_wording));
   }
   return values;
 }
@@ -79,7 +79,7 @@ value_map description_document(const machine_choice& choice) {
 }
 
 value_map refusal_document(const input_error& refusal) {
-  return {{"error", to_string(refusal.findings().front(), command_line_wording)},
+  return {{"error", to_string(refusal.findings().front(), mcp_wording)},
           {"diagnostics", diagnostic_values(refusal.findings())}};
 }
 
