@@ -65,7 +65,7 @@ session_table::session_table(recorder& records, dispatcher& tasks, admission& pe
     if (!account.session.gone()) {
       introduce(members_[id], account.session);
       set_status(members_[id], standing::awaited);
-      members_[id].caching = recorder_.head().limits().cache();  // Until it says otherwise.
+      members_[id].delays_end = recorder_.head().limits().cache();  // Until it says otherwise.
       present_.insert(id);
     }
   }
@@ -114,7 +114,7 @@ void session_table::serve(member& sender, pb::Sync& sync, instant now) {
   pb::Orders& orders = *reply.mutable_orders();
   sender.seq = sync.seq();
   sender.nudged = false;
-  sender.caching = sync.caching();
+  sender.delays_end = sync.delays_end();
   sender.note = to_valid_utf8(sync.note());
   if (sync.has_joining()) {
     join(sender, sync, orders, now);
@@ -240,7 +240,7 @@ void session_table::on_echo(instant now) {
 
 void session_table::end_if_complete() {
   if (tasks_.is_complete() &&
-      std::ranges::none_of(present_, [&](std::uint64_t session) { return members_.at(session).caching; })) {
+      std::ranges::none_of(present_, [&](std::uint64_t session) { return members_.at(session).delays_end; })) {
     tasks_.end_run();
   }
 }

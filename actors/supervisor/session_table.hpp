@@ -28,7 +28,7 @@ public:
     std::string reply;  ///< To the Sync of that number.
     bool nudged = false;
     bool told_to_leave = false;
-    bool caching = false;
+    bool delays_end = false;
     std::string note;
   };
 

@@ -113,6 +113,11 @@ std::optional<governor::ticket> caller::start(std::uint64_t job) {
   if (call == nullptr || failed_) {
     return std::nullopt;
   }
+  if (job == outages_.probe_job() && calls_.size() == 1) {  // No call is left to learn from it.
+    retries_.policy().probe_withdrawn(context_.now);
+    static_cast<void>(cancel(job));
+    return std::nullopt;
+  }
   if (outages_.blocks(*call)) {
     permits_.settle(*call);
     outages_.hold(*call);
@@ -237,6 +242,11 @@ instant caller::next_probe() const {
 
 instant caller::next_wake() const {
   return std::min(retries_.next_wake(), next_probe());
+}
+
+bool caller::awaits_probe() const {
+  const auto probe = calls_.find(outages_.probe_job());
+  return probe != calls_.end() && probe->second.at != stage::waiting;
 }
 
 void caller::stop_probing() {

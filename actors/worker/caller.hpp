@@ -52,6 +52,8 @@ public:
 
   [[nodiscard]] bool has(std::uint64_t job) const { return calls_.contains(job); }
   [[nodiscard]] bool empty() const { return calls_.empty(); }
+  /// Whether a probe is in flight. No task waits for its bill, so the run's end must.
+  [[nodiscard]] bool awaits_probe() const;
   [[nodiscard]] bool has_failed() const { return failed_; }
   [[nodiscard]] std::size_t awaiting_permits() const { return permits_.open_requests(); }
   [[nodiscard]] const provider_config& provider() const { return backends_->provider; }

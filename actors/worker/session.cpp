@@ -304,12 +304,12 @@ bool session::is_ready_for_goodbye() const {
 /// A supervisor that knows the session is owed a Joining, a changed status, and a heartbeat.
 bool session::owes_status(const status& current) const {
   const bool has_changed =
-      current.note != sent_status_.note || (sent_status_.is_caching && !current.is_caching);
+      current.note != sent_status_.note || (sent_status_.delays_end && !current.delays_end);
   return link_.has_joined() && (link_.must_join() || has_changed || context_.now >= link_.next_wake());
 }
 
 void session::sync(std::size_t want) {
-  status current{calls_.note(), cache_.is_busy()};
+  status current{calls_.note(), cache_.is_busy() || calls_.awaits_probe()};
   const bool says_goodbye = is_ready_for_goodbye();
   const bool collects = prospect_ == prospect::nudged || (prospect_ == prospect::offered && want > 0);
   if (!collects && !link_.has_news() && !says_goodbye && !owes_status(current)) {
@@ -322,7 +322,7 @@ void session::sync(std::size_t want) {
   }
   sync.mutable_session()->set_gone(says_goodbye);
   sync.set_note(current.note);
-  sync.set_caching(current.is_caching);
+  sync.set_delays_end(current.delays_end);
   sent_status_ = std::move(current);
   // While the cache is backed up the Sync asks for no tasks, so an offer still stands.
   prospect_ = cache_.is_backed_up() ? std::min(prospect_, prospect::offered) : prospect::none;

@@ -67,7 +67,7 @@ private:
   /// What every Sync tells of the session, for those who watch the run or wait for its end.
   struct status {
     std::string note;
-    bool is_caching = false;
+    bool delays_end = false;
   };
   enum class phase {
     stepping,        ///< Its branch works out the next step.

@@ -148,6 +148,13 @@ void retry_policy::probe_sent() {
   trouble_->next_probe = never;
 }
 
+void retry_policy::probe_withdrawn(instant now) {
+  is_probing_ = false;
+  if (trouble_) {
+    ask_for_probe(now);
+  }
+}
+
 void retry_policy::probed(const attempt& probe) {
   is_probing_ = false;
   const call_result& result = probe.result;

@@ -66,6 +66,8 @@ public:
   /// When a probe is due, or `never`.
   [[nodiscard]] instant next_probe() const { return trouble_ ? trouble_->next_probe : never; }
   void probe_sent();
+  /// It was not sent after all, so another is due.
+  void probe_withdrawn(instant now);
   void probed(const attempt& probe);
   /// What the evidence since the last look means for the calls on hold.
   [[nodiscard]] for_held next_for_held() { return std::exchange(for_held_, for_held::wait); }

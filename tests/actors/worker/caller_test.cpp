@@ -103,6 +103,18 @@ TEST_F(Caller, HoldsACallThroughAnOutageAndThenSendsItAgain) {
   EXPECT_TRUE(all<resume_branch>().empty());
 }
 
+TEST_F(Caller, DelaysTheRunsEndUntilAProbeHasItsBill) {
+  limits.set_retries(0);
+  const job_id job = assign();
+  ask_model(job);
+  complete(job, server_error());
+  EXPECT_TRUE(last_sync().delays_end());
+  reply();
+  complete(all<attempt>().at(1).job);
+  EXPECT_FALSE(last_sync().delays_end());
+  EXPECT_EQ(last_sync().session().billed().input_tokens(), 10);
+}
+
 TEST_F(Caller, HaltsTheRunAndGivesTheTaskBackWhenNoCallCanSucceed) {
   const job_id job = assign();
   ask_model(job);
