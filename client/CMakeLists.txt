@@ -1,11 +1,13 @@
 mkfan_library(run_options
   FOLDERS options
-  PUBLIC mkfan_interpreter)
+  PUBLIC mkfan_interpreter
+  PRIVATE mkfan_tables)
 
 mkfan_library(tables
   FOLDERS tables
   PUBLIC mkfan_machines mkfan_schema
-  PRIVATE mkfan_files mkfan_yaml CSV::csv PkgConfig::rapidjson PkgConfig::utf8proc)
+  PRIVATE mkfan_files mkfan_tools mkfan_yaml CSV::csv EXPAT::EXPAT LibArchive::LibArchive PkgConfig::rapidjson
+          PkgConfig::utf8proc PkgConfig::xlsxwriter SQLite::SQLite3 ZLIB::ZLIB)
 
 mkfan_library(project
   FOLDERS project
@@ -43,4 +45,4 @@ mkfan_library(cluster
 mkfan_library(doctor
   FOLDERS doctor
   PUBLIC mkfan_store mkfan_tools
-  PRIVATE mkfan_config mkfan_files mkfan_http mkfan_project mkfan_providers)
+  PRIVATE mkfan_config mkfan_files mkfan_http mkfan_project mkfan_providers mkfan_tables)

@@ -239,8 +239,9 @@ void session_table::on_echo(instant now) {
 }
 
 void session_table::end_if_complete() {
-  if (tasks_.is_complete() &&
-      std::ranges::none_of(present_, [&](std::uint64_t session) { return members_.at(session).delays_end; })) {
+  if (tasks_.is_complete() && std::ranges::none_of(present_, [&](std::uint64_t session) {
+        return members_.at(session).delays_end;
+      })) {
     tasks_.end_run();
   }
 }

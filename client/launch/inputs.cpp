@@ -128,7 +128,10 @@ public:
       throw input_error{unknown_key(top_, root_of(key))};
     }
     const item_fields fields = find_item_fields(code_.machines, top_, key);
-    read_options reading{.encoding = options_.encoding, .item_keys = fields.keys};
+    read_options reading{.encoding = options_.encoding,
+                         .item_keys = fields.keys,
+                         .has_header = options_.has_header,
+                         .format = options_.input_format};
     reading.limit = options_.row_limit ? static_cast<std::size_t>(*options_.row_limit) : reading.limit;
     placeholder_check check{checks() ? fields.certain : std::vector<row_field>{}};
     chunk_writer list{content.blobs()};
@@ -145,6 +148,8 @@ public:
     stored.set_key(key);
     stored.set_digest(digest_of(chunks));
     stored.mutable_headers()->Assign(summary.headers.begin(), summary.headers.end());
+    stored.mutable_types()->Assign(summary.types.begin(), summary.types.end());
+    stored.set_byte_order_mark(summary.has_byte_order_mark);
     made_.warnings.insert(made_.warnings.end(), summary.warnings.begin(), summary.warnings.end());
   }
 

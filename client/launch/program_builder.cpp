@@ -5,6 +5,7 @@
 #include "base/files/atomic_file.hpp"
 #include "base/text.hpp"
 #include "client/inspect/call_replay.hpp"
+#include "client/launch/row_output.hpp"
 #include "client/tables/row_writer.hpp"
 #include "client/tables/schema_file.hpp"
 #include "wire/codec/tasks.hpp"
@@ -105,15 +106,16 @@ void check_outputs(const pb::Options& options, const pb::Program& code) {
       }
     }
   }
-  const std::string label = split(options.output_state(), '/').back();
-  const std::string state = label.substr(0, label.find('@'));
-  if (fan_outs.empty() ||
-      (!state.empty() && std::find(fan_outs.begin(), fan_outs.end(), state) == fan_outs.end())) {
-    throw input_error{
-        {.code = "no-fan-out",
-         .message = "the output has a row for each branch, and there is no `over` or `sample` state" +
-                    (state.empty() ? "" : " called '" + state + "'"),
-         .remedy = suggest(state, fan_outs, "redirect the printed result instead: > result.json")}};
+  for (const std::string& path : exported_states(options)) {
+    const std::string label = split(path, '/').back();
+    const std::string state = label.substr(0, label.find('@'));
+    if (fan_outs.empty() || (!state.empty() && std::ranges::count(fan_outs, state) == 0)) {
+      throw input_error{
+          {.code = "no-fan-out",
+           .message = "the output has a row for each branch, and there is no `over` or `sample` state" +
+                      (state.empty() ? "" : " called '" + state + "'"),
+           .remedy = suggest(state, fan_outs, "redirect the printed result instead: > result.json")}};
+    }
   }
 }
 

@@ -1,48 +1,137 @@
 #include "client/launch/row_output.hpp"
 
-#include "client/tables/row_writer.hpp"
+#include <fmt/format.h>
+
+#include "base/diagnostic.hpp"
 #include "wire/codec/advice.hpp"
 
 namespace mkfan {
 namespace {
 
-std::vector<std::string> headers_of(const pb::Group& fan_out, const pb::Manifest& manifest) {
+table_origin origin_of(const pb::Group& fan_out, const pb::Manifest& manifest) {
   const std::string digest = digest_of(fan_out.items());
   for (const pb::Manifest::Input& list : manifest.inputs()) {
     if (list.digest() == digest) {
-      return {list.headers().begin(), list.headers().end()};
+      return {{list.headers().begin(), list.headers().end()},
+              {list.types().begin(), list.types().end()},
+              list.byte_order_mark()};
     }
   }
   return {};
 }
 
-output_row read_row(const run_reader& reader, group_view& fan_out, std::uint64_t index) {
-  output_row shown{.index = index, .item = fan_out.item(index), .tokens = 0};
-  if (const std::optional<pb::Row> row = fan_out.row_with_result(index)) {
-    const pb::Outcome& outcome = row->outcome();
-    shown.status = outcome.status() == pb::DONE ? row_status::ok : row_status::failed;
-    shown.output = decode_value(outcome.result());
-    shown.error = outcome.error();
-    shown.hint = shown.status == row_status::failed ? reader.word(decode_hint(outcome)) : "";
-    shown.tokens = outcome.input_tokens() + outcome.output_tokens();
+/// The branches of one index in several fan-outs, as one row. It has the first one's item, and the status and
+/// the error of the first that is not `ok`.
+class joined_fan_outs {
+public:
+  joined_fan_outs(run_reader& reader, const pb::Options& options)
+      : reader_{reader}, states_{exported_states(options)}, exploded_{options.explode()} {
+    for (const std::string& state : states_) {
+      const std::optional<group_view>& added = groups_.emplace_back(reader.top_fan_out(state));
+      if (added && first() && added->header().width() != first()->header().width()) {
+        throw input_error{{.code = "rows-differ",
+                           .message = fmt::format(
+                               "'{}' has {} rows and '{}' has {}, so they cannot be joined", states_.front(),
+                               first()->header().width(), state, added->header().width()),
+                           .remedy = "write each to a file of its own"}};
+      }
+    }
   }
-  return shown;
-}
+
+  [[nodiscard]] std::optional<group_view>& first() { return groups_.front(); }
+  [[nodiscard]] std::vector<std::string> joined_states() const {
+    return is_join() ? states_ : std::vector<std::string>{};
+  }
+
+  /// One row, or one for each element of the exploded list. An empty list keeps its row.
+  void visit(std::uint64_t index, const row_visitor& show) {
+    output_row row{.index = index, .status = row_status::ok, .item = first()->item(index), .tokens = 0};
+    value_map outputs;
+    for (std::size_t at = 0; at < states_.size(); ++at) {
+      outputs.set(states_[at], add_branch(groups_[at], row));
+    }
+    const auto show_outputs = [&] {
+      row.output = is_join() ? value{outputs} : outputs.begin()->second;
+      show(row);
+    };
+    if (exploded_.empty() || !outputs[exploded_].is_list()) {
+      show_outputs();
+      return;
+    }
+    list_reader elements{outputs[exploded_], reader_.content()};
+    for (std::size_t at = 0; at < std::max<std::size_t>(1, elements.size()); ++at) {
+      row.element = at < elements.size() ? std::optional{at} : std::nullopt;
+      outputs.set(exploded_, row.element ? elements.at(at) : value{});
+      show_outputs();
+    }
+  }
+
+private:
+  [[nodiscard]] bool is_join() const { return states_.size() > 1; }
+
+  /// Returns the branch's output.
+  value add_branch(std::optional<group_view>& group, output_row& row) const {
+    const std::optional<pb::Row> branch = group ? group->row_with_result(row.index) : std::nullopt;
+    if (!branch) {
+      row.status = row.status == row_status::ok ? row_status::pending : row.status;
+      return {};
+    }
+    const pb::Outcome& outcome = branch->outcome();
+    row.tokens = row.tokens.integer_or(0) + outcome.input_tokens() + outcome.output_tokens();
+    if (outcome.status() == pb::DONE) {
+      return decode_value(outcome.result());
+    }
+    if (row.status == row_status::ok) {
+      row.status = row_status::failed;
+      row.error = outcome.error();
+      row.hint = reader_.word(decode_hint(outcome));
+    }
+    return {};
+  }
+
+  run_reader& reader_;
+  std::vector<std::string> states_;
+  std::string exploded_;
+  std::vector<std::optional<group_view>> groups_;
+};
 
 }  // namespace
 
-std::optional<std::size_t> write_rows(run_reader& reader, const std::string& path, const std::string& state) {
-  const row_writer writer{path};
-  std::optional<group_view> fan_out = reader.top_fan_out(state);
-  if (!fan_out) {
-    return std::nullopt;
-  }
-  const row_source rows = [&](const row_visitor& visit) {
-    for (std::uint64_t index = 0; index < fan_out->header().width(); ++index) {
-      visit(read_row(reader, *fan_out, index));
+std::vector<std::string> exported_states(const pb::Options& options) {
+  std::vector<std::string> states;
+  const auto add = [&](const std::string& state) {
+    if (std::ranges::count(states, state) == 0) {
+      states.push_back(state);
     }
   };
-  return writer.write(rows, headers_of(fan_out->header(), reader.head().manifest()), reader.content());
+  std::ranges::for_each(options.output_states(), add);
+  if (states.empty() || !options.explode().empty()) {
+    add(options.explode());
+  }
+  return states;
+}
+
+std::optional<write_summary> write_rows(run_reader& reader, const std::string& path,
+                                        const pb::Options& options, const std::vector<row_status>& statuses) {
+  const row_writer writer{path};
+  joined_fan_outs fan_outs{reader, options};
+  if (!fan_outs.first()) {
+    return std::nullopt;
+  }
+  const pb::Group& first = fan_outs.first()->header();
+  const row_source rows = [&](const row_visitor& visit) {
+    const row_visitor if_selected = [&](const output_row& row) {
+      if (statuses.empty() || std::ranges::count(statuses, row.status) != 0) {
+        visit(row);
+      }
+    };
+    for (std::uint64_t index = 0; index < first.width(); ++index) {
+      fan_outs.visit(index, if_selected);
+    }
+  };
+  return writer.write(
+      rows, {origin_of(first, reader.head().manifest()), fan_outs.joined_states(), options.raw_cells()},
+      reader.content());
 }
 
 }  // namespace mkfan

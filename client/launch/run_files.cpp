@@ -29,8 +29,7 @@ void permit_replacing(const file_records& records, const std::string& path) {
 bool is_current_output(run_reader& reader, const std::string& path) {
   const temporary_folder scratch;
   const std::string fresh = scratch.path() / std::filesystem::path{path}.filename();
-  return write_rows(reader, fresh, reader.head().options().output_state()) &&
-         fingerprint(fresh) == fingerprint(path);
+  return write_rows(reader, fresh, reader.head().options()) && fingerprint(fresh) == fingerprint(path);
 }
 
 }  // namespace
@@ -90,24 +89,32 @@ void run_files::check_before_resuming(const std::vector<std::string>& new_source
 }
 
 written_files run_files::write() const {
-  written_files written;
-  const auto passes = [&](std::optional<diagnostic> finding) {
-    if (finding) {
-      written.findings.push_back(*finding);
-    }
-    return !finding;
-  };
   const run_standing standing = standing_of(reader_, false);
-  if (standing.status == run_status::suspended && !options_.checkpoint().empty() &&
-      passes(objection(checkpoint()))) {
+  const bool is_due = standing.status == run_status::suspended && !options_.checkpoint().empty();
+  const std::optional<diagnostic> objected = is_due ? objection(checkpoint()) : std::nullopt;
+  if (is_due && !objected) {
     write_checkpoint(options_.checkpoint(), reader_, standing.error);
-    record(written.checkpoint = options_.checkpoint());
+    record(options_.checkpoint());
   }
-  if (!options_.output().empty() && passes(lack_of_rows()) && passes(objection(output()))) {
-    written.rows = write_rows(reader_, options_.output(), options_.output_state()).value();
-    record(written.output = options_.output());
+  written_files written = write_output();
+  written.checkpoint = is_due && !objected ? options_.checkpoint() : "";
+  if (objected) {
+    written.findings.insert(written.findings.begin(), *objected);
   }
   return written;
+}
+
+written_files run_files::write_output(const std::vector<row_status>& statuses) const {
+  if (options_.output().empty()) {
+    return {};
+  }
+  std::optional<diagnostic> objected = lack_of_rows();
+  if (objected || (objected = objection(output()))) {
+    return {.findings = {*objected}};
+  }
+  const write_summary contents = write_rows(reader_, options_.output(), options_, statuses).value();
+  record(options_.output());
+  return {.output = options_.output(), .contents = contents};
 }
 
 std::vector<std::string> run_files::known_sources() const {
@@ -147,7 +154,7 @@ std::optional<diagnostic> run_files::objection(const target& file) const {
 
 std::optional<diagnostic> run_files::lack_of_rows() const {
   const std::string& path = options_.output();
-  const std::optional<group_view> fan_out = reader_.top_fan_out(options_.output_state());
+  const std::optional<group_view> fan_out = reader_.top_fan_out(exported_states(options_).front());
   if (!fan_out) {
     // After a run that is done, earlier rows would be taken for its own.
     const bool misleads = standing_of(reader_, false).status == run_status::done && has_rows(path);

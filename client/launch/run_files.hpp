@@ -4,6 +4,7 @@
 #include "client/options/run_options.hpp"
 #include "client/store/file_records.hpp"
 #include "client/store/run_store.hpp"
+#include "client/tables/row_writer.hpp"
 
 /// The output and the checkpoint of a run. A flag permits replacing the file that it names. A path that the
 /// run only remembers permits replacing what the run wrote, or what was there when the flag was given.
@@ -15,7 +16,7 @@ enum class earlier_paths { keep, ignore };
 struct written_files {
   std::string checkpoint;  ///< Empty if none was written.
   std::string output;      ///< Likewise.
-  std::size_t rows = 0;
+  write_summary contents;
   std::vector<diagnostic> findings;  ///< Why a file was left as it is. An error fails the command.
 };
 
@@ -43,6 +44,8 @@ public:
   void check_before_resuming(const std::vector<std::string>& new_sources) const;
   /// Writes those that are due, each whole or not at all. @pre The run is not live.
   [[nodiscard]] written_files write() const;
+  /// Writes the output alone, with the rows as they stand, or only those with one of the `statuses`.
+  [[nodiscard]] written_files write_output(const std::vector<row_status>& statuses = {}) const;
 
 private:
   struct target;

@@ -62,7 +62,7 @@ std::vector<std::string> sources_of(const run_options& options, const pb::Progra
     return !fs::is_regular_file(path, absent);
   });
   for (const named_file& list : options.lists) {
-    paths.push_back(list.path == "-" ? "/dev/stdin" : list.path);
+    paths.push_back(list.path == "-" ? "/dev/stdin" : input_file_of(list.path));
   }
   std::ranges::transform(paths, paths.begin(), real_path);
   return paths;

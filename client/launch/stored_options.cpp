@@ -51,9 +51,11 @@ void apply_output_options(const output_options& given, pb::Options& stored) {
   if (!given.output.empty()) {
     stored.set_output(absolute(given.output));
   }
-  if (!given.output_state.empty()) {
-    stored.set_output_state(given.output_state);
+  if (!given.output_states.empty() || !given.explode.empty()) {
+    stored.mutable_output_states()->Assign(given.output_states.begin(), given.output_states.end());
+    stored.set_explode(given.explode);
   }
+  stored.set_raw_cells(stored.raw_cells() || given.raw_cells);
   if (!given.checkpoint.empty()) {
     stored.set_checkpoint(absolute(given.checkpoint));
   }

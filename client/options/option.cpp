@@ -52,6 +52,7 @@ value_map run_option::json_schema() const {
                             : type == option_type::integer ? value{"integer"}
                             : type == option_type::number  ? value{"number"}
                             : type == option_type::mixed   ? value{value_list{"integer", "string"}}
+                            : type == option_type::texts   ? value{"array"}
                             : is_object                    ? value{"object"}
                                                            : value{"string"}}};
   const auto bound = [&](double number) {
@@ -84,6 +85,11 @@ run_option run_option::as(option_type shape) && {
   return std::move(*this);
 }
 
+run_option run_option::one_of(std::vector<std::string> names) && {
+  choices = std::move(names);
+  return std::move(*this);
+}
+
 run_option run_option::remote() && {
   is_remote = true;
   return std::move(*this);
@@ -96,10 +102,22 @@ complaint read(const run_option& /*self*/, const value& given, bool& field) {
   return given.if_bool() != nullptr ? complaint{} : "true or false";
 }
 
-complaint read(const run_option& /*self*/, const value& given, std::string& field) {
+complaint read(const run_option& self, const value& given, std::string& field) {
   field = scalar_text(given);
+  if (!self.choices.empty() && std::ranges::count(self.choices, field) == 0) {
+    return fmt::format("one of {}", fmt::join(self.choices, ", "));
+  }
   const bool is_scalar = given.if_bool() == nullptr && given.if_map() == nullptr && !given.is_list();
   return is_scalar ? complaint{} : "text";
+}
+
+complaint read(const run_option& self, const value& given, std::vector<std::string>& field) {
+  for (const value& each : given.is_list() ? given.items() : value_list{given}) {
+    if (complaint wanted = read(self, each, field.emplace_back())) {
+      return wanted;
+    }
+  }
+  return std::nullopt;
 }
 
 complaint read(const run_option& self, const value& given, std::int64_t& field) {

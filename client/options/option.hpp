@@ -12,7 +12,7 @@
 namespace mkfan {
 
 /// A front end offers the groups that make sense for a request: `tune` takes only limits.
-enum class option_group { list, identity, context, host, grant, rule, limit, cache, output };
+enum class option_group { list, identity, context, host, grant, rule, limit, cache, output, report };
 
 /// The shape of an option's value, as JSON has it.
 enum class option_type {
@@ -20,6 +20,7 @@ enum class option_type {
   integer,
   number,
   text,
+  texts,  ///< A list, to which one text adds.
   file,
   folder,
   values,  ///< An object of any values.
@@ -55,6 +56,7 @@ struct run_option {
   /// Both ends count.
   [[nodiscard]] run_option within(double low, double high = std::numeric_limits<double>::infinity()) &&;
   [[nodiscard]] run_option as(option_type shape) &&;
+  [[nodiscard]] run_option one_of(std::vector<std::string> names) &&;
   [[nodiscard]] run_option remote() &&;
 };
 
@@ -65,6 +67,7 @@ using complaint = run_option::complaint;
 
 [[nodiscard]] complaint read(const run_option& self, const value& given, bool& field);
 [[nodiscard]] complaint read(const run_option& self, const value& given, std::string& field);
+[[nodiscard]] complaint read(const run_option& self, const value& given, std::vector<std::string>& field);
 [[nodiscard]] complaint read(const run_option& self, const value& given, std::int64_t& field);
 [[nodiscard]] complaint read(const run_option& self, const value& given, double& field);
 [[nodiscard]] complaint read(const run_option& self, const value& given, step_budget& field);
@@ -85,6 +88,8 @@ template <>
 inline constexpr option_type type<bool> = option_type::boolean;
 template <>
 inline constexpr option_type type<std::string> = option_type::text;
+template <>
+inline constexpr option_type type<std::vector<std::string>> = option_type::texts;
 template <>
 inline constexpr option_type type<std::int64_t> = option_type::integer;
 template <>

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/assert.hpp"
+#include "client/tables/formats.hpp"
 
 namespace mkfan {
 namespace {
@@ -53,11 +54,23 @@ run_option choice(option_group group, std::string name, std::optional<Meaning> P
   return made;
 }
 
+std::vector<std::string> format_names() {
+  std::vector<std::string> names;
+  for (const file_format& each : file_formats()) {
+    names.emplace_back(each.name);
+  }
+  return names;
+}
+
 // clang-format off
 const std::vector<run_option> table{
-    row(list, "input KEY=PATH", &o::lists, "A list from .jsonl, .json, .csv, .tsv, .txt, a folder, or - for stdin"),
+    row(list, "input KEY=PATH", &o::lists, "A list from a table, a JSON or text file, a folder, or - for stdin"),
     row(list, "limit N", &o::row_limit, "Keep the first N rows of each input"),
     row(list, "encoding NAME", &o::encoding, "Of the input files"),
+    choice(list, "header", &o::has_header, {{"yes", true}, {"no", false}},
+           "Whether a table has a header; with none, columns are column_1 and so on"),
+    row(list, "input_format NAME", &o::input_format,
+        "Of a pipe (jsonl), or of a file whose name tells none").one_of(format_names()),
     row(identity, "run_id ID", &o::run_id, "Name the run; the same name and content again goes on with it").remote(),
     row(context, "set KEY=VALUE", &o::values, "Put a value into the context, as JSON or else as text").remote(),
 
@@ -103,11 +116,15 @@ const std::vector<run_option> table{
         "Failed branches to tolerate; one more halts the run").remote(),
     row(cache, "cache", &o::cache, "Reuse the recorded reply to the same request, and record new ones").remote(),
 
-    row(output, "output PATH", &o::output, "Write one row for each branch, as .jsonl or .csv").as(file),
-    row(output, "output_state STATE", &o::output_state, "The fan-out whose rows to write (the first)"),
-    choice(output, "trace", &o::with_trace, {{"full", true}, {"none", false}},
+    row(output, "output PATH", &o::output,
+        "Write one row for each branch, as .jsonl, .csv, .xlsx or .parquet").as(file),
+    row(output, "output_state STATE", &o::output_states,
+        "The fan-out whose rows to write (the first); repeat it to join several"),
+    row(output, "explode STATE", &o::explode, "Write a row for each element of that fan-out's lists"),
+    row(output, "raw_cells", &o::raw_cells, "Put no ' before CSV cells that a spreadsheet would run as formulas"),
+    choice(report, "trace", &o::with_trace, {{"full", true}, {"none", false}},
            "Whether the printed result has the trace (full)"),
-    row(output, "checkpoint PATH", &o::checkpoint, "Suspend when a budget runs out, and write a checkpoint").as(file),
+    row(report, "checkpoint PATH", &o::checkpoint, "Suspend when a budget runs out, and write a checkpoint").as(file),
 };
 // clang-format on
 

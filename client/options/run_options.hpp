@@ -49,7 +49,9 @@ struct run_limits {
 /// What is written when the run has ended or stopped.
 struct output_options {
   std::string output;
-  std::string output_state;
+  std::vector<std::string> output_states;
+  std::string explode;
+  bool raw_cells = false;
   std::string checkpoint;
   std::optional<bool> with_trace;
 };
@@ -61,6 +63,8 @@ struct run_options : run_limits, output_options {
   std::vector<named_file> lists;  ///< They go over `values`.
   std::optional<std::int64_t> row_limit;
   std::string encoding = "UTF-8";
+  std::optional<bool> has_header;
+  std::string input_format;
 
   std::string config;
   std::string provider;

@@ -7,11 +7,6 @@
 
 namespace mkfan {
 
-std::size_t csv_record::filled() const {
-  return static_cast<std::size_t>(
-      std::count_if(cells.begin(), cells.end(), [](const auto& cell) { return !trim_start(cell).empty(); }));
-}
-
 csv_splitter::csv_splitter(char delimiter) {
   csv_init(&parser_, 0);
   csv_set_delim(&parser_, static_cast<unsigned char>(delimiter));

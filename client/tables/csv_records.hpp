@@ -6,16 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "client/tables/table_record.hpp"
+
 namespace mkfan {
-
-/// One row of a table as it stands in the file.
-struct csv_record {
-  std::size_t line = 0;  ///< Where it starts.
-  std::vector<std::string> cells;
-
-  /// How many cells are not blank.
-  [[nodiscard]] std::size_t filled() const;
-};
 
 /// Joins lines into records with libcsv. Blanks around a cell that has no quotes are dropped.
 class csv_splitter {
@@ -30,7 +23,7 @@ public:
   /// Takes the next line, without its LF. Nothing more can be fed after a `bad_quote`.
   [[nodiscard]] outcome feed(std::string_view line, std::size_t line_number);
   /// The record that `feed` has finished or is inside. A blank line is a record with no cell.
-  [[nodiscard]] csv_record& record() { return record_; }
+  [[nodiscard]] table_record& record() { return record_; }
   /// The bytes fed for that record.
   [[nodiscard]] std::size_t record_bytes() const { return bytes_; }
   [[nodiscard]] bool inside_quotes() const { return !finished_; }
@@ -39,7 +32,7 @@ private:
   std::size_t parse(std::string_view text, unsigned char options);
 
   csv_parser parser_{};
-  csv_record record_;
+  table_record record_;
   std::size_t bytes_ = 0;
   bool finished_ = true;
 };

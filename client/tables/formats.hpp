@@ -1,11 +1,12 @@
 #pragma once
 
-#include <string>
+#include <span>
 
 #include "client/tables/read_rows.hpp"
+#include "client/tables/row_writer.hpp"
 #include "client/tables/text_source.hpp"
 
-/// The readers behind `read_rows`, one for each format.
+/// The table of formats, and the reader and the writer of each.
 namespace mkfan {
 
 /// Passes rows on and counts them. A reader stops as soon as this is `full`.
@@ -23,12 +24,47 @@ struct row_feed {
   void warn_once(diagnostic finding);
 };
 
-void read_json_lines(text_source& source, row_feed& rows);
-void read_json_array(text_source& source, row_feed& rows);
-/// Tries the `delimiters` on the first lines; the first of them wins a tie.
-void read_table(text_source& source, std::string_view delimiters, row_feed& rows);
+using byte_sink = std::function<void(std::string_view)>;
 
-/// The file's extension in lower case, with its dot; empty when it has none.
-[[nodiscard]] std::string extension_of(const std::string& path);
+struct write_job {
+  const row_source& rows;
+  const write_options& options;
+  chunk_source& chunks;
+  byte_sink write;
+};
+
+struct file_format {
+  std::string_view name;
+  std::vector<std::string_view> extensions;
+  bool is_text = false;    ///< So it may be compressed.
+  bool rereads = false;    ///< So what comes through a pipe is first copied to a file.
+  bool has_parts = false;  ///< Sheets or tables, which follow a `#`.
+  void (*read)(const input_file&, row_feed&) = nullptr;
+  write_summary (*write)(const write_job&) = nullptr;  ///< Null for a format that is only read.
+  /// Refuses before anything is spent, if the format needs a program that is not there.
+  void (*require_program)(const std::string& path) = nullptr;
+};
+
+[[nodiscard]] std::span<const file_format> file_formats();
+/// By the extension before any of compression. Null if it tells none.
+[[nodiscard]] const file_format* format_of(const std::string& path);
+/// Such as ".jsonl, .csv or .xlsx".
+[[nodiscard]] std::string extensions_that(bool (*qualifies)(const file_format&));
+
+void read_json_lines(const input_file& file, row_feed& rows);
+void read_json_array(const input_file& file, row_feed& rows);
+void read_csv(const input_file& file, row_feed& rows);
+void read_tsv(const input_file& file, row_feed& rows);
+void read_text_lines(const input_file& file, row_feed& rows);
+void read_workbook(const input_file& file, row_feed& rows);
+void read_parquet(const input_file& file, row_feed& rows);
+void read_sqlite(const input_file& file, row_feed& rows);
+
+[[nodiscard]] write_summary write_json_lines(const write_job& job);
+[[nodiscard]] write_summary write_csv(const write_job& job);
+[[nodiscard]] write_summary write_workbook(const write_job& job);
+[[nodiscard]] write_summary write_parquet(const write_job& job);
+
+void require_duckdb(const std::string& path);
 
 }  // namespace mkfan

@@ -1,5 +1,6 @@
 #include "client/tables/header.hpp"
 
+#include <fmt/format.h>
 #include <utf8proc.h>
 
 #include <algorithm>
@@ -10,41 +11,14 @@
 #include <span>
 
 #include "base/text.hpp"
-#include "client/tables/csv_records.hpp"
 
 namespace mkfan {
 namespace {
 
 constexpr std::size_t most_title_rows = 10;
 
-/// How much a row looks like the header. The fields count in their order.
-struct likelihood {
-  std::size_t keys_matched = 0;
-  bool several_cells = false;
-  bool fits_the_rows = false;
-  std::ptrdiff_t earliness = 0;
-  std::size_t cells = 0;
-
-  auto operator<=>(const likelihood&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm.
-};
-
-std::vector<csv_record> filled_records(const std::vector<std::string>& lines, char delimiter) {
-  std::vector<csv_record> records;
-  csv_splitter splitter{delimiter};
-  for (std::size_t at = 0; at < lines.size(); ++at) {
-    const auto outcome = splitter.feed(lines[at], at + 1);
-    if (outcome == csv_splitter::outcome::bad_quote) {
-      break;
-    }
-    if (outcome == csv_splitter::outcome::record && splitter.record().filled() != 0) {
-      records.push_back(splitter.record());
-    }
-  }
-  return records;
-}
-
-likelihood judge(const csv_record& row, std::span<const csv_record> below,
-                 const std::set<std::string>& keys) {
+header_likelihood judge(const table_record& row, std::span<const table_record> below,
+                        const std::set<std::string>& keys) {
   std::set<std::string> missing = keys;
   for (const std::string& cell : row.cells) {
     missing.erase(column_identity(cell));
@@ -56,6 +30,66 @@ likelihood judge(const csv_record& row, std::span<const csv_record> below,
           .fits_the_rows = 2 * alike > std::ssize(below),
           .earliness = -static_cast<std::ptrdiff_t>(row.line),
           .cells = row.filled()};
+}
+
+/// A number, a date or a time.
+bool is_figure(std::string_view cell) {
+  return cell.find_first_of("0123456789") != std::string_view::npos &&
+         cell.find_first_not_of("0123456789+-.,:/% ") == std::string_view::npos;
+}
+
+/// Whether some cell of the row is a figure over figures, or comes again in its column.
+bool is_like_the_rows(const table_record& row, std::span<const table_record> below) {
+  for (std::size_t at = 0; at < row.cells.size(); ++at) {
+    const std::string& cell = row.cells[at];
+    const auto is_alike = [&](const table_record& other) {
+      return at < other.cells.size() && other.cells.back() != row.cells.back() &&
+             (is_figure(cell) ? is_figure(other.cells[at]) : other.cells[at] == cell);
+    };
+    if (!trim(cell).empty() && std::ranges::any_of(below, is_alike)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool reads_like_prose(const table_record& row) {
+  return std::ranges::any_of(row.cells, [](const std::string& cell) {
+    return std::ranges::count(cell, ' ') >= 2 || is_figure(cell);
+  });
+}
+
+/// Whether the machine reads only numbered columns, and `row` has something in one of them. Under a header
+/// such a column would have no name.
+bool is_read_by_number(const table_record& row, const std::set<std::string>& keys) {
+  std::size_t numbered = 0;
+  bool is_filled = false;
+  for (std::size_t at = 0; at < row.cells.size(); ++at) {
+    const bool is_read = keys.contains(column_identity(numbered_column(at)));
+    numbered += is_read ? 1 : 0;
+    is_filled = is_filled || (is_read && !trim(row.cells[at]).empty());
+  }
+  return numbered == keys.size() && is_filled;
+}
+
+/// Skipping data as a title would lose rows, so a later row needs evidence. One name among a row's cells can
+/// be chance, unless all above it are narrower or have one cell.
+std::size_t likeliest_header(std::span<const table_record> records, const std::set<std::string>& keys) {
+  std::size_t best = 0;
+  header_likelihood best_score = judge(records.front(), records.subspan(1), keys);
+  std::size_t widest_above = best_score.cells;
+  for (std::size_t at = 1; at < std::min(records.size(), most_title_rows + 1); ++at) {
+    const header_likelihood score = judge(records[at], records.subspan(at + 1), keys);
+    const bool stands_out = score.cells > widest_above;
+    const bool named = score.keys_matched > (stands_out || widest_above == 1 ? 0 : 1);
+    const bool under_titles = widest_above == 1 && stands_out && score.fits_the_rows;
+    if ((named || under_titles) && best_score < score) {
+      best = at;
+      best_score = score;
+    }
+    widest_above = std::max(widest_above, score.cells);
+  }
+  return best;
 }
 
 }  // namespace
@@ -77,32 +111,32 @@ std::string column_identity(std::string_view name) {
   return identity;
 }
 
-table_layout find_layout(const std::vector<std::string>& lines, std::string_view delimiters,
-                         const std::vector<std::string>& item_keys) {
-  std::set<std::string> keys;
-  std::transform(item_keys.begin(), item_keys.end(), std::inserter(keys, keys.end()), column_identity);
-  keys.erase("");
+std::string numbered_column(std::size_t index) {
+  return fmt::format("column_{}", index + 1);
+}
 
-  table_layout best{delimiters.front()};
-  std::optional<likelihood> best_score;
-  for (const char delimiter : delimiters) {
-    const std::vector<csv_record> records = filled_records(lines, delimiter);
-    std::size_t widest_above = 0;
-    for (std::size_t at = 0; at < std::min(records.size(), most_title_rows + 1); ++at) {
-      const likelihood score = judge(records[at], std::span{records}.subspan(at + 1), keys);
-      // Skipping data as a title would lose rows, so a later row needs evidence. One name among
-      // a row's cells can be chance, unless all above it are narrower or have one cell.
-      const bool stands_out = score.cells > widest_above;
-      const bool named = score.keys_matched > (stands_out || widest_above == 1 ? 0 : 1);
-      const bool under_titles = widest_above == 1 && stands_out && score.fits_the_rows;
-      if ((at == 0 || named || under_titles) && (!best_score || *best_score < score)) {
-        best = {delimiter, records[at].line};
-        best_score = score;
-      }
-      widest_above = std::max(widest_above, score.cells);
-    }
+table_layout find_layout(std::span<const table_record> records, const read_options& options) {
+  if (records.empty()) {
+    return {.first = options.has_header == false ? first_row::data : first_row::header};
   }
-  return best;
+  std::set<std::string> keys;
+  std::ranges::transform(options.item_keys, std::inserter(keys, keys.end()), column_identity);
+  keys.erase("");
+  const auto layout_at = [&](std::size_t at, first_row first) {
+    return table_layout{records[at].line, records[at].cells.size(), first,
+                        judge(records[at], records.subspan(at + 1), keys)};
+  };
+  const std::size_t at = likeliest_header(records, keys);
+  const table_layout named = layout_at(at, first_row::header);
+  if (options.has_header.value_or(named.likelihood.keys_matched > 0)) {
+    return named;
+  }
+  if (options.has_header == false || is_read_by_number(records.front(), keys)) {
+    return layout_at(0, first_row::data);
+  }
+  return layout_at(at, is_like_the_rows(records[at], records.subspan(at + 1)) ? first_row::ambiguous
+                       : reads_like_prose(records[at])                        ? first_row::doubtful
+                                                                              : first_row::header);
 }
 
 }  // namespace mkfan

@@ -1,9 +1,6 @@
-#include "client/tables/csv_output.hpp"
-
-#include <csv.h>
+#include "client/tables/output_table.hpp"
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 #include <set>
 
@@ -14,7 +11,7 @@
 namespace mkfan {
 namespace {
 
-using column = csv_output::column;
+using column = output_table::column;
 
 constexpr std::size_t most_spread_keys = 1000;
 
@@ -54,8 +51,8 @@ private:
 };
 
 /// Gives columns back their headers and their order, and keeps one of those that share a header.
-std::vector<column> under_headers(const std::vector<column>& columns,
-                                  const std::vector<std::string>& headers) {
+std::vector<column> under_headers(const std::vector<column>& columns, const table_origin& input) {
+  const std::vector<std::string>& headers = input.headers;
   std::map<std::string, std::size_t> by_name;
   std::map<std::string, std::size_t> by_identity;
   for (std::size_t at = 0; at < headers.size(); ++at) {
@@ -69,7 +66,8 @@ std::vector<column> under_headers(const std::vector<column>& columns,
     const auto& positions = exact ? by_name : by_identity;
     const auto found = positions.find(exact ? each.name : column_identity(each.name));
     if (each.key && found != positions.end()) {
-      placed.emplace(found->second, column{headers[found->second], each.key});
+      placed.emplace(found->second, column{headers[found->second], each.key,
+                                           input.types.empty() ? "" : input.types.at(found->second)});
     } else {
       placed.emplace(after_headers++, each);
     }
@@ -97,100 +95,68 @@ void make_unique(std::vector<column>& columns, const std::string& prefix, std::s
   }
 }
 
-/// `-5`, `+1.5e-3`, and `-1,5` as much of the world writes it.
-bool is_signed_number(std::string_view text) {
-  std::string digits{text.substr(1)};
-  std::erase(digits, ',');
-  double number = 0;
-  const char* end = digits.data() + digits.size();
-  return text.find_first_of("+-") == 0 && digits.find_first_of("0123456789.") == 0 &&
-         std::from_chars(digits.data(), end, number).ptr == end;
-}
-
-bool would_run(std::string_view text) {
-  const std::string_view start = trim_start(text);
-  return text.find_first_of("\t\r") == 0 || (start.find_first_of("=+-@") == 0 && !is_signed_number(start));
-}
-
-void append_cell(std::string& line, std::string_view text) {
-  // Semicolons and tabs get quotes too, since some spreadsheets split at them.
-  if (text.find_first_of(",;\t\"\r\n") == std::string_view::npos && !text.starts_with(' ') &&
-      !text.ends_with(' ')) {
-    line += text;
-  } else {
-    const std::size_t start = line.size();
-    line.resize(start + 2 * text.size() + 2);
-    line.resize(start + csv_write(&line[start], line.size() - start, text.data(), text.size()));
-  }
-  line += ',';
-}
-
-void append_text(std::string& line, const std::string& text) {
-  would_run(text) ? append_cell(line, "'" + text) : append_cell(line, text);
-}
-
-void append_value(std::string& line, const value& content, chunk_source& chunks) {
-  if (const std::string* text = content.if_string()) {
-    append_text(line, *text);
-  } else {
-    const std::string json = to_json(content, chunks);
-    append_text(line, json == "null" ? "" : json);
-  }
-}
-
-void append_columns(std::string& line, const std::vector<column>& columns, const value& content,
-                    chunk_source& chunks) {
-  const bool spread = content.if_map() != nullptr && !columns.empty() && columns.front().key;
-  for (const column& each : columns) {
-    if (each.key) {
-      append_value(line, content[*each.key], chunks);
-    } else {
-      append_value(line, spread ? value{} : content, chunks);
-    }
-  }
-}
-
 }  // namespace
 
-csv_output::csv_output(const row_source& rows, const std::vector<std::string>& headers) {
-  key_union items{most_spread_keys + headers.size()};
-  key_union outputs{most_spread_keys};
+output_table::output_table(const row_source& rows, const write_options& options)
+    : joined_states_{options.joined_states} {
+  const table_origin& input = options.input;
+  std::vector<key_union> parts(1 + std::max<std::size_t>(1, joined_states_.size()),
+                               key_union{most_spread_keys});
+  parts.front() = key_union{most_spread_keys + input.headers.size()};
   bool empty = true;
   rows([&](const output_row& row) {
     empty = false;
-    items.observe(row.item);
-    outputs.observe(row.status == row_status::ok ? row.output : value{});
-  });
-  item_columns_ = under_headers(items.columns("item"), headers);
-  output_columns_ = outputs.columns("output");
-  if (empty) {
-    for (const std::string& header : headers) {
-      item_columns_.push_back({header, header});
+    for (std::size_t at = 0; const value& part : parts_of(row)) {
+      parts[at++].observe(part);
     }
+  });
+  std::vector<column> items = parts.front().columns("item");
+  for (std::size_t at = 0; empty && at < input.headers.size(); ++at) {
+    items.push_back({input.headers[at], input.headers[at]});
   }
   std::set<std::string> taken{"status", "error"};
-  make_unique(item_columns_, "input_", taken);
-  make_unique(output_columns_, "output_", taken);
+  make_unique(by_part_.emplace_back(under_headers(items, input)), "input_", taken);
+  for (std::size_t at = 1; at < parts.size(); ++at) {
+    const std::string name = joined_states_.empty() ? "output" : joined_states_[at - 1];
+    make_unique(by_part_.emplace_back(parts[at].columns(name)), name + "_", taken);
+  }
+  for (const std::vector<column>& each : by_part_) {
+    columns_.insert(columns_.end(), each.begin(), each.end());
+  }
+  columns_.insert(columns_.end(), {{"status"}, {"error"}});
 }
 
-std::string csv_output::header_line() const {
-  std::string line;
-  for (const auto* columns : {&item_columns_, &output_columns_}) {
-    for (const column& each : *columns) {
-      append_text(line, each.name);
+value_list output_table::parts_of(const output_row& row) const {
+  value_list parts{row.item};
+  for (const std::string& state : joined_states_) {
+    parts.push_back(row.output[state]);
+  }
+  if (joined_states_.empty()) {
+    parts.push_back(row.output);
+  }
+  return parts;
+}
+
+value_list output_table::cells_of(const output_row& row) const {
+  value_list cells;
+  cells.reserve(columns_.size());
+  for (std::size_t at = 0; const value& part : parts_of(row)) {
+    const std::vector<column>& own = by_part_[at++];
+    const bool spread = part.if_map() != nullptr && !own.empty() && own.front().key;
+    for (const column& each : own) {
+      cells.push_back(each.key ? part[*each.key] : spread ? value{} : part);
     }
   }
-  return line + "status,error\n";
+  cells.insert(cells.end(), {to_string(row.status), row.error.empty() ? value{} : value{row.error}});
+  return cells;
 }
 
-std::string csv_output::line_of(const output_row& row, chunk_source& chunks) const {
-  std::string line;
-  append_columns(line, item_columns_, row.item, chunks);
-  append_columns(line, output_columns_, row.status == row_status::ok ? row.output : value{}, chunks);
-  append_cell(line, to_string(row.status));
-  append_text(line, row.error);
-  line.back() = '\n';
-  return line;
+std::string cell_text(const value& cell, chunk_source& chunks) {
+  if (const std::string* text = cell.if_string()) {
+    return *text;
+  }
+  std::string json = to_json(cell, chunks);
+  return json == "null" ? "" : std::move(json);
 }
 
 }  // namespace mkfan

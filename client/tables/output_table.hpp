@@ -1,30 +1,36 @@
 #pragma once
 
 #include <optional>
-#include <string>
-#include <vector>
 
 #include "client/tables/row_writer.hpp"
 
 namespace mkfan {
 
-/// Output rows as CSV lines: the input's columns, the output's, `status` and `error`. Pure.
-class csv_output {
+/// Output rows as a table: the input's columns, the outputs', `status` and `error`. Pure.
+class output_table {
 public:
   struct column {
     std::string name;
     std::optional<std::string> key;  ///< Without one, it holds the values that are not spread over columns.
+    std::string type;                ///< That of the input's column, if it had one.
   };
 
   /// Walks `rows` once, to learn the columns.
-  csv_output(const row_source& rows, const std::vector<std::string>& headers);
+  output_table(const row_source& rows, const write_options& options);
 
-  [[nodiscard]] std::string header_line() const;
-  [[nodiscard]] std::string line_of(const output_row& row, chunk_source& chunks) const;
+  [[nodiscard]] const std::vector<column>& columns() const { return columns_; }
+  [[nodiscard]] value_list cells_of(const output_row& row) const;
 
 private:
-  std::vector<column> item_columns_;
-  std::vector<column> output_columns_;
+  /// The item, and then each state's output.
+  [[nodiscard]] value_list parts_of(const output_row& row) const;
+
+  std::vector<std::string> joined_states_;
+  std::vector<std::vector<column>> by_part_;
+  std::vector<column> columns_;
 };
+
+/// Text as it is, null as nothing, and all else as JSON.
+[[nodiscard]] std::string cell_text(const value& cell, chunk_source& chunks);
 
 }  // namespace mkfan

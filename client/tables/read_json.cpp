@@ -101,7 +101,8 @@ private:
 
 }  // namespace
 
-void read_json_lines(text_source& source, row_feed& rows) {
+void read_json_lines(const input_file& file, row_feed& rows) {
+  text_source source{file, rows.options.encoding};
   std::optional<std::string_view> line;
   while (!rows.full() && (line = source.next_line())) {
     if (trim_start(*line).empty()) {
@@ -115,7 +116,8 @@ void read_json_lines(text_source& source, row_feed& rows) {
   }
 }
 
-void read_json_array(text_source& source, row_feed& rows) {
+void read_json_array(const input_file& file, row_feed& rows) {
+  text_source source{file, rows.options.encoding};
   constexpr const char* or_json_lines =
       "put the rows in one list, or name the file .jsonl if it has one on each line";
   json_stream stream{source};

@@ -1,8 +1,13 @@
 #include "client/tables/read_rows.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <filesystem>
 
+#include "base/files/atomic_file.hpp"
+#include "base/files/temporary_folder.hpp"
+#include "base/human.hpp"
 #include "base/text.hpp"
 #include "client/tables/formats.hpp"
 
@@ -11,21 +16,45 @@ namespace {
 
 namespace fs = std::filesystem;
 
-void read_text_lines(text_source& source, row_feed& rows) {
-  std::optional<std::string_view> line;
-  while (!rows.full() && (line = source.next_line())) {
-    if (const std::string_view text = trim(*line); !text.empty()) {
-      rows.add(text);
+struct folder_listing {
+  std::vector<std::string> documents;
+  std::vector<std::string> skipped;  ///< Links to folders, links to nothing, pipes and devices.
+};
+
+folder_listing list_folder(const std::string& folder) try {
+  folder_listing found;
+  for (fs::recursive_directory_iterator entry{folder}; entry != end(entry); ++entry) {
+    std::error_code broken;
+    if (entry->path().filename().string().starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (entry->is_symlink() || !entry->is_directory()) {
+      (entry->is_regular_file(broken) ? found.documents : found.skipped)
+          .push_back(entry->path().lexically_relative(folder));
     }
   }
+  std::ranges::sort(found.documents);
+  std::ranges::sort(found.skipped);
+  return found;
+} catch (const fs::filesystem_error& error) {
+  throw input_error{diagnostic{.code = "input-unreadable",
+                               .where = {folder},
+                               .message = "cannot list all of the folder: " + error.code().message()}};
 }
 
 void read_folder(const fs::path& folder, row_feed& rows) {
-  for (const std::string& name : list_documents(folder)) {
+  const auto [documents, skipped] = list_folder(folder);
+  if (!skipped.empty()) {
+    rows.warn_once({.code = "entries-skipped",
+                    .where = {folder / skipped.front()},
+                    .message = fmt::format(
+                        "this is no file, nor a link to one; the folder's {} like that {} skipped",
+                        counted(skipped.size(), "entry", "entries"), skipped.size() == 1 ? "is" : "are")});
+  }
+  for (const std::string& name : documents) {
     if (rows.full()) {
       break;
     }
-    text_source source{folder / name, rows.options.encoding};
+    text_source source{{folder / name, folder / name}, rows.options.encoding};
     std::string text;
     for (auto block = source.next_block(); !block.empty(); block = source.next_block()) {
       source.check_row_size(text.append(block).size(), 0);
@@ -34,62 +63,78 @@ void read_folder(const fs::path& folder, row_feed& rows) {
   }
 }
 
-[[noreturn]] void refuse_format(const std::string& path, const std::string& extension) {
-  const bool workbook = extension.starts_with(".xls") || extension == ".ods" || extension == ".numbers";
-  throw input_error{diagnostic{
-      .code = "unknown-format",
-      .where = {path},
-      .message =
-          workbook ? "a workbook cannot be read" : "the file's name does not tell a format that can be read",
-      .remedy = workbook ? "save the sheet as CSV UTF-8"
-                         : "use .jsonl, .json, .csv, .tsv, .txt, a folder, or - for JSON Lines on stdin"}};
+[[noreturn]] void refuse_format(const std::string& path) {
+  const std::string extension = ascii_lower(fs::path{path}.extension().string());
+  const bool is_workbook = extension.starts_with(".xls") || extension == ".ods" || extension == ".numbers";
+  const std::string readable = extensions_that([](const file_format& /*each*/) { return true; });
+  throw input_error{{.code = "unknown-format",
+                     .where = {path},
+                     .message = is_workbook ? "this kind of workbook cannot be read"
+                                            : "the file's name does not tell a format that can be read",
+                     .remedy = is_workbook ? advice{"save it as .xlsx"}
+                                           : advise("name-format", {{"extensions", readable}})}};
 }
 
-void read_file(const std::string& path, bool is_pipe, row_feed& rows) {
-  text_source source{path, rows.options.encoding};
-  const std::string extension = extension_of(path);
-  if (extension == ".csv" || extension == ".tsv") {
-    read_table(source, extension == ".csv" ? ",;\t" : "\t,;", rows);
-  } else if (extension == ".json") {
-    read_json_array(source, rows);
-  } else if (extension == ".txt") {
-    read_text_lines(source, rows);
-  } else if (extension == ".jsonl" || extension == ".ndjson" || is_pipe) {
-    read_json_lines(source, rows);
-  } else {
-    refuse_format(path, extension);
+const file_format& choose_format(const input_file& file, bool is_pipe, const read_options& options) {
+  const file_format* told = format_of(file.path);
+  if (told != nullptr && (options.format.empty() || !is_pipe)) {
+    return *told;
   }
+  const std::string name = options.format.empty() && is_pipe ? "jsonl" : options.format;
+  const auto named = std::ranges::find(file_formats(), name, &file_format::name);
+  if (named == file_formats().end()) {
+    static_cast<void>(open_plain(file));  // A mistyped path is the likelier cause.
+    refuse_format(file.path);
+  }
+  return *named;
+}
+
+void read_file(input_file file, bool is_pipe, row_feed& rows) {
+  const file_format& format = choose_format(file, is_pipe, rows.options);
+  if (format.require_program != nullptr) {
+    format.require_program(file.name);
+  }
+  std::optional<temporary_folder> spool;
+  if (is_pipe && format.rereads) {
+    atomic_file copy{spool.emplace().path() + "/input"};
+    drain(open_content(file), [&](std::string_view bytes) { copy.write(bytes); });
+    copy.commit();
+    file.path = spool->path() + "/input";
+  }
+  format.read(file, rows);
+}
+
+/// A file's own name may hold a `#` too.
+input_file split_part(const std::string& path) {
+  std::error_code absent;
+  for (std::size_t at = path.find('#'); at != std::string::npos && !fs::exists(path, absent);
+       at = path.find('#', at + 1)) {
+    const std::string file = path.substr(0, at);
+    if (const file_format* format = format_of(file); format != nullptr && format->has_parts) {
+      return {file, file, path.substr(at + 1)};
+    }
+  }
+  return {path == "-" ? "<stdin>" : path, path};
 }
 
 }  // namespace
 
-void row_feed::warn_once(diagnostic finding) {
-  const auto same_kind = [&](const diagnostic& earlier) { return earlier.code == finding.code; };
-  if (std::none_of(summary.warnings.begin(), summary.warnings.end(), same_kind)) {
-    finding.level = severity::warning;
-    summary.warnings.push_back(std::move(finding));
-  }
-}
-
-std::string extension_of(const std::string& path) {
-  return ascii_lower(fs::path{path}.extension().string());
-}
-
-std::vector<std::string> list_documents(const std::string& folder) try {
-  std::vector<std::string> names;
-  for (fs::recursive_directory_iterator entry{folder}; entry != end(entry); ++entry) {
-    if (entry->path().filename().string().starts_with('.')) {
-      entry.disable_recursion_pending();
-    } else if (entry->is_regular_file()) {
-      names.push_back(entry->path().lexically_relative(folder));
+void read_text_lines(const input_file& file, row_feed& rows) {
+  text_source source{file, rows.options.encoding};
+  std::optional<std::string_view> line;
+  while (!rows.full() && (line = source.next_line())) {
+    if (const std::string_view text = trim(*line); !text.empty()) {
+      rows.add(text);
     }
   }
-  std::sort(names.begin(), names.end());
-  return names;
-} catch (const fs::filesystem_error& error) {
-  throw input_error{diagnostic{.code = "input-unreadable",
-                               .where = {folder},
-                               .message = "cannot list all of the folder: " + error.code().message()}};
+}
+
+std::string input_file_of(const std::string& path) {
+  return split_part(path).path;
+}
+
+std::vector<std::string> list_documents(const std::string& folder) {
+  return list_folder(folder).documents;
 }
 
 input_summary read_rows(const std::string& path, const read_options& options, const row_sink& take) {
@@ -99,7 +144,7 @@ input_summary read_rows(const std::string& path, const read_options& options, co
   if (path != "-" && fs::is_directory(status)) {
     read_folder(path, rows);
   } else {
-    read_file(path, path == "-" || fs::is_fifo(status), rows);
+    read_file(split_part(path), path == "-" || fs::is_fifo(status), rows);
   }
   if (rows.summary.rows == 0 && options.limit > 0) {
     rows.warn_once({.code = "no-rows", .where = {path}, .message = "the input has no rows"});

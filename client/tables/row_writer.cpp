@@ -1,11 +1,12 @@
 #include "client/tables/row_writer.hpp"
 
-#include <fstream>
+#include <filesystem>
 #include <limits>
 #include <system_error>
 
 #include "base/files/atomic_file.hpp"
-#include "client/tables/csv_output.hpp"
+#include "base/text.hpp"
+#include "client/tables/compression.hpp"
 #include "client/tables/formats.hpp"
 #include "runtime/value/json.hpp"
 
@@ -16,9 +17,12 @@ value json_row(const output_row& row) {
   value_map fields{{"index", row.index},
                    {"status", to_string(row.status)},
                    {"item", row.item},
-                   {"output", row.status == row_status::ok ? row.output : value{}},
+                   {"output", row.output},
                    {"error", row.error.empty() ? value{} : value{row.error}},
                    {"tokens", row.tokens}};
+  if (row.element) {
+    fields.set("element", *row.element);
+  }
   if (!row.hint.empty()) {
     fields.set("hint", row.hint);
   }
@@ -34,21 +38,41 @@ std::string_view to_string(row_status status) {
   return status == row_status::failed ? "failed" : "pending";
 }
 
+write_summary write_json_lines(const write_job& job) {
+  write_summary written;
+  job.rows([&](const output_row& row) {
+    stream_json(json_row(row), job.chunks, 0, job.write);
+    job.write("\n");
+    ++written.rows;
+  });
+  return written;
+}
+
 bool has_rows(const std::string& path) {
-  std::ifstream file{path, std::ios::binary};
-  if (extension_of(path) == ".csv") {
-    file.ignore(std::numeric_limits<std::streamsize>::max(), '\n');
+  if (std::error_code absent; !std::filesystem::is_regular_file(path, absent)) {
+    return false;
   }
-  char not_blank = 0;
-  return static_cast<bool>(file >> not_blank);
+  try {
+    return read_rows(path, {.limit = 1, .has_header = true}, [](const value& /*row*/) {}).rows > 0;
+  } catch (const input_error&) {
+    return true;  // It holds something.
+  }
 }
 
 row_writer::row_writer(std::string path) : path_{std::move(path)} {
-  if (const std::string extension = extension_of(path_); extension != ".csv" && extension != ".jsonl") {
-    throw input_error{diagnostic{.code = "unknown-format",
-                                 .where = {path_},
-                                 .message = "the output's name does not tell a format that can be written",
-                                 .remedy = "end it in .jsonl or .csv"}};
+  const file_format* format = format_of(path_);
+  if (format == nullptr || format->write == nullptr || compression_of(path_) == compression::other ||
+      ascii_lower(path_).ends_with(".xlsm")) {
+    const std::string writable =
+        extensions_that([](const file_format& each) { return each.write != nullptr; });
+    throw input_error{
+        diagnostic{.code = "unknown-format",
+                   .where = {path_},
+                   .message = "the output's name does not tell a format that can be written",
+                   .remedy = "end it in " + writable + "; .jsonl.gz and .csv.gz are compressed"}};
+  }
+  if (format->require_program != nullptr) {
+    format->require_program(path_);
   }
   try {
     const atomic_file trial{path_};
@@ -60,26 +84,17 @@ row_writer::row_writer(std::string path) : path_{std::move(path)} {
   }
 }
 
-std::size_t row_writer::write(const row_source& rows, const std::vector<std::string>& headers,
-                              chunk_source& chunks) const {
+write_summary row_writer::write(const row_source& rows, const write_options& options,
+                                chunk_source& chunks) const {
   atomic_file file{path_};
-  std::size_t count = 0;
-  if (extension_of(path_) == ".csv") {
-    const csv_output table{rows, headers};
-    file.write(table.header_line());
-    rows([&](const output_row& row) {
-      file.write(table.line_of(row, chunks));
-      ++count;
-    });
-  } else {
-    rows([&](const output_row& row) {
-      stream_json(json_row(row), chunks, 0, [&](std::string_view piece) { file.write(piece); });
-      file.write("\n");
-      ++count;
-    });
-  }
+  write_summary written;
+  const byte_sink to_file = [&](std::string_view bytes) { file.write(bytes); };
+  const auto produce = [&](const byte_sink& write) {
+    written = format_of(path_)->write({rows, options, chunks, write});
+  };
+  compression_of(path_) == compression::gzip ? write_gzipped(to_file, produce) : produce(to_file);
   file.commit();
-  return count;
+  return written;
 }
 
 }  // namespace mkfan

@@ -2,10 +2,12 @@
 
 #include <cstddef>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "client/tables/table_origin.hpp"
 #include "runtime/value/list.hpp"
 
 namespace mkfan {
@@ -18,30 +20,41 @@ struct output_row {
   std::size_t index = 0;
   row_status status = row_status::pending;
   value item;
-  value output;       ///< Shown only when the status is `ok`.
+  value output;       ///< Null unless the branch is `ok`. Of joined states, an object with each one's.
   std::string error;  ///< Empty for none.
   value tokens;       ///< As the branch's record shows them.
   std::string hint;   ///< What to do about the error; empty for none.
+  std::optional<std::size_t> element;  ///< Which of its list `output` holds, in a row for each.
 };
 
 using row_visitor = std::function<void(const output_row&)>;
-/// Shows every row to the visitor, in index order. A CSV calls it twice, and must get the same rows.
+/// Shows every row to the visitor, in index order. A writer may call it again, and must get the same rows.
 using row_source = std::function<void(const row_visitor&)>;
 
-/// Whether there is a file at `path` with a row in it; in a CSV, with one below the header.
+struct write_options {
+  table_origin input;
+  std::vector<std::string> joined_states;  ///< Empty for the rows of one state.
+  bool raw_cells = false;  ///< Leaves a CSV's cells as they are, though a spreadsheet would run them.
+};
+
+struct write_summary {
+  std::size_t rows = 0;
+  std::size_t guarded_cells = 0;
+};
+
+/// Whether there is a file at `path` with a row in it; in a table, with one below the header.
 [[nodiscard]] bool has_rows(const std::string& path);
 
-/// The file of `--output`: JSON Lines or CSV, by its extension.
+/// A file of rows, in the format that its extension tells.
 class row_writer {
 public:
   /// Throws `input_error` unless the file could be written, and leaves nothing behind. So make the
   /// writer before anything is spent.
   explicit row_writer(std::string path);
 
-  /// Replaces the file whole, or throws `std::system_error` and leaves it as it was. `headers` are those
-  /// that `read_rows` gave, if any. Returns the number of rows.
-  std::size_t write(const row_source& rows, const std::vector<std::string>& headers,
-                    chunk_source& chunks = no_chunks()) const;
+  /// Replaces the file whole, or throws and leaves it as it was.
+  write_summary write(const row_source& rows, const write_options& options,
+                      chunk_source& chunks = no_chunks()) const;
 
 private:
   std::string path_;

@@ -10,6 +10,7 @@
 
 #include "base/limits.hpp"
 #include "base/text.hpp"
+#include "client/tables/compression.hpp"
 
 namespace mkfan {
 namespace {
@@ -18,25 +19,13 @@ constexpr std::size_t block_bytes = 16U << 10;
 constexpr std::size_t most_growth = 4;  ///< UTF-8 bytes for one byte of another encoding.
 constexpr std::string_view byte_order_mark = "\uFEFF";
 
-int leave_open(std::FILE* /*file*/) {
-  return 0;
-}
-
-[[noreturn]] void refuse_unreadable(const std::string& name) {
-  const std::string cause = std::strerror(errno);
-  throw input_error{
-      diagnostic{.code = "input-unreadable", .where = {name}, .message = "cannot read the input: " + cause}};
-}
-
 }  // namespace
 
-text_source::text_source(const std::string& path, std::string encoding)
-    : name_{path == "-" ? "<stdin>" : path},
-      encoding_{std::move(encoding)},
-      file_{path == "-" ? stdin : std::fopen(path.c_str(), "rbe"), path == "-" ? leave_open : std::fclose} {
-  if (!file_) {
-    refuse_unreadable(name_);
-  }
+text_source::text_source(const input_file& file, std::string encoding)
+    : text_source{file.name, open_content(file), std::move(encoding)} {}
+
+text_source::text_source(std::string name, byte_source bytes, std::string encoding)
+    : name_{std::move(name)}, encoding_{std::move(encoding)}, source_{std::move(bytes)} {
   iconv_t converter = iconv_open("UTF-8", encoding_.c_str());
   if (reinterpret_cast<std::intptr_t>(converter) == -1) {
     throw input_error{diagnostic{.code = "unknown-encoding",
@@ -96,11 +85,9 @@ void text_source::check_row_size(std::size_t bytes, std::size_t line) const {
 bool text_source::read_more() {
   const std::size_t kept = bytes_.size();
   bytes_.resize(kept + block_bytes);
-  bytes_.resize(kept + std::fread(&bytes_[kept], 1, block_bytes, file_.get()));
-  if (std::ferror(file_.get()) != 0) {
-    refuse_unreadable(name_);
-  }
-  return bytes_.size() > kept;
+  bytes_.resize(kept + (at_end_ ? 0 : source_(std::span{bytes_}.subspan(kept))));
+  at_end_ = bytes_.size() == kept;
+  return !at_end_;
 }
 
 void text_source::decode() {
@@ -111,7 +98,7 @@ void text_source::decode() {
   std::size_t out_left = block_.size();
   if (iconv(converter_.get(), &in, &in_left, &out, &out_left) == static_cast<std::size_t>(-1)) {
     // A character that a block cuts in two is finished by the next, if there is one.
-    undecodable_ = errno == EILSEQ || (errno == EINVAL && std::feof(file_.get()) != 0);
+    undecodable_ = errno == EILSEQ || (errno == EINVAL && at_end_);
   }
   bytes_.erase(0, bytes_.size() - in_left);
   block_.resize(block_.size() - out_left);
@@ -124,6 +111,7 @@ void text_source::decode() {
   }
   if (std::exchange(at_start_, false) && block_.starts_with(byte_order_mark)) {
     block_.erase(0, byte_order_mark.size());
+    has_byte_order_mark_ = true;
   }
 }
 

@@ -2,21 +2,22 @@
 
 #include <iconv.h>
 
-#include <cstdio>
 #include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 
 #include "base/diagnostic.hpp"
+#include "client/tables/byte_source.hpp"
 
 namespace mkfan {
 
-/// A file, or standard input for `-`, as valid UTF-8 with no byte order mark and with every line
+/// Bytes as valid UTF-8 with no byte order mark and with every line
 /// ending in LF. Read it by blocks or by lines, not both. Every failure throws `input_error`.
 class text_source {
 public:
-  text_source(const std::string& path, std::string encoding);
+  text_source(std::string name, byte_source bytes, std::string encoding);
+  text_source(const input_file& file, std::string encoding);
 
   /// Empty at the end. Valid until the next call.
   [[nodiscard]] std::string_view next_block();
@@ -24,6 +25,8 @@ public:
   [[nodiscard]] std::optional<std::string_view> next_line();
 
   [[nodiscard]] const std::string& name() const { return name_; }
+  /// Once some text has been read.
+  [[nodiscard]] bool has_byte_order_mark() const { return has_byte_order_mark_; }
   /// The number of the line that `next_line` gave last.
   [[nodiscard]] std::size_t line_number() const { return line_number_; }
   /// Refuses the row that starts on `line`, if it has grown past `limits::row_bytes`.
@@ -37,13 +40,15 @@ private:
 
   std::string name_;
   std::string encoding_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  byte_source source_;
   std::unique_ptr<void, int (*)(iconv_t)> converter_{nullptr, iconv_close};
 
   std::string bytes_;  ///< Read and not yet decoded.
   std::string block_;
   std::size_t block_end_line_ = 1;
   bool at_start_ = true;
+  bool at_end_ = false;
+  bool has_byte_order_mark_ = false;
   bool after_carriage_return_ = false;
   bool undecodable_ = false;  ///< What follows `block_` is not text.
 

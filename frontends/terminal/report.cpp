@@ -82,22 +82,28 @@ void explain(run_reader& reader, const outcome& ended, terminal& term) {
   term.err.write(text);
 }
 
-/// False if a file that was due could not be written.
+}  // namespace
+
 bool explain_files(const written_files& written, terminal& term) {
   if (!term.json() && !written.checkpoint.empty()) {
     term.err.write(fmt::format("wrote the checkpoint {}\n", printable_line(written.checkpoint)));
   }
   if (!term.json() && !written.output.empty()) {
-    term.err.write(
-        fmt::format("wrote {} to {}\n", counted(written.rows, "row"), printable_line(written.output)));
+    term.err.write(fmt::format("wrote {} to {}\n", counted(written.contents.rows, "row"),
+                               printable_line(written.output)));
+  }
+  if (const std::size_t cells = written.contents.guarded_cells; cells > 0) {
+    term.report({.level = severity::note,
+                 .code = "cells-guarded",
+                 .message = counted(cells, "cell") +
+                            " got a leading ', since a spreadsheet would run such text as a formula",
+                 .remedy = "--raw-cells leaves them as they are"});
   }
   for (const diagnostic& each : written.findings) {
     term.report(each);
   }
   return std::ranges::find(written.findings, severity::error, &diagnostic::level) == written.findings.end();
 }
-
-}  // namespace
 
 exit_code report_run(run_reader& reader, const run_files& files, terminal& term) {
   const outcome ended = outcome_of(reader);

@@ -9,6 +9,9 @@ namespace mkfan {
 /// Writes the files of a run that is not live, prints its result, and gives its exit code.
 [[nodiscard]] exit_code report_run(run_reader& reader, const run_files& files, terminal& term);
 
+/// Says what was written. False if a file that was due could not be.
+[[nodiscard]] bool explain_files(const written_files& written, terminal& term);
+
 /// `1,999 ok, 1 failed · 30,000 tokens · $0.42`, from a snapshot.
 [[nodiscard]] std::string spending_line(const value& snapshot);
 /// A snapshot's failure groups, a line each and one for its hint.

@@ -50,10 +50,12 @@ constexpr phrase all_phrases[] = {
     {"guard-effect", "put a gate with a 'hook' before it, or run with <untrusted-flow-halt>"},
     {"name-encoding",
      "name the file's encoding, as in --encoding windows-1252 or --encoding utf-16; if it is a workbook, "
-     "save the sheet as CSV UTF-8"},
+     "name it .xlsx"},
+    {"name-format", "use {extensions}, a folder, or - for stdin; or name the format with --input-format"},
     {"name-machine", "give a path to a .mkl file, or a name from <machines>"},
     {"run-as-test", "run it with `mkfan test MACHINE --script FILE`"},
     {"start-project", "name a machine's file, or start a project with `mkfan init`"},
+    {"state-header", "say which it is with --header yes or --header no"},
     {"start-worker", "start `mkfan worker` with the same --nats"},
 
     // The config and the tools.

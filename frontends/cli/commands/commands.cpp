@@ -9,6 +9,7 @@ command submit_command();
 command resume_command();
 command retry_command();
 command result_command();
+command rows_command();
 command status_command();
 command watch_command();
 command trace_command();

@@ -38,7 +38,7 @@ command result_command() {
   auto& args = self.runs(show_result);
   self.options.add("RUN", args.run, "The run's id").required();
   self.options.add("--wait", args.wait, "Wait until the run ends");
-  add_run_flags(self.options, args.files, {option_group::output});
+  add_run_flags(self.options, args.files, {option_group::output, option_group::report});
   add_store_flags(self.options, args.store);
   return self;
 }

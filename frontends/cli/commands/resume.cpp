@@ -28,7 +28,7 @@ void declare(command& self, resume_arguments& request, const char* force_help) {
       .file();
   self.options.add("--force", request.force, force_help);
   add_run_flags(self.options, request.options);
-  add_run_flags(self.options, request.options, {option_group::output});
+  add_run_flags(self.options, request.options, {option_group::output, option_group::report});
   add_store_flags(self.options, request.store);
 }
 

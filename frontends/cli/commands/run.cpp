@@ -47,7 +47,7 @@ void declare(command& self, run_arguments& args) {
   self.options.add("MACHINE", args.machine, "A .mkl file, or a machine's name").required().file();
   add_run_flags(self.options, args.options, {option_group::list, option_group::identity});
   add_run_flags(self.options, args.options);
-  add_run_flags(self.options, args.options, {option_group::output});
+  add_run_flags(self.options, args.options, {option_group::output, option_group::report});
 }
 
 }  // namespace

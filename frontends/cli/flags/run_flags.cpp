@@ -44,6 +44,7 @@ const char* heading_of(option_group group) {
     case option_group::cache:
       return "Limits";
     case option_group::output:
+    case option_group::report:
       return "Output";
     default:
       return "Options";
@@ -65,7 +66,7 @@ void add_flag(option_list& flags, const run_option& row, run_options& target) {
   flags.group(heading_of(row.group));
   option& flag = flags.add_custom(spelling, row.help, store).choices(row.choices);
   flag.default_text = row.default_text;
-  flag.is_repeated = is_object;
+  flag.is_repeated = is_object || row.type == option_type::texts;
   if (row.type == option_type::file || row.type == option_type::files) {
     flag.file();
   } else if (row.type == option_type::folder) {

@@ -19,12 +19,12 @@ std::string written(const std::string& name, const std::vector<output_row>& rows
                     const std::vector<std::string>& headers = {}, chunk_source& chunks = no_chunks()) {
   const scratch_folder folder;
   const row_source source = [&](const row_visitor& visit) { std::for_each(rows.begin(), rows.end(), visit); };
-  EXPECT_EQ(row_writer{folder / name}.write(source, headers, chunks), rows.size());
+  EXPECT_EQ(row_writer{folder / name}.write(source, {{headers}}, chunks).rows, rows.size());
   return read_document(folder / name);
 }
 
 TEST(RowWriter, JsonLines) {
-  const output_row failed{1, row_status::failed, "b", "[branch-error: no]", "no", 7};
+  const output_row failed{1, row_status::failed, "b", {}, "no", 7};
   EXPECT_EQ(written("o.jsonl", {ok_row("1", "[2]"), failed}),
             R"({"index": 0, "status": "ok", "item": 1, "output": [2], "error": null, "tokens": null})"
             "\n"
@@ -33,8 +33,7 @@ TEST(RowWriter, JsonLines) {
 }
 
 TEST(RowWriter, CsvShowsTheOriginalHeadersAndEveryOutputKey) {
-  const output_row failed{
-      .status = row_status::failed, .item = value_map{{"id", "3"}}, .output = "x", .error = "a, b"};
+  const output_row failed{.status = row_status::failed, .item = value_map{{"id", "3"}}, .error = "a, b"};
   EXPECT_EQ(written("o.csv",
                     {ok_row(R"({"ID_": "1", "id": "1", "Body": "x"})", R"({"a": 1.5})"),
                      ok_row(R"({"column_1": "0", "ID_": "2", "id": "2"})", R"({"b": ["q"], "a": null})")},
@@ -91,7 +90,7 @@ TEST(RowWriter, ReadsChunkedLists) {
 
 TEST(RowWriter, ABadPathIsRefusedAtOnceAndAGoodOneLeavesNoTrace) {
   const scratch_folder folder;
-  EXPECT_THROW(row_writer{folder / "o.xlsx"}, input_error);
+  EXPECT_THROW(row_writer{folder / "o.ods"}, input_error);
   EXPECT_THROW(row_writer{folder / "none/o.csv"}, input_error);
   const row_writer unused{folder / "o.csv"};
   EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
