@@ -14,7 +14,7 @@ constexpr const char* settings = "SET autoinstall_known_extensions = false;\n";
 child_command duckdb_in(const std::string& folder) {
   return {{"duckdb", "-init", "/dev/null", "-batch", "-bail", "-f", "script.sql"},
           folder,
-          {"PATH=" + process_variable("PATH"), "HOME=" + folder, "TZ=UTC"}};
+          {"PATH=" + process_variable("PATH"), "HOME=" + process_variable("HOME"), "TZ=UTC"}};
 }
 
 }  // namespace

@@ -8,7 +8,7 @@ namespace mkfan {
 [[nodiscard]] bool has_duckdb();
 
 /// The `duckdb` program at work in a private folder. It is given no shell, no start-up file, no extension to
-/// download, and of the environment only the PATH. Users' paths reach it as links in that folder.
+/// download, and of the environment only PATH and HOME. Users' paths reach it as links in that folder.
 class duckdb_folder {
 public:
   [[nodiscard]] std::string path_of(const std::string& name) const { return folder_.path() + "/" + name; }

@@ -151,7 +151,9 @@ void read_delimited(const input_file& file, std::string_view delimiters, row_fee
   text_source source{file, rows.options.encoding};
   const std::vector<std::string> sample = read_sample(source);
   dialect spelling = find_dialect(sample, delimiters, rows.options);
-  if (spelling.delimiter == '\t' && has_plain_quotes({file, rows.options.encoding}, spelling.layout)) {
+  const bool has_tabs = spelling.delimiter == '\t' && (spelling.layout.width > 1 || delimiters.front() == '\t');
+  if (has_tabs && has_plain_quotes({file, rows.options.encoding}, spelling.layout)) {
+    rows.warn_once({.code = "plain-quotes", .where = {file.name}, .message = "each line is read as one row, and its quotes as text"});
     spelling.quotes = quoting::plain;
     spelling.layout = find_layout(filled_records(sample, '\t', quoting::plain), rows.options);
   } else if (spelling.layout.width == 1) {

@@ -5,7 +5,7 @@
 #include "base/limits.hpp"
 #include "frontends/wording/wording.hpp"
 #include "runtime/value/json.hpp"
-#include "tests/support/scratch_folder.hpp"
+#include "tests/client/tables/fixture.hpp"
 
 namespace mkfan {
 namespace {
@@ -13,30 +13,6 @@ namespace {
 using namespace std::string_literals;
 using testing::ElementsAre;
 using testing::HasSubstr;
-
-class ReadRows : public testing::Test {
-protected:
-  /// The rows as JSON, or the refusal without the folder's name.
-  std::string read_path(const std::string& path) {
-    value_list rows;
-    try {
-      summary = read_rows(path, options, [&](value row) { rows.push_back(std::move(row)); });
-    } catch (const input_error& error) {
-      const std::string message = to_string(error.findings().front(), command_line_wording);
-      return message.starts_with(folder.path()) ? message.substr(folder.path().size() + 1) : message;
-    }
-    EXPECT_EQ(summary.rows, rows.size());
-    return to_json(rows);
-  }
-
-  std::string read(const std::string& name, const std::string& content) {
-    return read_path(folder.write(name, content));
-  }
-
-  scratch_folder folder;
-  read_options options;
-  input_summary summary;
-};
 
 TEST_F(ReadRows, ATableReadsTheSameHoweverItWasSaved) {
   const std::vector<std::string> forms{
@@ -128,7 +104,7 @@ TEST_F(ReadRows, AnAmbiguousTableIsRefusedWithItsLine) {
   EXPECT_THAT(read("t.csv", "a,b\n\"1\n1\",2\n1,2,3\n"), HasSubstr("t.csv:4: the header on line 1 has 2"));
   EXPECT_THAT(read("t.csv", "a,b\n1,2,3\n4,5,6\n"), HasSubstr("t.csv:2: the header"));
   EXPECT_THAT(read("t.csv", "a,b\n1,2\n3\n"), HasSubstr("t.csv:3: the header"));
-  EXPECT_THAT(read("t.csv", "a, a\n1,2\n"), HasSubstr("t.csv:1: two columns are named 'a'"));
+  EXPECT_EQ(read("t.csv", "a, a,a_2\n1,2,3\n"), R"([{"a": "1", "a_3": "2", "a_2": "3"}])");
   EXPECT_THAT(read("t.csv", "a,b\n1,\"open\n2,x\n"),
               HasSubstr("t.csv:2: a quote in this row is never closed"));
   EXPECT_THAT(read("t.csv", "a,b\n1,\"open\n2,\"x\"\n"), HasSubstr("t.csv:2: a quoted cell"));
@@ -174,6 +150,16 @@ TEST_F(ReadRows, AFolderIsSortedAndLeavesHiddenFilesOut) {
   EXPECT_THAT(read_path(folder / "d"), HasSubstr("d/c.png:1: this line holds bytes"));
 }
 
+TEST_F(ReadRows, AFolderReadsEmptyAndLinkedFilesAndNamesWhatItSkips) {
+  namespace fs = std::filesystem;
+  folder.write("d/empty.txt", "");
+  fs::create_symlink(folder.write("elsewhere/a.txt", "a"), folder / "d/link.txt");
+  fs::create_symlink(folder / "elsewhere", folder / "d/linked");
+  fs::create_symlink(folder / "none", folder / "d/broken");
+  EXPECT_EQ(read_path(folder / "d"), R"([{"path": "empty.txt", "text": ""}, {"path": "link.txt", "text": "a"}])");
+  EXPECT_THAT(summary.warnings.at(0).message, HasSubstr("2 entries"));
+}
+
 TEST_F(ReadRows, OtherEncodingsMustBeNamed) {
   EXPECT_THAT(read("t.txt", "a\ncaf\xE9\n"), HasSubstr("t.txt:2: this line holds bytes that are not UTF-8"));
   EXPECT_THAT(read("t.txt", "a\ncaf\xC3"), HasSubstr("t.txt:2:"));
@@ -205,8 +191,9 @@ TEST_F(ReadRows, TheLimitStopsShortOfABadRow) {
 
 TEST_F(ReadRows, RefusesWhatItCannotRead) {
   EXPECT_THAT(read_path(folder / "none.csv"), HasSubstr("No such file"));
-  EXPECT_THAT(read("t.xlsx", "PK"), HasSubstr("save the sheet as CSV"));
-  EXPECT_THAT(read("t.parquet", "PAR1"), HasSubstr("use .jsonl"));
+  EXPECT_THAT(read("t.xlsx", "PK"), HasSubstr("damaged, cut short or encrypted"));
+  EXPECT_THAT(read("t.xls", "x"), HasSubstr("save it as .xlsx"));
+  EXPECT_THAT(read("t.avro", "x"), HasSubstr("use .jsonl"));
   EXPECT_THAT(read("t.txt", "a\n" + std::string(limits::row_bytes + 1, 'x')),
               HasSubstr("t.txt:2: a row is larger"));
 }
