@@ -7,7 +7,8 @@ set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
-option(MKFAN_TESTS "Build the tests" ON)
+option(MKFAN_TESTS "Build the tests and the benchmarks" OFF)
+option(MKFAN_MIMALLOC "Allocate with mimalloc" OFF)
 option(MKFAN_FUZZER "Link tests/fuzz with libFuzzer" OFF)
 option(MKFAN_WERROR "Treat compiler warnings as errors" OFF)
 

@@ -12,10 +12,11 @@ mkfan_library(files
   PUBLIC mkfan_base)
 
 # A row is many small allocations, made on one thread and freed on another: glibc's malloc took a fifth of
-# the CPU. A sanitizer brings its own.
-if(CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-  add_library(mkfan_allocator INTERFACE)
-else()
+# the CPU.
+if(MKFAN_MIMALLOC)
+  find_package(mimalloc REQUIRED)
   add_library(mkfan_allocator OBJECT allocator/allocator.cpp)
   target_link_libraries(mkfan_allocator PUBLIC mkfan_options mimalloc)
+else()
+  add_library(mkfan_allocator INTERFACE)
 endif()

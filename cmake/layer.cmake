@@ -1,14 +1,3 @@
-find_program(CCACHE ccache)
-if(CCACHE AND NOT CMAKE_CXX_COMPILER_LAUNCHER)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
-                                  CCACHE_NOHASHDIR=1 ${CCACHE})
-endif()
-
-find_program(MOLD mold)
-if(MOLD)
-  add_link_options(-fuse-ld=mold)
-endif()
-
 add_library(mkfan_options INTERFACE)
 target_include_directories(mkfan_options INTERFACE ${PROJECT_SOURCE_DIR})
 # Designated initialisers leave fields out on purpose. GCC 12 reports overlaps and uninitialised

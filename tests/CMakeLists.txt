@@ -18,7 +18,7 @@ function(mkfan_tests folder)
 endfunction()
 
 # Debian puts the server in sbin, which is not on a user's path.
-find_program(NATS_SERVER nats-server PATHS /usr/sbin /usr/local/sbin)
+find_program(NATS_SERVER nats-server PATHS /usr/sbin /usr/local/sbin REQUIRED)
 add_library(test_nats_server STATIC support/nats_server.cpp)
 target_compile_definitions(test_nats_server PRIVATE MKFAN_NATS_SERVER="${NATS_SERVER}")
 target_link_libraries(test_nats_server PRIVATE mkfan_options fmt::fmt)
