@@ -73,6 +73,8 @@ std::variant<branch_step, need_chunk> branch::advance() {
     return need_chunk{std::move(missing.hash)};
   } catch (const history_mismatch& cause) {
     return broken{"history-mismatch", cause.what()};
+  } catch (const std::bad_alloc&) {
+    throw;  // The rest would happen again, since a task is deterministic.
   } catch (const std::exception& cause) {
     return broken{.why = cause.what()};
   }

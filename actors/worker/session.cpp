@@ -170,6 +170,27 @@ void session::stepped(std::uint64_t number, branch_step step) {
   }
 }
 
+/// A reply that the branch was given is reported first, so it is not bought again.
+void session::on_branch_failed(std::uint64_t number, const std::string& what) {
+  constexpr int most_restarts = 3;
+  const auto found = jobs_.find(number);
+  if (found == jobs_.end()) {
+    return;
+  }
+  job& failed = found->second;
+  if (++branch_failures_[failed.terms.task] > most_restarts) {
+    stepped(number, broken{"internal-error", what});
+    return;
+  }
+  context_.effects.emplace_back(notice{.run = run_,
+                                       .branch = caller::branch_of(failed.terms),
+                                       .text = "internal error: " + what + "; going on from the journal"});
+  if (failed.answer) {
+    report(failed, {});
+  }
+  release(number);
+}
+
 void session::report(job& from, pb::Report made) {
   set_key(*made.mutable_advanced(), from.terms.task);
   made.set_ordinal(from.terms.ordinal);

@@ -16,6 +16,7 @@ public:
   void on_nudge();
   void on_orders(pb::Orders orders);
   void stepped(std::uint64_t number, branch_step step);
+  void on_branch_failed(std::uint64_t number, const std::string& what);
   void on_cache_get(std::uint64_t number, const std::optional<std::string>& stored);
   void on_result(std::uint64_t number, call_result result);
   void on_cache_put() { cache_.written(); }
@@ -81,6 +82,7 @@ private:
   std::string said_note_;
   std::unordered_map<std::uint64_t, job> jobs_;
   std::unordered_map<task_key, std::uint64_t> numbers_;
+  std::unordered_map<task_key, int> branch_failures_;
   std::size_t active_ = 0;
   bool offered_ = true;  ///< There may be work that the last Orders did not bring.
   bool nudged_ = false;

@@ -78,6 +78,13 @@ void worker::stepped(job_id job, branch_step step, instant now) {
   }
 }
 
+void worker::on_branch_failed(job_id job, const std::string& what, instant now) {
+  context_.now = now;
+  if (session* owner = find(job.run)) {
+    owner->on_branch_failed(job.number, what);
+  }
+}
+
 void worker::on_cache_get(job_id job, const std::optional<std::string>& stored, instant now) {
   context_.now = now;
   if (session* owner = find(job.run)) {

@@ -16,6 +16,9 @@ public:
 
   void receive(pb::Envelope message, instant now);
   void stepped(job_id job, branch_step step, instant now);
+  /// The job's branch has thrown, and is gone. Its task runs again from the journal, or in the end halts its
+  /// run.
+  void on_branch_failed(job_id job, const std::string& what, instant now);
   void on_cache_get(job_id job, const std::optional<std::string>& stored, instant now);
   void on_result(job_id job, call_result result, instant now);
   void on_cache_put(job_id job, instant now);
