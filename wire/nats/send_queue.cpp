@@ -13,58 +13,40 @@ constexpr std::chrono::seconds closing_time{1};
 
 }  // namespace
 
-send_queue::send_queue(std::chrono::seconds stale_after)
-    : stale_after_{stale_after}, thread_{[this] { run(); }} {}
+send_queue::send_queue(std::chrono::seconds stale_after) : stale_after_{stale_after} {
+  thread_.start();
+}
 
 send_queue::~send_queue() {
-  std::unique_lock lock{mutex_};
-  closing_ = true;
   last_send_ = clock::now() + closing_time;
-  lock.unlock();
-  changed_.notify_one();
-  thread_.join();
+  thread_.finish();
 }
 
 bool send_queue::offer(std::size_t bytes, task send) {
   bytes += bytes_per_task;
-  std::unique_lock lock{mutex_};
-  if (bytes_ + bytes > most_bytes) {
-    return false;
-  }
-  bytes_ += bytes;
-  tasks_.push_back({std::move(send), bytes, clock::now() + stale_after_});
-  lock.unlock();
-  changed_.notify_one();
+  std::size_t queued = bytes_;
+  do {
+    if (queued + bytes > most_bytes) {
+      return false;
+    }
+  } while (!bytes_.compare_exchange_weak(queued, queued + bytes));
+  post([this, bytes, send = std::move(send), expires = clock::now() + stale_after_] {
+    bytes_ -= bytes;
+    if (clock::now() <= std::min(expires, last_send_.load())) {
+      send();
+    }
+  });
   return true;
 }
 
 void send_queue::post(task work) {
-  std::unique_lock lock{mutex_};
-  tasks_.push_back({std::move(work)});
-  lock.unlock();
-  changed_.notify_one();
-}
-
-void send_queue::run() {
-  while (true) {
-    std::unique_lock lock{mutex_};
-    changed_.wait(lock, [this] { return closing_ || !tasks_.empty(); });
-    if (tasks_.empty()) {
-      return;
-    }
-    const queued next = std::move(tasks_.front());
-    tasks_.pop_front();
-    bytes_ -= next.bytes;
-    const bool stale = next.bytes != 0 && clock::now() > std::min(next.expires, last_send_);
-    lock.unlock();
+  thread_.post([work = std::move(work)](const std::stop_token& /*finishing*/) {
     try {
-      if (!stale) {
-        next.work();
-      }
+      work();
     } catch (const std::exception& error) {
       spdlog::error("{}", error.what());
     }
-  }
+  });
 }
 
 }  // namespace mkfan

@@ -1,11 +1,10 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
-#include <condition_variable>
-#include <deque>
 #include <functional>
-#include <mutex>
-#include <thread>
+
+#include "base/os/thread_pool.hpp"
 
 namespace mkfan {
 
@@ -26,22 +25,11 @@ public:
 
 private:
   using clock = std::chrono::steady_clock;
-  struct queued {
-    task work;
-    std::size_t bytes = 0;  ///< 0 for a task that is never dropped.
-    clock::time_point expires;
-  };
-
-  void run();
 
   std::chrono::seconds stale_after_;
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::deque<queued> tasks_;
-  std::size_t bytes_ = 0;
-  bool closing_ = false;
-  clock::time_point last_send_ = clock::time_point::max();
-  std::thread thread_;
+  std::atomic<std::size_t> bytes_ = 0;
+  std::atomic<clock::time_point> last_send_ = clock::time_point::max();
+  thread_pool thread_{"nats-send", 1};
 };
 
 }  // namespace mkfan

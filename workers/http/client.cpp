@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/assert.hpp"
+#include "base/os/inbox.hpp"
 #include "workers/http/shard.hpp"
 
 namespace mkfan {
@@ -42,14 +43,7 @@ class http_client::event_loop {
 public:
   explicit event_loop(http_endpoint endpoint) : endpoint_{std::move(endpoint)} {}
 
-  void post(http_request request) {
-    std::unique_lock lock{mutex_};
-    inbox_.push_back(std::move(request));
-    if (std::exchange(asleep_, false)) {
-      lock.unlock();
-      poller_.wake();
-    }
-  }
+  void post(http_request request) { inbox_.push(std::move(request)); }
 
   void stop() {
     stopping_ = true;
@@ -73,12 +67,9 @@ private:
 
   /// Fills the first shards first, whose connections are the most likely to be open.
   void start_posted() {
-    {
-      const std::lock_guard lock{mutex_};
-      starting_.swap(inbox_);
-    }
+    std::vector<http_request>& starting = inbox_.take();
     std::size_t number = 0;
-    for (http_request& request : starting_) {
+    for (http_request& request : starting) {
       while (number < shards_.size() && shards_[number].full()) {
         ++number;
       }
@@ -87,7 +78,7 @@ private:
       }
       shards_[number].start(std::move(request));
     }
-    starting_.clear();
+    starting.clear();
   }
 
   void fire_timers() {
@@ -109,28 +100,17 @@ private:
   }
 
   const std::vector<socket_poller::ready_socket>& wait() {
-    int timeout_ms = until_next_timer_ms();
-    {
-      const std::lock_guard lock{mutex_};
-      timeout_ms = inbox_.empty() ? timeout_ms : 0;
-      asleep_ = timeout_ms != 0;
-    }
-    const auto& ready = poller_.wait(timeout_ms);
-    const std::lock_guard lock{mutex_};
-    asleep_ = false;
+    const auto& ready = poller_.wait(inbox_.try_sleep() ? until_next_timer_ms() : 0);
+    inbox_.stop_sleeping();
     return ready;
   }
 
   const http_endpoint endpoint_;
   socket_poller poller_;
   std::atomic<bool> stopping_ = false;
-
-  std::mutex mutex_;
-  std::vector<http_request> inbox_;
-  bool asleep_ = false;  ///< Only then does a post cost a system call.
+  inbox<http_request> inbox_{[this] { poller_.wake(); }};
 
   // The loop's own.
-  std::vector<http_request> starting_;
   shared_caches caches_{nullptr, curl_share_cleanup};
   std::deque<http_shard> shards_;
 };

@@ -5,13 +5,14 @@
 #include <map>
 
 #include "base/hash.hpp"
+#include "base/os/thread.hpp"
+#include "base/os/thread_pool.hpp"
 #include "base/text.hpp"
 #include "runtime/host/builtin_hooks.hpp"
 #include "workers/http/redaction.hpp"
 #include "workers/tools/bound/transports.hpp"
 #include "workers/tools/builtin/calc.hpp"
 #include "workers/tools/builtin/observation.hpp"
-#include "workers/tools/lane.hpp"
 #include "workers/tools/settings.hpp"
 
 namespace mkfan {
@@ -20,7 +21,7 @@ namespace {
 struct entry {
   tool_traits traits;
   std::shared_ptr<const tool_function> function;
-  lane* turns = nullptr;
+  thread_pool* pool = nullptr;
 };
 
 using entry_table = std::map<std::string, entry, std::less<>>;
@@ -55,14 +56,14 @@ call_result perform(const tool_function& function, const tool_attempt& attempt, 
 
 class process_tools final : public tool_host {
 public:
-  explicit process_tools(const tool_settings& settings) : quick_{add_lane(quick_width)} {
+  explicit process_tools(const tool_settings& settings) : quick_{add_pool(quick_width)} {
     add_file_tools(settings.files);
     add_builtin("calc", {.backend = "built in"}, quick_, [](const tool_attempt& attempt) {
       const value& expression = attempt.input[attempt.input["expr"].is_null() ? "query" : "expr"];
       return call_result{.text = calculate(input_text(expression, attempt.chunks))};
     });
     add_builtin("search", {.backend = settings.search.key.empty() ? "unbound" : "Tavily"},
-                add_lane(search_width), make_search(settings.search));
+                add_pool(search_width), make_search(settings.search));
     add_builtin("search_kb", {.backend = "unbound"}, quick_, unbound_search_kb);
     add_builtin("send_reply", {.idempotent = true, .backend = "unbound"}, quick_, unbound_send_reply);
     for (const auto& [name, setup] : settings.missing_setup) {
@@ -72,12 +73,12 @@ public:
     for (const binding& bound : settings.bindings) {
       (bound.is_hook ? hooks_ : tools_)[bound.name] = {
           bound.traits, std::make_shared<tool_function>(make_bound_function(bound, servers)),
-          add_lane(bound.concurrency)};
+          add_pool(bound.concurrency)};
     }
   }
 
   ~process_tools() override {
-    for (const std::unique_ptr<lane>& each : lanes_) {  // All at once, so that the waits overlap.
+    for (const std::unique_ptr<thread_pool>& each : pools_) {  // All at once, so that the waits overlap.
       each->abandon();
     }
   }
@@ -86,7 +87,7 @@ public:
     if (const auto known = tools_.find(call.name); known != tools_.end()) {
       // A key may hold a state's name, which is any text. Its hash is safe wherever it is put.
       std::string key = call.idempotency_key.empty() ? "" : content_hash(call.idempotency_key);
-      enqueue(known->second, call.input, std::move(key), std::move(chunks), std::move(done));
+      enqueue(known->second, call.input, std::move(key), std::move(chunks), done);
     } else {
       done(unknown("tool", call.name, tools_));
     }
@@ -95,13 +96,12 @@ public:
   void start(const hook_call& call, std::shared_ptr<chunk_source> chunks, call_handler done) override {
     const value input = value_map{{"context", call.context}, {"output", call.output}};
     if (const auto bound = hooks_.find(call.name); bound != hooks_.end()) {
-      enqueue(bound->second, input, {}, std::move(chunks), std::move(done));
+      enqueue(bound->second, input, {}, std::move(chunks), done);
     } else if (is_builtin_hook(call.name)) {
       auto decide = std::make_shared<tool_function>([call](const tool_attempt& attempt) {
         return call_result{.text = builtin_hook(call, attempt.chunks) == true ? "true" : "false"};
       });
-      enqueue({builtin_hook_traits(), std::move(decide), quick_}, input, {}, std::move(chunks),
-              std::move(done));
+      enqueue({builtin_hook_traits(), std::move(decide), quick_}, input, {}, std::move(chunks), done);
     } else {
       done(unknown("hook", call.name, hooks_));
     }
@@ -131,22 +131,29 @@ private:
   }
 
   static void enqueue(const entry& known, value input, std::string key, std::shared_ptr<chunk_source> chunks,
-                      call_handler done) {
-    known.turns->push(
+                      const call_handler& done) {
+    const bool is_queued = known.pool->post(
         [function = known.function, repeatable = known.traits.idempotent, input = std::move(input),
-         key = std::move(key), chunks = std::move(chunks)](std::stop_token abandoned) {
-          return perform(*function, {input, chunks ? *chunks : no_chunks(), key, std::move(abandoned)},
-                         repeatable);
-        },
-        std::move(done));
+         key = std::move(key), chunks = std::move(chunks), done](const std::stop_token& abandoned) {
+          call_result result =
+              perform(*function, {input, chunks ? *chunks : no_chunks(), key, abandoned}, repeatable);
+          if (!abandoned.stop_requested()) {
+            done(std::move(result));
+          }
+        });
+    if (!is_queued) {
+      done({.status = call_status::transient, .text = out_of_threads, .delivered = delivery::not_sent});
+    }
   }
 
-  lane* add_lane(std::size_t width) { return lanes_.emplace_back(std::make_unique<lane>(width)).get(); }
+  thread_pool* add_pool(std::size_t width) {
+    return pools_.emplace_back(std::make_unique<thread_pool>("tool", width)).get();
+  }
 
-  void add_builtin(const std::string& name, tool_traits traits, lane* turns, tool_function function) {
+  void add_builtin(const std::string& name, tool_traits traits, thread_pool* pool, tool_function function) {
     traits.read_only = is_read_only_tool(name);
     traits.idempotent |= traits.read_only;
-    tools_[name] = {std::move(traits), std::make_shared<tool_function>(std::move(function)), turns};
+    tools_[name] = {std::move(traits), std::make_shared<tool_function>(std::move(function)), pool};
   }
 
   void add_file_tools(const file_settings& settings) {
@@ -163,13 +170,13 @@ private:
     // One at a time, so that two branches cannot both find a path free.
     add_builtin("write_file",
                 {.backend = backend + (settings.writable ? "" : ", not writable"), .problem = traits.problem},
-                add_lane(1), calling(&file_tools::write));
+                add_pool(1), calling(&file_tools::write));
   }
 
   entry_table tools_;
   entry_table hooks_;
-  std::vector<std::unique_ptr<lane>> lanes_;
-  lane* quick_;
+  std::vector<std::unique_ptr<thread_pool>> pools_;
+  thread_pool* quick_;
 };
 
 }  // namespace

@@ -3,8 +3,9 @@
 
 #include <future>
 
+#include "base/os/thread_pool.hpp"
 #include "workers/http/client.hpp"
-#include "workers/tools/lane.hpp"
+#include "workers/tools/tools.hpp"
 
 namespace mkfan {
 namespace {
@@ -29,51 +30,58 @@ private:
   pthread_attr_t usual_{};
 };
 
-std::future<call_result> push_after(lane& turns, const std::shared_future<void>& released) {
-  const auto result = std::make_shared<std::promise<call_result>>();
-  turns.push(
-      [released](const std::stop_token&) {
+std::future<bool> post_after(thread_pool& pool, const std::shared_future<void>& released) {
+  const auto ran = std::make_shared<std::promise<bool>>();
+  if (!pool.post([released, ran](const std::stop_token&) {
         released.wait();
-        return call_result{.text = "done"};
-      },
-      [result](call_result got) { result->set_value(std::move(got)); });
-  return result->get_future();
+        ran->set_value(true);
+      })) {
+    ran->set_value(false);
+  }
+  return ran->get_future();
 }
 
-TEST(OutOfThreads, ALaneGoesOnWithThoseItHas) {
+TEST(OutOfThreads, AToolCallFailsUnstarted) {
+  const std::shared_ptr<tool_host> tools = make_tool_backend({}, {});
+  const no_more_threads limit;
+  call_result unstarted;
+  tools->start(tool_call{.name = "calc"}, nullptr, [&](call_result got) { unstarted = std::move(got); });
+  EXPECT_EQ(unstarted.status, call_status::transient);
+  EXPECT_EQ(unstarted.text, out_of_threads);
+}
+
+TEST(OutOfThreads, APoolGoesOnWithThoseItHas) {
   std::promise<void> release;
   const std::shared_future<void> released = release.get_future();
-  lane turns{8};
+  thread_pool pool{"test", 8};
   {
     const no_more_threads limit;
-    const call_result unstarted = push_after(turns, released).get();
-    EXPECT_EQ(unstarted.status, call_status::transient);
-    EXPECT_EQ(unstarted.text, out_of_threads);
+    EXPECT_FALSE(post_after(pool, released).get());
   }
-  std::future<call_result> first = push_after(turns, released);
+  std::future<bool> first = post_after(pool, released);
   const no_more_threads limit;
-  std::future<call_result> second = push_after(turns, released);
+  std::future<bool> second = post_after(pool, released);
   release.set_value();
-  EXPECT_EQ(first.get().text, "done");
-  EXPECT_EQ(second.get().text, "done");
+  EXPECT_TRUE(first.get());
+  EXPECT_TRUE(second.get());
 }
 
-TEST(OutOfThreads, ALaneThatHasShrunkLosesNoWork) {
-  lane turns{32};
+TEST(OutOfThreads, APoolThatHasShrunkLosesNoWork) {
+  thread_pool pool{"test", 32};
   for (int round = 0; round < 3; ++round) {
     std::promise<void> release;
     const std::shared_future<void> released = release.get_future();
-    std::vector<std::future<call_result>> results;
+    std::vector<std::future<bool>> results;
     std::optional<no_more_threads> limit;
     for (int i = 0; i < 30; ++i) {
       if (i == 9) {
         limit.emplace();
       }
-      results.push_back(push_after(turns, released));
+      results.push_back(post_after(pool, released));
     }
     release.set_value();
-    for (std::future<call_result>& each : results) {
-      EXPECT_EQ(each.get().text, "done");
+    for (std::future<bool>& each : results) {
+      EXPECT_TRUE(each.get());
     }
   }
 }
