@@ -11,7 +11,8 @@ mkfan_library(node
   FOLDERS node
   PUBLIC mkfan_config mkfan_supervisor mkfan_tools mkfan_worker
   PRIVATE CAF::core mkfan_http mkfan_providers spdlog::spdlog)
-set_source_files_properties(node/actor.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# One unit, so that CAF's headers are parsed once.
+set_target_properties(mkfan_node PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 
 mkfan_protobuf(otlp telemetry/otlp.proto)
 mkfan_library(telemetry

@@ -50,7 +50,7 @@ mkfan_tests(workers/http mkfan_http PkgConfig::httplib)
 mkfan_tests(workers/providers mkfan_providers mkfan_files mkfan_yaml PkgConfig::httplib)
 mkfan_tests(workers/tools mkfan_config mkfan_files mkfan_tools PkgConfig::httplib)
 
-mkfan_tests(actors/node mkfan_node)
+mkfan_tests(actors/node simulated_cluster mkfan_local CAF::core)
 mkfan_tests(actors/supervisor mkfan_supervisor)
 
 mkfan_tests(client/estimate mkfan_views mkfan_project mkfan_providers)

@@ -1,44 +1,61 @@
 #include "actors/node/branch_actor.hpp"
 
-#include "actors/node/worker_actor.hpp"
+#include <caf/send.hpp>
+#include <caf/typed_event_based_actor.hpp>
 
 namespace mkfan {
 
-void branch_actor::handle(working::start_branch message) {
-  job_ = message.job;
-  branch_.emplace(std::move(message.group), std::move(message.assignment), context_.content.cache());
+branch_actor::behavior_type branch_state::make_behavior() {
+  return {
+      [this](working::start_branch& order) { start(order); },
+      [this](const working::resume_branch& order) { resume(order); },
+      [this](content_fetched& fetched) { supply(fetched); },
+  };
+}
+
+void branch_state::start(working::start_branch& order) {
+  job_ = order.job;
+  branch_.emplace(std::move(order.group), std::move(order.assignment), context_.content.cache());
   advance();
 }
 
-void branch_actor::handle(const working::resume_branch& message) {
-  branch_->give(*message.answer);
+void branch_state::resume(const working::resume_branch& order) {
+  branch_->give(*order.answer);
   advance();
 }
 
-void branch_actor::handle(supplied message) {
-  if (!message.content) {
-    worker_.send(worker_actor::stepped{job_, working::broken{.why = message.content.error()}});
+/// A failure of the store halts the run. A bug or a lack of memory is a fault, and ends this actor.
+void branch_state::supply(content_fetched& fetched) {
+  if (fetched.content) {
+    branch_->supply(fetched.hash, *std::move(fetched.content));
+    advance();
     return;
   }
-  branch_->supply(message.hash, *std::move(message.content));
-  advance();
+  try {
+    std::rethrow_exception(fetched.content.error());
+  } catch (const std::logic_error&) {
+    throw;
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception& cause) {
+    caf::anon_send(worker_, branch_stepped{job_, working::broken{.why = cause.what()}});
+  }
 }
 
-void branch_actor::advance() {
+void branch_state::advance() {
   auto next = branch_->advance();
   if (const auto* need = std::get_if<need_chunk>(&next)) {
-    context_.content.fetch(
-        branch_->run(), need->hash,
-        [self = address_of(this), hash = need->hash](const content_fetcher::result& found) {
-          self.send(supplied{hash, found});
-        });
+    context_.content.fetch(branch_->run(), need->hash,
+                           [self = actor{self_}, hash = need->hash](const content_fetcher::result& found) {
+                             caf::anon_send(self, content_fetched{hash, found});
+                           });
     return;
   }
   auto& step = std::get<working::branch_step>(next);
   if (working::is_last(step)) {
     branch_.reset();
   }
-  worker_.send(worker_actor::stepped{job_, std::move(step)});
+  caf::anon_send(worker_, branch_stepped{job_, std::move(step)});
 }
 
 }  // namespace mkfan

@@ -20,7 +20,7 @@ void content_fetcher::fetch(const std::string& run, const std::string& hash,
         const content_ref cached = cache_.find(key);
         deliver(key, cached ? cached : cache_.add(key, blobs_->get(run, hash)));
       },
-      [this, key](const std::string& what) { deliver(key, tl::unexpected{what}); });
+      [this, key](const std::string& /*what*/) { deliver(key, tl::unexpected{std::current_exception()}); });
 }
 
 void content_fetcher::deliver(const std::string& key, const result& found) {

@@ -2,7 +2,10 @@
 
 #include <tl/expected.hpp>
 
-#include "actors/node/io_pool.hpp"
+#include <exception>
+#include <mutex>
+
+#include "actors/node/io_queue.hpp"
 #include "wire/codec/content.hpp"
 #include "wire/ports/ports.hpp"
 
@@ -11,9 +14,9 @@ namespace mkfan {
 /// Brings blobs into a node's cache. However many branches ask for one at once, it crosses the network once.
 class content_fetcher {
 public:
-  using result = tl::expected<content_ref, std::string>;
+  using result = tl::expected<content_ref, std::exception_ptr>;
 
-  content_fetcher(std::shared_ptr<blob_store> blobs, io_pool& io) : blobs_{std::move(blobs)}, io_{io} {}
+  content_fetcher(std::shared_ptr<blob_store> blobs, io_queue& io) : blobs_{std::move(blobs)}, io_{io} {}
 
   [[nodiscard]] content_cache& cache() { return cache_; }
   /// `done` runs on any thread.
@@ -25,7 +28,7 @@ private:
   void deliver(const std::string& key, const result& found);
 
   std::shared_ptr<blob_store> blobs_;
-  io_pool& io_;
+  io_queue& io_;
   content_cache cache_{cache_bytes};
   std::mutex mutex_;
   std::multimap<std::string, std::function<void(const result&)>> waiting_;

@@ -14,6 +14,7 @@ struct node_settings {
   /// `supervise` gives it.
   bool joins_cluster = false;
   std::shared_ptr<class work_observer> observer;
+  std::size_t actor_threads = 0;  ///< 0 for as many as suit the cores.
 };
 
 /// A worker and any number of supervisors, as actors. One alone and one of fifty are the same but for their
@@ -24,8 +25,8 @@ public:
   /// Ends every actor where it stands. Calls in flight are abandoned.
   ~node();
 
-  /// Claims a run that the caller knows to have no live owner. `done` is told why the store failed, or
-  /// nothing once the run has ended or has another owner.
+  /// Claims a run that the caller knows to have no live owner. `done` is told why the store failed or
+  /// what fault kept coming back, or nothing once the run has ended or has another owner.
   void supervise(const std::string& run, std::function<void(const std::string& trouble)> done);
   /// Reaches a run that `supervise` was given, without a trip through its inbox.
   void steer(const std::string& run, const pb::Control& control);
@@ -33,7 +34,7 @@ public:
   void drain(std::function<void()> done);
 
 private:
-  struct parts;
+  class parts;
   std::unique_ptr<parts> parts_;
 };
 

@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <caf/send.hpp>
+
+#include "actors/node/actor_host.hpp"
 #include "actors/node/log.hpp"
-#include "base/os/clock.hpp"
 #include "base/os/random.hpp"
 #include "wire/codec/envelope.hpp"
 
@@ -16,223 +18,285 @@ using namespace std::chrono_literals;
 constexpr duration poll_interval_in_cluster = 2s;
 constexpr duration poll_interval_alone = 250ms;
 
+std::string internal_error(const caf::error& reason) {
+  return "internal error: " + text_of(reason);
+}
+
+[[noreturn]] void end_process(const caf::error& reason) {
+  spdlog::critical("{}", internal_error(reason));
+  std::abort();
+}
+
 }  // namespace
 
-node_actor::node_actor(node_context& context, node_settings settings,
+node_actor spawn_node(node_context& context, node_settings settings,
+                      std::shared_ptr<backend_factory> backends) {
+  node_actor root =
+      spawn_actor<node_state>(context.system, std::ref(context), std::move(settings), std::move(backends));
+  // Nothing stands above the root to replace it, and its callers would wait for ever.
+  root->attach_functor([](const caf::error& reason) {
+    if (reason) {
+      end_process(reason);
+    }
+  });
+  return root;
+}
+
+node_state::node_state(actor::pointer self, node_context& context, node_settings settings,
                        std::shared_ptr<backend_factory> backends)
-    : context_{context},
+    : self_{self},
+      context_{context},
       settings_{std::move(settings)},
       id_{fmt::format("{:016x}", secure_random())},
       neighbours_{settings_.joins_cluster ? nullptr : std::make_shared<local_peers>(backends)},
-      backends_{neighbours_ ? neighbours_ : std::move(backends)},
-      cluster_{id_, settings_.name, settings_.lease, clock_now()},
-      next_poll_{settings_.joins_cluster ? instant{0} : clock_now() + poll_interval_alone} {}
+      ownership_{id_, settings_.name, settings_.lease, context.now()},
+      flushes_{actor{self}},
+      worker_{spawn_actor<worker_state>(
+          context.system, std::ref(context),
+          working::worker_settings{id_, settings_.name, settings_.slots, settings_.lease, secure_random},
+          neighbours_ ? neighbours_ : std::move(backends), worker_state::parent{actor{self}})},
+      next_poll_{settings_.joins_cluster ? instant{0} : context.now() + poll_interval_alone} {}
 
-void node_actor::on_start() {
-  const auto self = address_of(this);
-  worker_ = context_.actors.spawn<worker_actor>(
-      context_,
-      working::worker_settings{id_, settings_.name, settings_.slots, settings_.lease, secure_random},
-      std::move(backends_), [self](pb::Presence presence, bool is_idle) {
-        self.send(described{std::move(presence), is_idle});
-      });
+node_actor::behavior_type node_state::make_behavior() {
+  self_->set_down_handler([this](const caf::down_msg& message) { handle(message); });
+  self_->set_exit_handler([this](const caf::exit_msg& /*message*/) { shut_down(); });
+  self_->monitor(worker_);
   if (settings_.joins_cluster) {
-    subscription_ = listen(*context_.ports.messages, subjects::everyone, self);
+    subscription_ = listen(*context_.ports.messages, subjects::everyone, actor{self_});
     pb::Envelope roll_call;
     roll_call.mutable_wakeup()->set_roll_call(true);
     broadcast(std::move(roll_call));
   }
+  return {
+      [this](flush_due message) { handle(message); },
+      [this](const arrival& message) { handle(message); },
+      [this](worker_described& message) { handle(message); },
+      [this](registry_polled& message) { handle(message); },
+      [this](run_loaded& message) { handle(message); },
+      [this](supervise_run& message) { handle(message); },
+      [this](const steer_run& message) { handle(message); },
+      [this](drain_node& message) { handle(message); },
+  };
 }
 
-void node_actor::handle(supervise message) {
-  entrusted_.emplace(message.run, std::move(message.done));
-  settle_soon();
-}
-
-void node_actor::handle(const steer& message) {
-  if (const auto found = hosted_.find(message.run); found != hosted_.end()) {
-    found->second.send(supervisor_actor::steer{message.control});
-  } else if (entrusted_.contains(message.run)) {
-    early_controls_.emplace(message.run, message.control);
+void node_state::handle(flush_due message) {
+  if (flushes_.accept(message) && worker_presence_) {
+    flush();
   }
 }
 
-void node_actor::handle(drain message) {
-  draining_ = true;
-  drained_ = std::move(message.done);
-  worker_state_.reset();
-  worker_.send(worker_actor::drain{});
-}
-
-void node_actor::handle(const arrival& message) {
+void node_state::handle(const arrival& message) {
   std::optional<pb::Envelope> opened = unpack(message);
   if (!opened) {
     return;
   }
   if (opened->has_presence()) {
-    cluster_.on_presence(opened->presence(), clock_now());
+    ownership_.on_presence(opened->presence(), context_.now());
   } else if (opened->has_wakeup()) {
     (opened->wakeup().roll_call() ? next_beat_ : next_poll_) = {};
-  } else if (const auto found = hosted_.find(opened->offer().run()); found != hosted_.end()) {
-    found->second.send(supervisor_actor::overheard{*std::move(opened)});
+  } else if (const auto found = supervisors_.find(opened->offer().run()); found != supervisors_.end()) {
+    caf::anon_send(found->second, offer_overheard{*std::move(opened)});
   }
-  settle_soon();
+  flushes_.soon();
 }
 
-void node_actor::handle(described message) {
-  worker_state_ = std::move(message);
+void node_state::handle(worker_described& message) {
+  worker_presence_ = std::move(message.presence);
+  ownership_.on_worker(message.is_idle);
   announce();
-  settle_soon();
+  flushes_.soon();
 }
 
-void node_actor::handle(polled message) {
+void node_state::handle(registry_polled& message) {
   polling_ = false;
   if (message.open) {
-    release_removed(*message.open);
-    open_ = *std::move(message.open);
-    std::set<std::string> ids;
-    for (const auto& [run, keys] : open_) {
-      ids.insert(run);
+    open_runs_listed listed;
+    for (const auto& [run, keys] : *message.open) {
+      listed.ids.insert(run);
     }
-    cluster_.set_open_runs(ids);
-    worker_.send(worker_actor::open_runs{std::move(ids)});
+    caf::anon_send(worker_, std::move(listed));
+    ownership_.on_open_runs(*std::move(message.open));
   }
   for (registry::control_request& each : message.controls) {
-    if (const auto found = hosted_.find(each.run); found != hosted_.end()) {
-      found->second.send(supervisor_actor::steer{std::move(each.control), std::move(each.key)});
+    if (const auto found = supervisors_.find(each.run); found != supervisors_.end()) {
+      caf::anon_send(found->second, apply_control{std::move(each.control), std::move(each.key)});
     }
   }
-  settle_soon();
+  flushes_.soon();
 }
 
-void node_actor::handle(const examined& message) {
-  const std::string& run = message.run;
-  examining_.erase(run);
-  if (!message.stored) {
-    handle(retired{run});
+void node_state::handle(run_loaded& message) {
+  if (!message.stored || !worker_trouble_.empty()) {
+    release(message.run, message.trouble);
+  } else if (auto claim = ownership_.on_loaded(message.run, message.stored->state.head().owner())) {
+    start_supervisor(message.run, std::move(message.stored), *std::move(claim));
+  }
+}
+
+void node_state::handle(supervise_run& message) {
+  if (!worker_trouble_.empty()) {
+    message.done(worker_trouble_);
     return;
   }
-  const std::optional<supervising::claim> claim =
-      entrusted_.contains(run) ? supervising::claim{id_, settings_.name, true}
-                               : cluster_.consider(run, message.stored->state.head().owner());
-  if (!claim || !wants_runs()) {
+  entrusted_.emplace(message.run, entrusted_run{std::move(message.done)});
+  ownership_.entrust(message.run);
+  flushes_.soon();
+}
+
+void node_state::handle(const steer_run& message) {
+  if (const auto found = entrusted_.find(message.run); found != entrusted_.end()) {
+    found->second.controls.push_back(message.control);
+  }
+  if (const auto found = supervisors_.find(message.run); found != supervisors_.end()) {
+    caf::anon_send(found->second, apply_control{message.control});
+  }
+}
+
+void node_state::handle(drain_node& message) {
+  drained_ = std::move(message.done);
+  ownership_.drain();
+  caf::anon_send(worker_, drain_worker{});
+}
+
+void node_state::handle(const caf::down_msg& message) {
+  if (message.source == worker_.address()) {
+    on_worker_down(message.reason);
     return;
   }
-  log_about(spdlog::level::info, run, {}, claim->owner_died ? "taking it over" : "supervising it");
-  hosted_.emplace(run, context_.actors.spawn<supervisor_actor>(
-                           context_, std::move(*message.stored), *claim,
-                           [self = address_of(this), run](const std::string& trouble) {
-                             self.send(retired{run, trouble});
-                           }));
-  while (const auto control = early_controls_.extract(run)) {
-    handle(steer{run, control.mapped()});
+  const auto ended = std::ranges::find_if(
+      supervisors_, [&](const auto& each) { return each.second.address() == message.source; });
+  if (ended != supervisors_.end()) {
+    on_supervisor_down(supervisors_.extract(ended).key(), message.reason);
+  }
+}
+
+void node_state::on_supervisor_down(const std::string& run, const caf::error& reason) {
+  const bool is_fault = has_cause(reason, exit_cause::fault);
+  if (is_fault && ownership_.on_fault(run)) {
+    log_about(spdlog::level::warn, run, {}, internal_error(reason) + "; going on from the journal");
+    flushes_.soon();
+  } else if (has_cause(reason, exit_cause::deposed) && ownership_.on_deposed(run)) {
+    flushes_.soon();
+  } else {
+    sweep_if_removed(run);
+    release(run, is_fault ? internal_error(reason) : text_of(reason));
+  }
+}
+
+/// A node of a cluster has its process to itself, and the others take over. One alone may share it with
+/// other nodes, so it only ends its runs.
+void node_state::on_worker_down(const caf::error& reason) {
+  if (settings_.joins_cluster) {
+    end_process(reason);
+  }
+  worker_trouble_ = internal_error(reason);
+  for (const auto& [run, supervisor] : std::exchange(supervisors_, {})) {
+    self_->send_exit(supervisor, caf::exit_reason::user_shutdown);
+  }
+  while (!entrusted_.empty()) {
+    release(std::string{entrusted_.begin()->first}, worker_trouble_);
+  }
+}
+
+void node_state::start_supervisor(const std::string& run, std::shared_ptr<stored_run> stored,
+                                  supervising::claim claim) {
+  log_about(spdlog::level::info, run, {}, claim.owner_died ? "taking it over" : "supervising it");
+  const supervisor_actor& supervisor = supervisors_[run] =
+      spawn_actor<supervisor_state>(context_.system, std::ref(context_), std::move(stored), std::move(claim));
+  self_->monitor(supervisor);
+  if (const auto found = entrusted_.find(run); found != entrusted_.end()) {
+    for (const pb::Control& control : found->second.controls) {
+      caf::anon_send(supervisor, apply_control{control});
+    }
   }
   next_poll_ = settings_.joins_cluster ? instant{0} : next_poll_;
   announce();
-  settle_soon();
+  flushes_.soon();
 }
 
-void node_actor::handle(const retired& message) {
-  examining_.erase(message.run);
-  if (hosted_.erase(message.run) != 0) {
-    sweep_if_removed(message.run);
-  }
-  early_controls_.erase(message.run);
-  if (const auto caller = entrusted_.extract(message.run)) {
-    caller.mapped()(message.trouble);
-  } else if (!message.trouble.empty()) {
-    log_about(spdlog::level::err, message.run, {}, message.trouble);
+/// Gives a run up, and tells whoever waits for it.
+void node_state::release(const std::string& run, const std::string& trouble) {
+  ownership_.forget(run);
+  if (const auto caller = entrusted_.extract(run)) {
+    caller.mapped().done(trouble);
+  } else if (!trouble.empty()) {
+    log_about(spdlog::level::err, run, {}, trouble);
     pb::Envelope alarm;
-    alarm.mutable_offer()->set_run(message.run);
-    alarm.mutable_offer()->set_trouble(message.trouble);
-    context_.ports.messages->publish(subjects::followers(message.run), seal_envelope(alarm, settings_.name));
+    alarm.mutable_offer()->set_run(run);
+    alarm.mutable_offer()->set_trouble(trouble);
+    context_.ports.messages->publish(subjects::followers(run), seal_envelope(alarm, settings_.name));
   }
   announce();
-  settle_soon();
+  flushes_.soon();
 }
 
-void node_actor::handle(shut_down message) {
+void node_state::shut_down() {
   if (settings_.joins_cluster) {
     pb::Envelope goodbye;  // With no lease, so that the others forget this node at once.
     goodbye.mutable_presence()->set_node(id_);
     goodbye.mutable_presence()->set_draining(true);
     broadcast(std::move(goodbye));
   }
-  for (const auto& [run, supervisor] : hosted_) {
-    supervisor.send(message);
+  for (const auto& [run, supervisor] : supervisors_) {
+    self_->send_exit(supervisor, caf::exit_reason::user_shutdown);
   }
-  worker_.send(message);
-  quit();
+  self_->send_exit(worker_, caf::exit_reason::user_shutdown);
+  self_->quit();
 }
 
-void node_actor::settle() {
-  if (!worker_state_) {
-    return;
+void node_state::flush() {
+  const instant now = context_.now();
+  ownership::effects due = ownership_.flush(now);
+  for (ownership::load& wanted : due.loads) {
+    load(std::move(wanted));
   }
-  const instant now = clock_now();
-  for (const auto& [run, done] : entrusted_) {
-    examine(run);
+  for (const std::string& run : due.hand_overs) {
+    caf::anon_send(supervisors_.at(run), hand_over_run{});
+  }
+  if (due.has_drained && drained_) {
+    std::exchange(drained_, {})();
   }
   if (now >= next_poll_ && !polling_) {
     next_poll_ = now + (settings_.joins_cluster ? poll_interval_in_cluster : poll_interval_alone);
     poll();
   }
-  settle_at(polling_ ? never : next_poll_);
-  if (auto sharers = neighbours_ ? neighbours_->provider_sharers() : cluster_.provider_sharers();
+  flushes_.at(polling_ ? never : next_poll_, now);
+  if (auto sharers = neighbours_ ? neighbours_->provider_sharers() : ownership_.cluster().provider_sharers();
       sharers != sharers_) {
     sharers_ = std::move(sharers);
-    worker_.send(worker_actor::provider_sharers{sharers_});
+    caf::anon_send(worker_, provider_sharers{sharers_});
   }
   if (!settings_.joins_cluster) {
     return;
   }
   if (now >= next_beat_) {
-    next_beat_ = now + cluster_.beat();
-    worker_.send(worker_actor::describe{});
+    next_beat_ = now + ownership_.cluster().beat();
+    caf::anon_send(worker_, describe_worker{});
   }
-  if (wants_runs()) {
-    for (const std::string& run : cluster_.due(hosted_runs(), now)) {
-      examine(run);
-    }
-  } else {
-    for (const auto& [run, supervisor] : hosted_) {
-      supervisor.send(supervisor_actor::hand_over{});
-    }
-  }
-  if (drained_ && worker_state_->is_idle && hosted_.empty()) {
-    std::exchange(drained_, {})();
-  }
-  settle_at(std::min(next_beat_, cluster_.next_wake(now)));
+  flushes_.at(std::min(next_beat_, ownership_.next_wake(now)), now);
 }
 
-/// The last node to drain keeps its runs, and claims others, until its own replies are in their journals.
-bool node_actor::wants_runs() const {
-  return !draining_ || (!cluster_.has_successor() && !(worker_state_ && worker_state_->is_idle));
-}
-
-void node_actor::poll() {
+void node_state::poll() {
   polling_ = true;
-  const auto self = address_of(this);
+  const actor self{self_};
   context_.journal_io.post(
-      [keys = context_.ports.keys, self, lists_runs = settings_.joins_cluster, hosts = !hosted_.empty()] {
-        self.send(polled{lists_runs ? std::optional{registry::open_runs(*keys)} : std::nullopt,
-                         hosts ? registry::controls(*keys) : std::vector<registry::control_request>{}});
+      [keys = context_.ports.keys, self, lists_runs = settings_.joins_cluster,
+       hosts = !supervisors_.empty()] {
+        caf::anon_send(
+            self,
+            registry_polled{lists_runs ? std::optional{registry::open_runs(*keys)} : std::nullopt,
+                            hosts ? registry::controls(*keys) : std::vector<registry::control_request>{}});
       },
       [self](const std::string& what) {
         spdlog::error("cannot read the list of runs: {}", what);
-        self.send(polled{});
+        caf::anon_send(self, registry_polled{});
       });
 }
 
-void node_actor::examine(const std::string& run) {
-  if (hosted_.contains(run) || !examining_.insert(run).second) {
-    return;
-  }
-  const auto self = address_of(this);
-  const auto listed = open_.find(run);
+void node_state::load(ownership::load wanted) {
+  const actor self{self_};
   context_.journal_io.post(
-      [&ports = context_.ports, self, run,
-       keys = listed != open_.end() ? listed->second : std::vector<std::string>{}] {
+      [&ports = context_.ports, self, run = wanted.run, keys = std::move(wanted.open_keys)] {
         auto stored = std::make_shared<stored_run>(load_run(*ports.journals, run));
         if (stored->last == 0 || stored->state.head().ended()) {
           stored.reset();
@@ -241,65 +305,36 @@ void node_actor::examine(const std::string& run) {
             ports.keys->erase(key);
           }
         }
-        self.send(examined{run, std::move(stored)});
+        caf::anon_send(self, run_loaded{run, std::move(stored)});
       },
-      [self, run](const std::string& what) {
-        self.send(retired{run, what});
+      [self, run = wanted.run](const std::string& what) {
+        caf::anon_send(self, run_loaded{.run = run, .trouble = what});
       });
 }
 
-/// A run that loses the key it was listed by has most likely been removed. Handing it over makes even an idle
-/// supervisor write, and so find out; and it does no harm to a run that is still there.
-void node_actor::release_removed(const registry::key_lists& open) {
-  for (const auto& [run, supervisor] : hosted_) {
-    if (entrusted_.contains(run)) {
-      continue;
-    }
-    const auto before = open_.find(run);
-    const auto now = open.find(run);
-    if (now == open.end() || (before != open_.end() &&
-                              std::ranges::find_first_of(now->second, before->second) == now->second.end())) {
-      supervisor.send(supervisor_actor::hand_over{});
-    }
-  }
-}
-
 /// A supervisor stores content before the append that tells it of its run's removal.
-void node_actor::sweep_if_removed(const std::string& run) {
-  context_.journal_io.post([&ports = context_.ports, run] {
-    if (ports.journals->last(run) == 0 && !registry::has_run(*ports.keys, run)) {
-      ports.journals->remove(run);
-      ports.blobs->remove(run);
-    }
-  });
+void node_state::sweep_if_removed(const std::string& run) {
+  context_.journal_io.post(
+      [&ports = context_.ports, run] {
+        if (ports.journals->last(run) == 0 && !registry::has_run(*ports.keys, run)) {
+          ports.journals->remove(run);
+          ports.blobs->remove(run);
+        }
+      },
+      {});
 }
 
-void node_actor::announce() {
-  if (!settings_.joins_cluster || !worker_state_) {
+void node_state::announce() {
+  if (!settings_.joins_cluster || !worker_presence_) {
     return;
   }
   pb::Envelope message;
-  pb::Presence& presence = *message.mutable_presence() = worker_state_->presence;
-  presence.set_node(id_);
-  presence.set_name(settings_.name);
-  presence.set_draining(draining_);
-  presence.set_lease_ms(static_cast<std::uint32_t>(to_ms(settings_.lease)));
-  for (const auto& [run, supervisor] : hosted_) {
-    presence.add_runs(run);
-  }
+  ownership_.describe(*message.mutable_presence() = *worker_presence_);
   broadcast(std::move(message));
 }
 
-void node_actor::broadcast(pb::Envelope message) {
+void node_state::broadcast(pb::Envelope message) {
   context_.ports.messages->publish(subjects::everyone, seal_envelope(message, settings_.name));
-}
-
-std::set<std::string> node_actor::hosted_runs() const {
-  std::set<std::string> runs;
-  for (const auto& [run, supervisor] : hosted_) {
-    runs.insert(run);
-  }
-  return runs;
 }
 
 }  // namespace mkfan

@@ -1,109 +1,129 @@
 #include "actors/node/supervisor_actor.hpp"
 
+#include <caf/send.hpp>
+#include <caf/typed_event_based_actor.hpp>
+
+#include "actors/node/exit_reason.hpp"
 #include "actors/node/log.hpp"
-#include "base/os/clock.hpp"
 
 namespace mkfan {
 
-supervisor_actor::supervisor_actor(node_context& context, stored_run run, const supervising::claim& by,
-                                   farewell retired)
-    : context_{context}, run_{run.id}, supervisor_{std::move(run), by}, retired_{std::move(retired)} {}
+supervisor_state::supervisor_state(actor::pointer self, node_context& context,
+                                   const std::shared_ptr<stored_run>& run, const supervising::claim& by)
+    : self_{self},
+      context_{context},
+      run_{run->id},
+      supervisor_{std::move(*run), by},
+      flushes_{actor{self}},
+      subscription_{listen(*context.ports.messages, supervisor_.subject(), actor{self})} {}
 
-void supervisor_actor::on_start() {
-  subscription_ = listen(*context_.ports.messages, supervisor_.subject(), address_of(this));
-  settle_soon();
+supervisor_actor::behavior_type supervisor_state::make_behavior() {
+  flushes_.soon();
+  return {
+      [this](flush_due message) { handle(message); },
+      [this](const arrival& message) { handle(message); },
+      [this](entry_appended message) { handle(message); },
+      [this](const append_failed& message) { handle(message); },
+      [this](const blob_fetched& message) { handle(message); },
+      [this](offer_overheard& overheard) { receive(std::move(overheard.message)); },
+      [this](const apply_control& message) { handle(message); },
+      [this](hand_over_run message) { handle(message); },
+  };
 }
 
-void supervisor_actor::handle(const arrival& message) {
-  if (std::optional<pb::Envelope> opened = unpack(message)) {
-    handle(overheard{*std::move(opened)});
+void supervisor_state::handle(flush_due message) {
+  if (flushes_.accept(message)) {
+    flush();
   }
 }
 
-void supervisor_actor::handle(overheard message) {
-  supervisor_.receive(std::move(message.message), clock_now());
-  settle_soon();
+void supervisor_state::handle(const arrival& message) {
+  if (std::optional<pb::Envelope> opened = unpack(message)) {
+    receive(*std::move(opened));
+  }
 }
 
-void supervisor_actor::handle(appended message) {
+void supervisor_state::handle(entry_appended message) {
   supervisor_.appended(message.won);
-  settle_soon();
+  flushes_.soon();
 }
 
-void supervisor_actor::handle(const fetched& message) {
+void supervisor_state::handle(const append_failed& message) {
+  self_->quit(exit_reason(exit_cause::store_failure, message.what));
+}
+
+void supervisor_state::handle(const blob_fetched& message) {
   supervisor_.fetched(message.hash, message.bytes);
-  settle_soon();
+  flushes_.soon();
 }
 
-void supervisor_actor::handle(const steer& message) {
+void supervisor_state::handle(const apply_control& message) {
   supervisor_.steer(message.control, message.key);
-  settle_soon();
+  flushes_.soon();
 }
 
-void supervisor_actor::handle(hand_over /*message*/) {
+void supervisor_state::handle(hand_over_run /*message*/) {
   supervisor_.hand_over();
-  settle_soon();
+  flushes_.soon();
 }
 
-void supervisor_actor::settle() {
-  for (supervising::effect& next : supervisor_.flush(clock_now())) {
+void supervisor_state::receive(pb::Envelope message) {
+  supervisor_.receive(std::move(message), context_.now());
+  flushes_.soon();
+}
+
+void supervisor_state::flush() {
+  for (supervising::effect& next : supervisor_.flush(context_.now())) {
     std::visit([this](auto& effect) { perform(effect); }, next);
   }
-  settle_at(supervisor_.next_wake());
+  flushes_.at(supervisor_.next_wake(), context_.now());
 }
 
-/// The state is now ahead of the journal, so nothing more may come of it.
-void supervisor_actor::on_failure(const std::string& what) {
-  retired_(what);
-  quit();
-}
-
-void supervisor_actor::perform(supervising::publish& effect) {
+void supervisor_state::perform(supervising::publish& effect) {
   context_.ports.messages->publish(effect.subject, std::move(effect.message));
 }
 
-void supervisor_actor::perform(supervising::append& effect) {
-  const auto self = address_of(this);
+void supervisor_state::perform(supervising::append& effect) {
+  const actor self{self_};
   context_.journal_io.post(
       [&ports = context_.ports, run = run_, self, entry = std::move(effect)] {
         for (const auto& [hash, content] : entry.blobs) {
           ports.blobs->put(run, hash, content);
         }
-        self.send(appended{ports.journals->append(run, entry.at, entry.entry)});
+        caf::anon_send(self, entry_appended{ports.journals->append(run, entry.at, entry.entry)});
       },
-      [self](const std::string& what) { self.send(failed{what}); });
+      [self](const std::string& what) { caf::anon_send(self, append_failed{what}); });
 }
 
-void supervisor_actor::perform(supervising::fetch& effect) {
-  const auto self = address_of(this);
+void supervisor_state::perform(supervising::fetch& effect) {
+  const actor self{self_};
   context_.content_io.post(
       [&ports = context_.ports, run = run_, self, hash = effect.hash] {
-        self.send(fetched{hash, ports.blobs->get(run, hash)});
+        caf::anon_send(self, blob_fetched{hash, ports.blobs->get(run, hash)});
       },
       [self](const std::string& what) {
-        pb::Control halt;
-        halt.mutable_stop()->set_status(pb::HALT);
-        halt.mutable_stop()->set_error("store-error: " + what);
-        self.send(steer{halt});
+        apply_control halt;
+        halt.control.mutable_stop()->set_status(pb::HALT);
+        halt.control.mutable_stop()->set_error("store-error: " + what);
+        caf::anon_send(self, std::move(halt));
       });
 }
 
-void supervisor_actor::perform(supervising::erase_key& effect) {
-  context_.content_io.post([keys = context_.ports.keys, key = effect.key] { keys->erase(key); });
+void supervisor_state::perform(supervising::erase_key& effect) {
+  context_.content_io.post([keys = context_.ports.keys, key = effect.key] { keys->erase(key); }, {});
 }
 
-void supervisor_actor::perform(supervising::notice& effect) {
+void supervisor_state::perform(supervising::notice& effect) {
   log_about(spdlog::level::info, run_, {}, effect.text);
 }
 
-void supervisor_actor::perform(supervising::retire& effect) {
+void supervisor_state::perform(supervising::retire& effect) {
   using supervising::retire;
   log_about(spdlog::level::info, run_, {},
             effect.why == retire::ended         ? "ended"
             : effect.why == retire::handed_over ? "handed over"
                                                 : "another node has it");
-  retired_({});
-  quit();
+  self_->quit(effect.why == retire::deposed ? exit_reason(exit_cause::deposed) : caf::error{});
 }
 
 }  // namespace mkfan

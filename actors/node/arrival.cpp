@@ -1,6 +1,8 @@
-#include "actors/node/node_context.hpp"
+#include "actors/node/arrival.hpp"
 
 #include <spdlog/spdlog.h>
+
+#include <caf/send.hpp>
 
 #include "base/os/clock.hpp"
 #include "wire/codec/envelope.hpp"
@@ -23,11 +25,11 @@ void warn_sparingly(const std::string& text) {
 
 }  // namespace
 
-node_context::~node_context() {
-  actors.wait();
-  journal_io.finish();
-  content_io.finish();
-  cache_io.finish();
+transport::subscription listen(transport& messages, const std::string& subject,
+                               caf::typed_actor<caf::reacts_to<arrival>> receiver) {
+  return messages.subscribe(subject, [receiver = std::move(receiver)](std::string bytes) {
+    caf::anon_send(receiver, arrival{std::move(bytes)});
+  });
 }
 
 std::optional<pb::Envelope> unpack(const arrival& message) {
