@@ -65,6 +65,7 @@ private:
     if (theme_ != theme::deadly) {
       world_.trouble.failed_attempt = some_of(is_large_ ? 0.002 : 0.1);
       world_.trouble.lost_reply = some_of(0.2);
+      world_.trouble.failed_actor = some_of(0.02);
       for (std::uint64_t blows = is_large_ ? 6 : world_.up_to(6);
            blows > 0 && !run_to_end(world_.within(1500ms)); --blows) {
         strike();

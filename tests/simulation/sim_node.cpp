@@ -8,6 +8,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
+/// On one node. Few enough that no task halts its run.
+constexpr int most_branch_faults = 3;
+
 class any_backends final : public backend_factory {
 public:
   tl::expected<run_backends, std::string> accept(const pb::Needs& /*needs*/) override {
@@ -23,7 +26,7 @@ sim_node::sim_node(world& home, std::string id, std::size_t slots)
       slots_{slots},
       worker_{{id_, id_, slots, world::lease, [&home] { return home.random(); }},
               std::make_shared<any_backends>()},
-      cluster_{id_, id_, world::lease, home.now()} {
+      ownership_{id_, id_, world::lease, home.now()} {
   later({}, [this] { beat(); });
 }
 
@@ -51,7 +54,7 @@ void sim_node::cut_off(duration span) {
 void sim_node::drain() {
   world_.tell("{} drains", id_);
   later({}, [this] {
-    draining_ = true;
+    ownership_.drain();
     worker_.drain();
   });
 }
@@ -62,8 +65,8 @@ void sim_node::later(duration delay, std::function<void()> event) {
       later(frozen_until_ - world_.now(), std::move(event));
     } else if (alive_) {
       event();
-      if (!std::exchange(settling_, true)) {
-        world_.after(world_.within(200us), [this] { settle(); });
+      if (!std::exchange(flush_is_queued_, true)) {
+        world_.after(world_.within(200us), [this] { flush(); });
       }
     }
   });
@@ -72,7 +75,7 @@ void sim_node::later(duration delay, std::function<void()> event) {
 void sim_node::receive(const std::string& subject, const std::string& bytes) {
   const pb::Envelope message = open_envelope(bytes).value();
   if (message.has_presence()) {
-    cluster_.on_presence(message.presence(), world_.now());
+    ownership_.on_presence(message.presence(), world_.now());
   }
   for (const auto& [run, supervisor] : supervisors_) {
     if (subject == supervisor->subject() || message.offer().run() == run) {
@@ -84,26 +87,26 @@ void sim_node::receive(const std::string& subject, const std::string& bytes) {
 
 void sim_node::beat() {
   pb::Envelope message;
-  pb::Presence& presence = *message.mutable_presence();
-  presence.set_node(id_);
-  presence.set_draining(draining_);
-  presence.set_lease_ms(static_cast<std::uint32_t>(to_ms(world::lease)));
+  ownership_.describe(*message.mutable_presence());
   for (const auto& [run, supervisor] : supervisors_) {
-    presence.add_runs(run);
     if (world_.inboxes.contains(run) && !is_cut_off()) {
       supervisor->steer(world_.inboxes.at(run));
     }
   }
   world_.publish(id_, subjects::everyone, seal_envelope(message, id_));
   if (!is_cut_off()) {
-    cluster_.set_open_runs(world_.open_runs);
+    registry::key_lists open;
+    for (const std::string& run : world_.open_runs) {
+      open[run] = {run};
+    }
+    ownership_.on_open_runs(std::move(open));
     worker_.keep_only(world_.open_runs);
   }
-  later(cluster_.beat(), [this] { beat(); });
+  later(ownership_.cluster().beat(), [this] { beat(); });
 }
 
-void sim_node::settle() {
-  settling_ = false;
+void sim_node::flush() {
+  flush_is_queued_ = false;
   if (!alive_ || world_.now() < frozen_until_) {
     return;
   }
@@ -113,23 +116,40 @@ void sim_node::settle() {
       return;
     }
   }
-  const bool is_idle = worker_.session_count() == 0;
-  const bool wants_runs = !draining_ || (!cluster_.has_successor() && !is_idle);
-  if (wants_runs) {
-    consider_claims();
+  ownership_.on_worker(worker_.session_count() == 0);
+  const ownership::effects due = ownership_.flush(world_.now());
+  for (const ownership::load& wanted : due.loads) {
+    load(wanted.run);
   }
-  instant next_wake = worker_.next_wake();
+  for (const std::string& run : due.hand_overs) {
+    supervisors_.at(run)->hand_over();
+  }
+  instant next_wake = std::min(worker_.next_wake(), ownership_.next_wake(world_.now()));
   for (const auto& [run, supervisor] : decltype(supervisors_){supervisors_}) {
-    if (!wants_runs) {
-      supervisor->hand_over();
-    }
-    for (supervising::effect& each : supervisor->flush(world_.now())) {
-      perform(run, each);
-    }
+    flush_supervisor(run, *supervisor);
     next_wake = std::min(next_wake, supervisor->next_wake());
   }
-  alive_ = !(draining_ && is_idle && supervisors_.empty());
+  alive_ = !due.has_drained;
   wake_at(next_wake);
+}
+
+void sim_node::flush_supervisor(const std::string& run, supervising::supervisor& supervisor) {
+  for (supervising::effect& each : supervisor.flush(world_.now())) {
+    if (world_.chance(world_.trouble.failed_actor)) {
+      world_.tell("{}'s supervisor of {} throws", id_, run);
+      end_supervisor(run, ownership_.on_fault(run));
+      return;
+    }
+    perform(run, each);
+  }
+}
+
+void sim_node::end_supervisor(const std::string& run, bool is_reclaimed) {
+  supervisors_.erase(run);
+  if (!is_reclaimed) {
+    ownership_.forget(run);
+  }
+  later({}, [] {});
 }
 
 void sim_node::wake_at(instant time) {
@@ -140,22 +160,16 @@ void sim_node::wake_at(instant time) {
   }
 }
 
-void sim_node::consider_claims() {
-  if (is_cut_off()) {
-    return;
-  }
-  std::set<std::string> hosted;
-  for (const auto& [run, supervisor] : supervisors_) {
-    hosted.insert(run);
-  }
-  for (const std::string& run : cluster_.due(hosted, world_.now())) {
+void sim_node::load(const std::string& run) {
+  later(std::max(cut_until_ - world_.now(), duration{0}), [this, run] {
     stored_run stored = load_run(*world_.journals, run);
-    const auto claim = cluster_.consider(run, stored.state.head().owner());
-    if (claim && !stored.state.head().ended()) {
+    if (stored.state.head().ended()) {
+      ownership_.forget(run);
+    } else if (const auto claim = ownership_.on_loaded(run, stored.state.head().owner())) {
       world_.tell("{} claims {}", id_, run);
       supervisors_[run] = std::make_shared<supervising::supervisor>(std::move(stored), *claim);
     }
-  }
+  });
 }
 
 void sim_node::store_replies(const supervisor_ref& asker,
@@ -190,16 +204,20 @@ void sim_node::append(const std::string& run, const supervisor_ref& asker, const
 }
 
 void sim_node::perform(const std::string& run, supervising::effect& effect) {
-  std::visit(
-      overloaded{[&](supervising::publish& sent) { world_.publish(id_, sent.subject, sent.message); },
-                 [&](supervising::append& entry) { append(run, supervisors_.at(run), entry); },
-                 [&](supervising::fetch& wanted) {
-                   store_replies(supervisors_.at(run), [this, run, hash = wanted.hash](auto& supervisor) {
-                     supervisor.fetched(hash, world_.blobs->get(run, hash));
-                   });
-                 },
-                 [&](supervising::retire& /*last*/) { supervisors_.erase(run); }, [](auto& /*other*/) {}},
-      effect);
+  std::visit(overloaded{[&](supervising::publish& sent) { world_.publish(id_, sent.subject, sent.message); },
+                        [&](supervising::append& entry) { append(run, supervisors_.at(run), entry); },
+                        [&](supervising::fetch& wanted) {
+                          store_replies(supervisors_.at(run),
+                                        [this, run, hash = wanted.hash](auto& supervisor) {
+                                          supervisor.fetched(hash, world_.blobs->get(run, hash));
+                                        });
+                        },
+                        [&](supervising::retire& last) {
+                          end_supervisor(
+                              run, last.why == supervising::retire::deposed && ownership_.on_deposed(run));
+                        },
+                        [](auto& /*other*/) {}},
+             effect);
 }
 
 void sim_node::perform(working::effect& effect) {
@@ -224,6 +242,13 @@ void sim_node::think(working::job_id job) {
   later(world_.within(2ms), [this, job] {
     const auto found = branches_.find(job.number);
     if (found == branches_.end()) {
+      return;
+    }
+    if (branch_faults_ < most_branch_faults && world_.chance(world_.trouble.failed_actor)) {
+      world_.tell("a branch of {} throws", id_);
+      ++branch_faults_;
+      branches_.erase(found);
+      worker_.on_branch_failed(job, "a fault", world_.now());
       return;
     }
     auto next = found->second->advance();

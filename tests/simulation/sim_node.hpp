@@ -30,9 +30,11 @@ private:
   using supervisor_ref = std::weak_ptr<supervising::supervisor>;
 
   void beat();
-  void settle();
+  void flush();
   void wake_at(instant time);
-  void consider_claims();
+  void load(const std::string& run);
+  void flush_supervisor(const std::string& run, supervising::supervisor& supervisor);
+  void end_supervisor(const std::string& run, bool is_reclaimed);
   /// Like `later`, but only once the store is in reach.
   void store_replies(const supervisor_ref& asker, std::function<void(supervising::supervisor&)> event);
   void append(const std::string& run, const supervisor_ref& asker, const supervising::append& entry);
@@ -48,13 +50,13 @@ private:
   std::size_t slots_;
   std::size_t in_flight_ = 0;
   working::worker worker_;
-  membership cluster_;
+  ownership ownership_;
   std::map<std::string, std::shared_ptr<supervising::supervisor>> supervisors_;  ///< By run.
   content_cache content_{1U << 20};
   std::map<std::uint64_t, std::unique_ptr<working::branch>> branches_;
+  int branch_faults_ = 0;
   bool alive_ = true;
-  bool draining_ = false;
-  bool settling_ = false;
+  bool flush_is_queued_ = false;
   instant alarm_ = never;
   instant frozen_until_{0};
   instant cut_until_{0};

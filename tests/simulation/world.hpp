@@ -5,11 +5,11 @@
 #include <map>
 #include <random>
 
-#include "actors/node/membership.hpp"
+#include "actors/node/ownership.hpp"
 #include "actors/worker/worker.hpp"
 #include "tests/simulation/sim_provider.hpp"
 
-/// A cluster in one thread: the pure supervisor, worker, branch and membership of each node, joined by a
+/// A cluster in one thread: the pure supervisor, worker, branch and ownership of each node, joined by a
 /// seeded queue of events in place of actors, network, stores and clock.
 namespace mkfan::simulation {
 
@@ -24,6 +24,7 @@ struct faults {
   double unknown_append = 0;  ///< The store does not answer, whether or not it has written.
   double failed_attempt = 0;  ///< The provider answers 500 or 429.
   double lost_reply = 0;      ///< No reply comes, and the provider may have billed the call.
+  double failed_actor = 0;    ///< A supervisor or a branch throws.
 };
 
 /// The reply cache of one run.
