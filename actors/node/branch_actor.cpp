@@ -24,22 +24,18 @@ void branch_state::resume(const working::resume_branch& order) {
   advance();
 }
 
-/// A failure of the store halts the run. A bug or a lack of memory is a fault, and ends this actor.
+/// A failure of the store halts the run. A fault in a read counts as a fault of the branch that asked for it.
 void branch_state::supply(content_fetched& fetched) {
   if (fetched.content) {
     branch_->supply(fetched.hash, *std::move(fetched.content));
     advance();
     return;
   }
-  try {
-    std::rethrow_exception(fetched.content.error());
-  } catch (const std::logic_error&) {
-    throw;
-  } catch (const std::bad_alloc&) {
-    throw;
-  } catch (const std::exception& cause) {
-    caf::anon_send(worker_, branch_stepped{job_, working::broken{.why = cause.what()}});
+  const content_fetcher::failure& failed = fetched.content.error();
+  if (failed.is_fault) {
+    throw std::runtime_error{failed.what};
   }
+  caf::anon_send(worker_, branch_stepped{job_, working::broken{.why = failed.what}});
 }
 
 void branch_state::advance() {

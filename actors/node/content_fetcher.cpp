@@ -20,7 +20,11 @@ void content_fetcher::fetch(const std::string& run, const std::string& hash,
         const content_ref cached = cache_.find(key);
         deliver(key, cached ? cached : cache_.add(key, blobs_->get(run, hash)));
       },
-      [this, key](const std::string& /*what*/) { deliver(key, tl::unexpected{std::current_exception()}); });
+      [this, key](const std::exception& cause) {
+        const bool is_fault = dynamic_cast<const std::logic_error*>(&cause) != nullptr ||
+                              dynamic_cast<const std::bad_alloc*>(&cause) != nullptr;
+        deliver(key, tl::unexpected{failure{cause.what(), is_fault}});
+      });
 }
 
 void content_fetcher::deliver(const std::string& key, const result& found) {

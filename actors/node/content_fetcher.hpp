@@ -2,7 +2,6 @@
 
 #include <tl/expected.hpp>
 
-#include <exception>
 #include <mutex>
 
 #include "actors/node/io_queue.hpp"
@@ -14,7 +13,11 @@ namespace mkfan {
 /// Brings blobs into a node's cache. However many branches ask for one at once, it crosses the network once.
 class content_fetcher {
 public:
-  using result = tl::expected<content_ref, std::exception_ptr>;
+  struct failure {
+    std::string what;
+    bool is_fault = false;  ///< A bug or a lack of memory, and not a failure of the store.
+  };
+  using result = tl::expected<content_ref, failure>;
 
   content_fetcher(std::shared_ptr<blob_store> blobs, io_queue& io) : blobs_{std::move(blobs)}, io_{io} {}
 

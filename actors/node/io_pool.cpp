@@ -30,7 +30,7 @@ void io_pool::perform(const std::function<void()>& work, const failure_handler& 
     } catch (const store_unavailable& cause) {
       spdlog::debug("waiting for the store: {}", cause.what());
     } catch (const std::exception& cause) {
-      failed ? failed(cause.what()) : spdlog::warn("{}", cause.what());
+      failed ? failed(cause) : spdlog::warn("{}", cause.what());
       return;
     }
   } while (sleep_unless_stopped(retry_wait, finishing));

@@ -1,15 +1,14 @@
 #pragma once
 
+#include <exception>
 #include <functional>
-#include <string>
 
 namespace mkfan {
 
 /// Where actors leave their calls to the stores, which block.
 class io_queue {
 public:
-  /// Runs while the exception is being handled, so `std::current_exception` has it.
-  using failure_handler = std::function<void(const std::string& what)>;
+  using failure_handler = std::function<void(const std::exception& cause)>;
 
   virtual ~io_queue() = default;
   /// Thread-safe. `work` is repeated for as long as the store is unavailable. Any other error goes to

@@ -287,8 +287,8 @@ void node_state::poll() {
             registry_polled{lists_runs ? std::optional{registry::open_runs(*keys)} : std::nullopt,
                             hosts ? registry::controls(*keys) : std::vector<registry::control_request>{}});
       },
-      [self](const std::string& what) {
-        spdlog::error("cannot read the list of runs: {}", what);
+      [self](const std::exception& cause) {
+        spdlog::error("cannot read the list of runs: {}", cause.what());
         caf::anon_send(self, registry_polled{});
       });
 }
@@ -307,8 +307,8 @@ void node_state::load(ownership::load wanted) {
         }
         caf::anon_send(self, run_loaded{run, std::move(stored)});
       },
-      [self, run = wanted.run](const std::string& what) {
-        caf::anon_send(self, run_loaded{.run = run, .trouble = what});
+      [self, run = wanted.run](const std::exception& cause) {
+        caf::anon_send(self, run_loaded{.run = run, .trouble = cause.what()});
       });
 }
 

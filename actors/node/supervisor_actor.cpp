@@ -92,7 +92,7 @@ void supervisor_state::perform(supervising::append& effect) {
         }
         caf::anon_send(self, entry_appended{ports.journals->append(run, entry.at, entry.entry)});
       },
-      [self](const std::string& what) { caf::anon_send(self, append_failed{what}); });
+      [self](const std::exception& cause) { caf::anon_send(self, append_failed{cause.what()}); });
 }
 
 void supervisor_state::perform(supervising::fetch& effect) {
@@ -101,10 +101,10 @@ void supervisor_state::perform(supervising::fetch& effect) {
       [&ports = context_.ports, run = run_, self, hash = effect.hash] {
         caf::anon_send(self, blob_fetched{hash, ports.blobs->get(run, hash)});
       },
-      [self](const std::string& what) {
+      [self](const std::exception& cause) {
         apply_control halt;
         halt.control.mutable_stop()->set_status(pb::HALT);
-        halt.control.mutable_stop()->set_error("store-error: " + what);
+        halt.control.mutable_stop()->set_error(std::string{"store-error: "} + cause.what());
         caf::anon_send(self, std::move(halt));
       });
 }

@@ -196,8 +196,8 @@ void worker_state::perform(working::cache_get& effect) {
       [keys = context_.ports.keys, self = actor{self_}, effect] {
         caf::anon_send(self, cache_read{effect.job, keys->get(effect.key)});
       },
-      [self = actor{self_}, job = effect.job](const std::string& what) {
-        spdlog::warn("passing the cache by: {}", what);
+      [self = actor{self_}, job = effect.job](const std::exception& cause) {
+        spdlog::warn("passing the cache by: {}", cause.what());
         caf::anon_send(self, cache_read{job, std::nullopt});
       });
 }
@@ -209,8 +209,8 @@ void worker_state::perform(working::cache_put& effect) {
         keys->put(entry.key, entry.reply);
         go_on();
       },
-      [go_on](const std::string& what) {
-        spdlog::warn("cannot cache a reply: {}", what);
+      [go_on](const std::exception& cause) {
+        spdlog::warn("cannot cache a reply: {}", cause.what());
         go_on();
       });
 }

@@ -24,7 +24,7 @@ struct manual_io final : io_queue {
       try {
         work();
       } catch (const std::exception& cause) {
-        failed(cause.what());
+        failed(cause);
       }
     });
   }
