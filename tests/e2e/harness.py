@@ -254,7 +254,14 @@ class TestCase(unittest.TestCase):
         # Debian puts nats-server in sbin.
         self.env = {"PATH": os.environ["PATH"] + ":/usr/sbin", "HOME": str(self.home), "LANG": "C.UTF-8",
                     "MKFAN_STATE_DIR": str(self.state_dir), "TEST_KEY": KEY,
-                    "LSAN_OPTIONS": f"suppressions={SOURCE_DIR}/tests/support/leaks.supp:print_suppressions=0"}
+                    "LSAN_OPTIONS": f"suppressions={SOURCE_DIR}/tests/support/leaks.supp:print_suppressions=0",
+                    "TSAN_OPTIONS": f"suppressions={SOURCE_DIR}/tests/support/races.supp:log_path={self._root}/race"}
+        self.addCleanup(self._assert_no_race)
+
+    def _assert_no_race(self):
+        """By ThreadSanitizer's logs, because a process that is killed has no exit code to tell of one."""
+        for log in self._root.glob("race.*"):
+            self.fail(log.read_text(errors="replace"))
 
     def new_folder(self, label):
         """An empty folder outside the project."""
