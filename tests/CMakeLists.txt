@@ -5,6 +5,7 @@ include(GoogleTest)
 # mkfan_tests(FOLDER LIBRARY...)
 # The executable NAME_tests, made of FOLDER/*.cpp, where NAME is the folder's last part. The files are compiled
 # together and without optimisation, because GoogleTest's headers cost more to compile than the tests do to run.
+# The tests have the label NAME, by which the preset tsan picks them.
 function(mkfan_tests folder)
   cmake_path(GET folder FILENAME name)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
@@ -14,7 +15,7 @@ function(mkfan_tests folder)
   target_compile_definitions(${name}_tests PRIVATE MKFAN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name}_tests PRIVATE ${ARGN} GTest::gmock GTest::gtest_main rapidcheck)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST
-                       PROPERTIES TIMEOUT 180 ENVIRONMENT RC_PARAMS=seed=1)
+                       PROPERTIES LABELS ${name} TIMEOUT 180 ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()
 
 # Debian puts the server in sbin, which is not on a user's path.
@@ -80,6 +81,6 @@ foreach(script IN LISTS scripts)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${module}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
   set_tests_properties(${name} PROPERTIES
-    TIMEOUT 600 SKIP_REGULAR_EXPRESSION "\nOK \\(skipped="
+    LABELS ${name} TIMEOUT 600 SKIP_REGULAR_EXPRESSION "\nOK \\(skipped="
     ENVIRONMENT "MKFAN=$<TARGET_FILE:mkfan>;FAKE_PROVIDER=$<TARGET_FILE:fake_provider>")
 endforeach()

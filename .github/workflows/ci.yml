@@ -20,7 +20,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        command: [test, lint, sanitize asan, package]
+        command: [test, lint, sanitize asan, sanitize tsan, package]
     steps:
       # Without git, the checkout is a plain copy, and ./dev lint cannot list its files.
       - run: apt-get update -qq && apt-get install -qq -y --no-install-recommends ca-certificates git
