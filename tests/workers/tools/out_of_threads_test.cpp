@@ -4,6 +4,8 @@
 #include <future>
 
 #include "base/os/thread_pool.hpp"
+#include "tests/support/scratch_folder.hpp"
+#include "workers/config/config.hpp"
 #include "workers/http/client.hpp"
 #include "workers/tools/tools.hpp"
 
@@ -42,7 +44,9 @@ std::future<bool> post_after(thread_pool& pool, const std::shared_future<void>& 
 }
 
 TEST(OutOfThreads, AToolCallFailsUnstarted) {
-  const std::shared_ptr<tool_host> tools = make_tool_backend({}, {});
+  const scratch_folder project;
+  const std::string config = project.write("runtime.yaml", "active: sim\n");
+  const std::shared_ptr<tool_host> tools = make_tool_backend(load_config(project.path(), config), {});
   const no_more_threads limit;
   call_result unstarted;
   tools->start(tool_call{.name = "calc"}, nullptr, [&](call_result got) { unstarted = std::move(got); });
