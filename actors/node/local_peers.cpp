@@ -37,11 +37,12 @@ std::size_t count_locks(int roster, off_t first, off_t end) {
 }  // namespace
 
 tl::expected<run_backends, std::string> local_peers::accept(const pb::Needs& needs) {
-  auto terms = own_->accept(needs);
-  if (terms && (terms->provider.limits.requests_per_minute || terms->provider.limits.tokens_per_minute)) {
-    join(terms->provider);
+  auto accepted = own_->accept(needs);
+  if (accepted &&
+      (accepted->provider.limits.requests_per_minute || accepted->provider.limits.tokens_per_minute)) {
+    join(accepted->provider);
   }
-  return terms;
+  return accepted;
 }
 
 void local_peers::join(const provider_config& provider) {

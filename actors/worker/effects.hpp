@@ -39,7 +39,7 @@ struct stop_branch {
 struct attempt {
   job_id job;
   std::shared_ptr<const group_brief> group;
-  std::shared_ptr<const run_backends> terms;
+  std::shared_ptr<const run_backends> backends;
   std::shared_ptr<const call_request> request;
   duration deadline{0};
 };

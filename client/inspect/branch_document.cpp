@@ -253,7 +253,7 @@ value_map branch_document(run_reader& reader, const std::string& name) {
   auto [group, index] = reader.locate(name);
   const task_record record = reader.task(group, index);
   const bool is_fold = group.header().kind() == pb::FOLD;
-  value_map document{{"run", reader.run().id},
+  value_map document{{"run", reader.id()},
                      {"branch", record.name},
                      {"kind", kind_of_tasks(group.header())},
                      {"index", index},

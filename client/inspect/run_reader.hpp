@@ -25,6 +25,7 @@ public:
   /// @pre The run exists.
   run_reader(port_set ports, stored_run run);
 
+  [[nodiscard]] const std::string& id() const { return run_.id; }
   [[nodiscard]] const stored_run& run() const { return run_; }
   [[nodiscard]] const run_state& state() const { return run_.state; }
   [[nodiscard]] const pb::Head& head() const { return run_.state.head(); }

@@ -15,7 +15,7 @@ namespace {
 
 /// In a stored text, " RUN" stands for the run's id.
 std::string word_ending(const run_reader& reader, advice hint) {
-  const std::string& run = reader.run().id;
+  const std::string& run = reader.id();
   for (std::size_t at = 0; (at = hint.text.find(" RUN", at)) != std::string::npos; at += run.size() + 1) {
     hint.text.replace(at + 1, 3, run);
   }
@@ -198,7 +198,7 @@ value_map snapshot_document(run_reader& reader, bool live) {
   const run_standing standing = standing_of(reader, live);
   const bool is_running = !standing.status;
   const std::int64_t until_ms = is_running ? to_ms(clock_now()) : reader.run().updated_ms;
-  value_map document{{"run", reader.run().id},
+  value_map document{{"run", reader.id()},
                      {"machine", head.manifest().machine()},
                      {"status", standing.name()},
                      {"error", unless_empty(standing.error)},

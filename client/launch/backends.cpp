@@ -42,7 +42,7 @@ void pin_provider(pb::Resumed& terms, configured_backends& backends, const run_s
   }
   check_descriptors(terms.limits().concurrency(), warn);
   if (terms.needs().model()) {
-    *terms.mutable_pin() = pin_of(backends.terms_for(terms.needs()).provider);
+    *terms.mutable_pin() = pin_of(backends.backends_for(terms.needs()).provider);
     terms.mutable_needs()->set_provider(terms.pin().provider());
     require_prices(terms.limits(), terms.pin());
   }

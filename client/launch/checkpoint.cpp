@@ -148,7 +148,7 @@ void write_checkpoint(const std::string& path, run_reader& reader, const std::st
       {"reason", reason},
       {"cost_budget", cost_budget},
       {"hitl", head.options().rules().suspend_on_escalate()},
-      {"mkfan", value_map{{"run", reader.run().id},
+      {"mkfan", value_map{{"run", reader.id()},
                           {"uid", std::to_string(head.manifest().uid())},
                           {"group", head.last_group()},
                           {"auto_budget", head.options().rules().auto_budget()},
@@ -179,7 +179,7 @@ launched_run resume_checkpoint(resume_request request, const run_store& store, c
       require_unchanged(saved, request, path, read_document(path));
       request.machine = path;
     }
-    request.run = run->run().id;
+    request.run = run->id();
     return resume_run(request, store, warn);
   }
   if (saved["frames"].is_null()) {

@@ -60,7 +60,7 @@ struct run_files::target {
 
 run_files::run_files(const run_store& store, run_reader& reader, output_options given, earlier_paths earlier)
     : reader_{reader},
-      records_{store.ports().keys, reader.run().id},
+      records_{store.ports().keys, reader.id()},
       given_{std::move(given)},
       options_{reader.head().options()} {
   if (earlier == earlier_paths::ignore) {
@@ -138,11 +138,11 @@ std::optional<diagnostic> run_files::objection(const target& file) const {
   if (content && (content == records_.replaceable(real_path(file.path)) || file.is_own(reader_, file.path))) {
     return std::nullopt;
   }
-  return diagnostic{.code = "file-changed",
-                    .where = {file.path},
-                    .message = fmt::format("this is not the file that run '{}' wrote, so it is not replaced",
-                                           reader_.run().id),
-                    .remedy = advise("replace-file", {{"option", file.option}, {"path", file.path}})};
+  return diagnostic{
+      .code = "file-changed",
+      .where = {file.path},
+      .message = fmt::format("this is not the file that run '{}' wrote, so it is not replaced", reader_.id()),
+      .remedy = advise("replace-file", {{"option", file.option}, {"path", file.path}})};
 }
 
 std::optional<diagnostic> run_files::lack_of_rows() const {

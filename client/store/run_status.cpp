@@ -22,13 +22,13 @@ value_map top_document(const run_store& store, run_reader& reader) {
 
 bool refresh_live(const run_store& store, run_reader& reader) {
   if (!reader.refresh()) {
-    throw store_error{"run '" + reader.run().id + "' has been removed"};
+    throw store_error{"run '" + reader.id() + "' has been removed"};
   }
   return store.is_live(reader);
 }
 
 event_feed events_of(const run_store& store, const run_reader& reader, bool from_start) {
-  return {store.ports().journals, from_start ? stored_run{.id = reader.run().id} : reader.run()};
+  return {store.ports().journals, from_start ? stored_run{.id = reader.id()} : reader.run()};
 }
 
 }  // namespace mkfan

@@ -31,13 +31,13 @@ std::string token_for(const serving::listen_address& address) {
 }
 
 void write_files(const run_store& store, run_reader& ended) {
-  spdlog::info("run {}: {}", ended.run().id, standing_of(ended, false).name());
+  spdlog::info("run {}: {}", ended.id(), standing_of(ended, false).name());
   const written_files written = run_files{store, ended, {}}.write();
   if (!written.output.empty()) {
     spdlog::info("wrote {}", written.output);
   }
   for (const diagnostic& each : written.findings) {
-    spdlog::warn("run {}: {}", ended.run().id, to_string(each, command_line_wording));
+    spdlog::warn("run {}: {}", ended.id(), to_string(each, command_line_wording));
   }
 }
 

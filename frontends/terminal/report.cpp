@@ -56,7 +56,7 @@ void print_text(const value& result, chunk_source& chunks, terminal& term) {
 void explain(run_reader& reader, const outcome& ended, terminal& term) {
   const palette paint = term.err.paint;
   const value snapshot = snapshot_document(reader, false);
-  const std::string& run = reader.run().id;
+  const std::string& run = reader.id();
   std::string text;
   for (const std::string& each : closing_warnings(reader)) {
     text += paint(style::yellow, "warning: ") + printable_line(each) + "\n";
@@ -108,7 +108,7 @@ exit_code report_run(run_reader& reader, const run_files& files, terminal& term)
   } catch (const std::exception& cause) {
     throw std::runtime_error{
         fmt::format("{}; the run is stored, and `mkfan result {} --output PATH` writes it again",
-                    to_string(cause, command_line_wording), reader.run().id)};
+                    to_string(cause, command_line_wording), reader.id())};
   }
   if (!written.checkpoint.empty()) {
     result.set("checkpoint", written.checkpoint);

@@ -138,7 +138,7 @@ std::string console::run_agent(const std::string& message) {
                                         agent_tools{options_, store_, workspace_, user_, talk_.draft});
   const outcome ended = outcome_of(reader);
   if (ended.status != run_status::done) {
-    user_.say(fmt::format("No answer: {} (run {})", ended.error, reader.run().id),
+    user_.say(fmt::format("No answer: {} (run {})", ended.error, reader.id()),
               ended.status == run_status::halt ? style::red : style::yellow);
     return fmt::format("[no answer: {}]", ended.error);
   }

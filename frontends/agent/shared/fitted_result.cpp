@@ -28,7 +28,7 @@ value_map fitted_result(run_reader& reader, bool with_trace, std::size_t most_ch
   }
   if (!omitted.empty()) {
     fitted.set("omitted", fmt::format("too long to give here: {}; `mkfan result {}` prints it all",
-                                      fmt::join(omitted, ", "), reader.run().id));
+                                      fmt::join(omitted, ", "), reader.id()));
   }
   return fitted;
 }
