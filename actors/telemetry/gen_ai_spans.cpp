@@ -8,6 +8,7 @@
 #include "base/overloaded.hpp"
 #include "base/text.hpp"
 #include "runtime/value/json.hpp"
+#include "wire/journal/task_key.hpp"
 #include "workers/http/message.hpp"
 #include "workers/providers/providers.hpp"
 
