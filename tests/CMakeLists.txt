@@ -5,6 +5,7 @@ include(GoogleTest)
 # mkfan_tests(FOLDER LIBRARY...)
 # The executable NAME_tests, made of FOLDER/*.cpp, where NAME is the folder's last part. The files are compiled
 # together and without optimisation, because GoogleTest's headers cost more to compile than the tests do to run.
+# The tests have the label NAME, by which the preset tsan picks them.
 function(mkfan_tests folder)
   cmake_path(GET folder FILENAME name)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
@@ -14,11 +15,11 @@ function(mkfan_tests folder)
   target_compile_definitions(${name}_tests PRIVATE MKFAN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
   target_link_libraries(${name}_tests PRIVATE ${ARGN} mkfan_wording GTest::gmock GTest::gtest_main rapidcheck)
   gtest_discover_tests(${name}_tests DISCOVERY_MODE PRE_TEST
-                       PROPERTIES TIMEOUT 180 ENVIRONMENT RC_PARAMS=seed=1)
+                       PROPERTIES LABELS ${name} TIMEOUT 180 ENVIRONMENT RC_PARAMS=seed=1)
 endfunction()
 
 # Debian puts the server in sbin, which is not on a user's path.
-find_program(NATS_SERVER nats-server PATHS /usr/sbin /usr/local/sbin)
+find_program(NATS_SERVER nats-server PATHS /usr/sbin /usr/local/sbin REQUIRED)
 add_library(test_nats_server STATIC support/nats_server.cpp)
 target_compile_definitions(test_nats_server PRIVATE MKFAN_NATS_SERVER="${NATS_SERVER}")
 target_link_libraries(test_nats_server PRIVATE mkfan_options fmt::fmt)
@@ -50,7 +51,7 @@ mkfan_tests(workers/http mkfan_http PkgConfig::httplib)
 mkfan_tests(workers/providers mkfan_providers mkfan_files mkfan_yaml PkgConfig::httplib)
 mkfan_tests(workers/tools mkfan_config mkfan_files mkfan_tools PkgConfig::httplib)
 
-mkfan_tests(actors/node mkfan_node)
+mkfan_tests(actors/node simulated_cluster mkfan_local CAF::core)
 mkfan_tests(actors/supervisor mkfan_supervisor)
 mkfan_tests(actors/worker mkfan_worker)
 
@@ -78,6 +79,7 @@ target_link_libraries(fake_provider PRIVATE mkfan_options fmt::fmt PkgConfig::ra
 
 # Each e2e/test_NAME.py drives the real binary, as the test e2e.NAME.
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
+set(peers ${PROJECT_SOURCE_DIR}/build/test-peers)  # ./dev test installs them.
 file(GLOB scripts CONFIGURE_DEPENDS e2e/test_*.py)
 foreach(script IN LISTS scripts)
   cmake_path(GET script STEM module)
@@ -85,6 +87,7 @@ foreach(script IN LISTS scripts)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${module}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
   set_tests_properties(${name} PROPERTIES
-    TIMEOUT 600 SKIP_REGULAR_EXPRESSION "\nOK \\(skipped="
-    ENVIRONMENT "MKFAN=$<TARGET_FILE:mkfan>;FAKE_PROVIDER=$<TARGET_FILE:fake_provider>")
+    LABELS ${name} TIMEOUT 600 SKIP_REGULAR_EXPRESSION "\nOK \\(skipped="
+    ENVIRONMENT "MKFAN=$<TARGET_FILE:mkfan>;FAKE_PROVIDER=$<TARGET_FILE:fake_provider>;PYTHONPATH=${peers}"
+    ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${peers}/duckdb_cli)
 endforeach()

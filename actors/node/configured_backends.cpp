@@ -21,7 +21,7 @@ tl::expected<run_backends, std::string> configured_backends::accept(const pb::Ne
     return tl::unexpected{std::move(lack)};
   }
   try {
-    return terms_for(needs);
+    return backends_for(needs);
   } catch (const input_error& refusal) {
     return tl::unexpected{refusal.findings().front().message};
   } catch (const std::system_error& lack) {
@@ -29,24 +29,24 @@ tl::expected<run_backends, std::string> configured_backends::accept(const pb::Ne
   }
 }
 
-run_backends configured_backends::terms_for(const pb::Needs& needs) {
-  run_backends terms{.tools = tools_};
+run_backends configured_backends::backends_for(const pb::Needs& needs) {
+  run_backends accepted{.tools = tools_};
   for (const std::string& name : needs.tools()) {
     if (const std::optional<tool_traits> traits = tools_->tool(name); !traits || traits->idempotent) {
-      terms.idempotent_tools.insert(name);
+      accepted.idempotent_tools.insert(name);
     }
   }
   if (needs.model()) {
-    terms.provider = find_provider(config_, needs.provider().empty() ? provider_ : needs.provider());
+    accepted.provider = find_provider(config_, needs.provider().empty() ? provider_ : needs.provider());
     const std::lock_guard lock{mutex_};
-    std::shared_ptr<model_backend>& backend = backends_[terms.provider.name];
+    std::shared_ptr<model_backend>& backend = backends_[accepted.provider.name];
     if (!backend) {
-      backend = make_model_backend(terms.provider, provider_key(config_, terms.provider),
-                                   key_rereader(config_, terms.provider));
+      backend = make_model_backend(accepted.provider, provider_key(config_, accepted.provider),
+                                   key_rereader(config_, accepted.provider));
     }
-    terms.model = backend;
+    accepted.model = backend;
   }
-  return terms;
+  return accepted;
 }
 
 std::string configured_backends::first_lack(const pb::Needs& needs) const {

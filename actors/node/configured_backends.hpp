@@ -22,7 +22,7 @@ public:
 
   [[nodiscard]] tl::expected<run_backends, std::string> accept(const pb::Needs& needs) override;
   /// @throws input_error when the provider is unknown or has no key.
-  [[nodiscard]] run_backends terms_for(const pb::Needs& needs);
+  [[nodiscard]] run_backends backends_for(const pb::Needs& needs);
 
   [[nodiscard]] const runtime_config& config() const { return config_; }
   [[nodiscard]] const tool_host& tools() const { return *tools_; }

@@ -8,6 +8,7 @@
 #include "base/overloaded.hpp"
 #include "base/text.hpp"
 #include "runtime/value/json.hpp"
+#include "wire/journal/task_key.hpp"
 #include "workers/http/message.hpp"
 #include "workers/providers/providers.hpp"
 
@@ -23,12 +24,11 @@ std::string hex_id(std::uint64_t number) {
 
 span span_within(const traced_branch& branch, instant start, instant end) {
   const std::string& path = branch.group->path;
-  return {
-      .trace_id = hex_id(checksum(hex_id(branch.identity))) + hex_id(branch.identity),
-      .start = start,
-      .end = end,
-      .attributes = {{"mkfan.run", branch.group->run},
-                     {"mkfan.branch", path.empty() ? value{} : fmt::format("{}/{}", path, branch.index)}}};
+  return {.trace_id = hex_id(checksum(hex_id(branch.identity))) + hex_id(branch.identity),
+          .start = start,
+          .end = end,
+          .attributes = {{"mkfan.run", branch.group->run},
+                         {"mkfan.branch", path.empty() ? value{} : indexed_name(path, branch.index)}}};
 }
 
 void mark_failed(span& failed, std::string_view type, const std::string& message, bool with_content) {
@@ -102,7 +102,7 @@ span attempt_span(const traced_branch& branch, const working::attempt& made, ins
   call.id = hex_id(checksum(fmt::format("{} {}", branch.identity, start.count())));
   call.attributes.set("mkfan.state", made.request->state);
   const auto chat = [&](const model_request& model) {
-    describe_chat(call, made.terms->provider, model.call);
+    describe_chat(call, made.backends->provider, model.call);
     if (branch.with_content) {
       add_prompt(call.attributes, model.call);
     }

@@ -17,6 +17,7 @@ public:
   void on_nudge();
   void on_orders(pb::Orders orders);
   void stepped(std::uint64_t number, branch_step step);
+  void on_branch_failed(std::uint64_t number, const std::string& what);
   void on_cache_get(std::uint64_t number, const std::optional<std::string>& stored);
   void on_result(std::uint64_t number, call_result result);
   void on_cache_put() { cache_.written(); }
@@ -106,6 +107,7 @@ private:
   cache_writer cache_{context_};
   std::unordered_map<std::uint64_t, job> jobs_;
   std::unordered_map<task_key, std::uint64_t> numbers_;  ///< Of the jobs.
+  std::unordered_map<task_key, int> branch_failures_;
   std::size_t active_ = 0;
   state state_ = state::working;
   bool dismissed_ = false;

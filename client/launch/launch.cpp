@@ -150,14 +150,14 @@ bool goes_on(run_reader& stopped) {
 /// A command that has other limits than the first one means them. The very same command leaves a `tune`
 /// alone.
 void tune_if_changed(const run_store& store, const run_reader& live, const run_options& options) {
-  const pb::Limits first = first_terms(store, live.run().id).value_or(pb::Resumed{}).limits();
+  const pb::Limits first = first_terms(store, live.id()).value_or(pb::Resumed{}).limits();
   pb::Control control;
   *control.mutable_tune() = limits_of(options, live.head().options());
   pb::Limits merged = first;
   merge_limits(merged, control.tune());
   if (merged.SerializeAsString() != first.SerializeAsString()) {
     require_prices(control.tune(), live.head().pin());
-    store.steer(live.run().id, control);
+    store.steer(live.id(), control);
   }
 }
 

@@ -57,7 +57,7 @@ bool run_store::is_live(run_reader& reader) const {
   if (reader.head().ended()) {
     return false;
   }
-  if (has_driver(reader.run().id)) {
+  if (has_driver(reader.id())) {
     return true;
   }
   reader.refresh();  // Its process may have ended it since it was read.

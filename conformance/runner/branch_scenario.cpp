@@ -207,7 +207,7 @@ branch_scenario scenario_of(run_reader& reader, const std::string& name) {
   const plan& shared = *record.shared;
   const std::shared_ptr<const program> code = reader.content().load_program(shared.rules.program);
   const machine_state& state = *code->machines.at(shared.machine).find_state(shared.state);
-  value_map scenario{{"name", fmt::format("{} of run {}", name, reader.run().id)},
+  value_map scenario{{"name", fmt::format("{} of run {}", name, reader.id())},
                      {"state", shared.state},
                      {"run", options_of(shared.rules)},
                      {"input", inputs_of(record, state, reader.content())}};

@@ -119,7 +119,7 @@ void show_ending(run_reader& reader, dialogue& user) {
   const std::string& status = snapshot["status"].text();
   const std::string& error = snapshot["error"].text();
   user.say(fmt::format("    {}{} · {} · run {}", status, error.empty() ? "" : ": " + printable_line(error),
-                       spending_line(snapshot), reader.run().id),
+                       spending_line(snapshot), reader.id()),
            style_of_status(status));
   if (const std::string failures = failure_lines(snapshot, {}); !failures.empty()) {
     user.say(std::string_view{failures}.substr(0, failures.size() - 1), style::red);

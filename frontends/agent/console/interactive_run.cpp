@@ -145,7 +145,7 @@ bool interactive_run::is_allowed(const queued_tool_call& asked, chunk_source& ch
 
 std::optional<resume_request> interactive_run::ask_to_go_on(run_reader& reader) {
   const outcome ended = outcome_of(reader);
-  resume_request next{reader.run().id};
+  resume_request next{reader.id()};
   const bool goes_on =
       ended.status == run_status::suspended &&
       (ended.waiting_for                   ? ask_for_answer(*ended.waiting_for, next)

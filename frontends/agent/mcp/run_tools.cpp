@@ -32,7 +32,7 @@ progress progress_in_steps(run_reader& reader, top_machine& top) {
   const frame& standing = top.of(reader);
   const run_progress fan_out = progress_of(reader);
   const auto charged = static_cast<double>(standing.steps);
-  const std::string where = fmt::format("run {}: {}", reader.run().id, standing.state);
+  const std::string where = fmt::format("run {}: {}", reader.id(), standing.state);
   if (fan_out.total == 0) {
     return {charged, 0, where};
   }
@@ -61,7 +61,7 @@ void report_until_end(followed_run& run, const tool_use& asked) {
 value_map result_document(run_reader& reader, bool with_trace) {
   value_map result = fitted_result(reader, with_trace, most_reply_chars);
   if (result["status"].text() == "suspended") {
-    result.set("checkpoint", reader.run().id);
+    result.set("checkpoint", reader.id());
   }
   return result;
 }
@@ -101,7 +101,7 @@ value_map awaited_status(const run_store& store, const tool_use& asked) {
 value_map trace_document(const run_store& store, const value& arguments) {
   run_reader reader = store.open(arguments["run"].text());
   if (arguments["failed"].truthy()) {
-    return {{"run", reader.run().id}, {"failures", failures_document(reader, failures_named)}};
+    return {{"run", reader.id()}, {"failures", failures_document(reader, failures_named)}};
   }
   value_map fitted;
   std::vector<std::string> omitted;

@@ -20,9 +20,9 @@ struct trace_arguments {
 
 exit_code show_failures(run_reader& reader, std::size_t limit, terminal& term) {
   const value_list groups = failures_document(reader, limit != 0 ? limit : SIZE_MAX);
-  term.json() ? term.print_json(value_map{
-                    {"run", reader.run().id}, {"failures", failures_of(reader)}, {"groups", groups}})
-              : term.out.write(failures_text(reader.run().id, groups, term.out.paint));
+  term.json() ? term.print_json(
+                    value_map{{"run", reader.id()}, {"failures", failures_of(reader)}, {"groups", groups}})
+              : term.out.write(failures_text(reader.id(), groups, term.out.paint));
   return exit_code::done;
 }
 

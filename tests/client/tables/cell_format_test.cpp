@@ -24,7 +24,8 @@ TEST(CellFormat, DatesAndTimesTakeIsoForm) {
 }
 
 TEST(CellFormat, WordsInAFormatMakeNoDate) {
-  for (const char* code : {"General", "0.0\" days\"", "[Red]#,##0", "#,##0\\ \\h", "0.00E+00", "[$USD] 0", "@"}) {
+  for (const char* code :
+       {"General", "0.0\" days\"", "[Red]#,##0", "#,##0\\ \\h", "0.00E+00", "[$USD] 0", "@"}) {
     EXPECT_EQ(shown(12, code), 12) << code;
   }
 }
@@ -44,7 +45,9 @@ RC_GTEST_PROP(CellFormat, AMomentIsWrittenBackAsItWasRead, ()) {
 }
 
 RC_GTEST_PROP(CellFormat, EscapedTextReadsBack, ()) {
-  const std::string text = *any_text() + *rc::gen::element<std::string>("_x000D_", "_x", std::string(1, '\0'), "\uFFFF") + *any_text();
+  const std::string text = *any_text() +
+                           *rc::gen::element<std::string>("_x000D_", "_x", std::string(1, '\0'), "\uFFFF") +
+                           *any_text();
   RC_ASSERT(unescape_cell(escape_cell(text)) == text);
   RC_ASSERT(unescape_cell(escape_cell("<r>" + text + "</r>")) == "<r>" + text + "</r>");
 }

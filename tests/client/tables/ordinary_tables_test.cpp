@@ -8,7 +8,8 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 constexpr const char* headless = "1,Too loud\n0,Works well\n";
-constexpr const char* numbered = R"([{"column_1": "1", "column_2": "Too loud"}, {"column_1": "0", "column_2": "Works well"}])";
+constexpr const char* numbered =
+    R"([{"column_1": "1", "column_2": "Too loud"}, {"column_1": "0", "column_2": "Works well"}])";
 
 TEST_F(ReadRows, AMachineThatReadsNumberedColumnsGetsNoHeader) {
   options.item_keys = {"column_2"};
@@ -30,7 +31,8 @@ TEST_F(ReadRows, AFirstRowThatLooksLikeDataIsNeverSilentlyAHeader) {
 TEST_F(ReadRows, TheHeaderOptionDecides) {
   options.has_header = false;
   EXPECT_EQ(read("t.csv", headless), numbered);
-  EXPECT_EQ(read("t.csv", "a;b\na;b\n"), R"([{"column_1": "a", "column_2": "b"}, {"column_1": "a", "column_2": "b"}])");
+  EXPECT_EQ(read("t.csv", "a;b\na;b\n"),
+            R"([{"column_1": "a", "column_2": "b"}, {"column_1": "a", "column_2": "b"}])");
   options.has_header = true;
   EXPECT_EQ(read("t.csv", "2024,2025\n1,2\n"), R"([{"2024": "1", "2025": "2"}])");
 }

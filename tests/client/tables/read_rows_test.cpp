@@ -156,7 +156,8 @@ TEST_F(ReadRows, AFolderReadsEmptyAndLinkedFilesAndNamesWhatItSkips) {
   fs::create_symlink(folder.write("elsewhere/a.txt", "a"), folder / "d/link.txt");
   fs::create_symlink(folder / "elsewhere", folder / "d/linked");
   fs::create_symlink(folder / "none", folder / "d/broken");
-  EXPECT_EQ(read_path(folder / "d"), R"([{"path": "empty.txt", "text": ""}, {"path": "link.txt", "text": "a"}])");
+  EXPECT_EQ(read_path(folder / "d"),
+            R"([{"path": "empty.txt", "text": ""}, {"path": "link.txt", "text": "a"}])");
   EXPECT_THAT(summary.warnings.at(0).message, HasSubstr("2 entries"));
 }
 
