@@ -4,7 +4,6 @@
 
 #include <filesystem>
 
-#include "base/human.hpp"
 #include "base/text.hpp"
 #include "client/tables/read_rows.hpp"
 #include "runtime/check/check.hpp"
@@ -68,7 +67,8 @@ void refuse_typos(const placeholder_check& check, const std::string& source) {
 }
 
 /// `read_rows`, with a warning when the input goes on after `options.limit` rows.
-input_summary read_limited(const std::string& path, const read_options& options, const row_sink& take) {
+input_summary read_limited(const std::string& path, const read_options& options, const advice_wording& word,
+                           const row_sink& take) {
   read_options one_more = options;
   one_more.limit = std::max(options.limit, options.limit + 1);
   input_summary summary;
@@ -96,8 +96,8 @@ input_summary read_limited(const std::string& path, const read_options& options,
   summary.warnings.push_back({.level = severity::warning,
                               .code = "limited",
                               .where = {path},
-                              .message = "the list was cut short after " + counted(options.limit, "row"),
-                              .remedy = advise("drop-limit", {{"limit", options.limit}})});
+                              .message = word(advise("list-limited", {{"limit", options.limit}})),
+                              .remedy = advise("drop-limit")});
   return summary;
 }
 
@@ -122,7 +122,8 @@ public:
     put(given.path, given.content);
   }
 
-  void read(const std::string& key, const std::string& path, content_writer& content) {
+  void read(const std::string& key, const std::string& path, content_writer& content,
+            const advice_wording& word) {
     // A list under a misspelt key would leave the machine's own empty one, and the run would succeed.
     if (!is_known(top_, root_of(key))) {
       throw input_error{unknown_key(top_, root_of(key))};
@@ -132,7 +133,7 @@ public:
     reading.limit = options_.row_limit ? static_cast<std::size_t>(*options_.row_limit) : reading.limit;
     placeholder_check check{checks() ? fields.certain : std::vector<row_field>{}};
     chunk_writer list{content.blobs()};
-    const input_summary summary = read_limited(path, reading, [&](const value& row) {
+    const input_summary summary = read_limited(path, reading, word, [&](const value& row) {
       check.observe(row);
       list.add(encode_value(row));
       content.flush();
@@ -201,13 +202,13 @@ void require_data(const pb::Program& code, const run_options& options) {
 }
 
 stored_inputs store_inputs(const run_options& options, const program& code, const machine& top,
-                           content_writer& content) {
+                           content_writer& content, const advice_wording& word) {
   input_builder inputs{options, code, top};
   for (const host_input& given : options.values) {
     inputs.set(given);
   }
   for (const auto& [key, path] : options.lists) {
-    inputs.read(key, path, content);
+    inputs.read(key, path, content, word);
   }
   return std::move(inputs).finish();
 }

@@ -20,7 +20,7 @@ struct stored_inputs {
 /// @throws input_error for a bad row, a list that the machine never reads, or a placeholder that no row
 /// fills.
 [[nodiscard]] stored_inputs store_inputs(const run_options& options, const program& code, const machine& top,
-                                         content_writer& content);
+                                         content_writer& content, const advice_wording& word);
 
 /// Gives a declared but empty `today` and `now` the date and the local time.
 void add_clock(value_map& inputs, const machine& top);

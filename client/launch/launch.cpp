@@ -84,7 +84,7 @@ prepared_run store_content(draft made, const launch_request& request, const run_
   auto& [terms, start, spent] = made.prepared.setup;
   stored_inputs inputs;
   if (request.frames.empty()) {
-    inputs = store_inputs(request.options, code, top, content);
+    inputs = store_inputs(request.options, code, top, content, store.ports().word);
   }
   pb::Manifest& manifest = *terms.mutable_manifest();
   *manifest.mutable_inputs() = std::move(inputs.lists);

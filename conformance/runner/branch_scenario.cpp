@@ -167,8 +167,8 @@ value_map expectation_of(const outcome& ended, const machine_state& state, chunk
   if (ended.status == run_status::done) {
     return {{"status", "done"}, {"result", materialize(ended.result, chunks)}};
   }
-  const std::string error =
-      state.kind == state_kind::call ? "call-failed: " + ended.error : halt_error(ended.error);
+  const std::string error = state.kind == state_kind::call ? "call-failed: " + ended.error
+                                                           : halt_error(ended.error, ended.reported_as);
   // A scenario is read as the language reads, which may find another fault in the same reply.
   const std::size_t detail = error.find(": the reply ");
   return {{"status", "halt"},

@@ -1,13 +1,13 @@
 #include <gmock/gmock.h>
 
 #include "actors/supervisor/admission.hpp"
+#include "wire/codec/advice.hpp"
 
 namespace mkfan::supervising {
 namespace {
 
 using namespace std::chrono_literals;
 using testing::ElementsAre;
-using testing::HasSubstr;
 using testing::IsEmpty;
 
 /// Admission for two sessions, whose every call has a worst case of 100 tokens and 1,000 billionths of a
@@ -140,7 +140,7 @@ TEST_F(Admission, LostRepliesUseUpTheCapAndTheHintSaysSo) {
   totals[1].mutable_unconfirmed()->set_input_tokens(100);
   report(1, {1});
   EXPECT_THAT(granted(1), IsEmpty());
-  EXPECT_THAT(stop().hint(), HasSubstr("100 tokens of this one is unconfirmed"));
+  EXPECT_EQ(decode_hint(stop()), advise("token-cap-unconfirmed", {{"tokens", 100}}));
 }
 
 TEST_F(Admission, ALostSessionsPermitsStaySpentAndItsRequestsAreDropped) {

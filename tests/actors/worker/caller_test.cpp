@@ -108,6 +108,8 @@ TEST_F(Caller, DelaysTheRunsEndUntilAProbeHasItsBill) {
   const job_id job = assign();
   ask_model(job);
   complete(job, server_error());
+  reply();
+  let_pass(10s);
   EXPECT_TRUE(last_sync().delays_end());
   reply();
   complete(all<attempt>().at(1).job);

@@ -7,6 +7,7 @@
 #include "client/estimate/rows.hpp"
 #include "client/project/machines.hpp"
 #include "frontends/cli/views/estimate_report.hpp"
+#include "frontends/wording/wording.hpp"
 #include "runtime/value/json.hpp"
 #include "tests/support/sequential_run.hpp"
 #include "tests/support/values.hpp"
@@ -89,7 +90,7 @@ protected:
   }
 
   std::pair<double, double> calls() {
-    const estimate found = quote();
+    const estimate found = estimated();
     return {found.low.calls, found.high.calls};
   }
 
@@ -173,7 +174,7 @@ TEST_F(Estimate, CountsTheRepairsOfASchema) {
   code.schemas.emplace(std::pair{"top", "map"}, json_schema{value_map{{"enum", value_list{"bug"}}}});
   asked.top.context.set("rows", rows(50));
   EXPECT_THAT(calls(), Pair(50, 150));
-  expect_within(quote(), really_run(asked.top.context).first);
+  expect_within(estimated(), really_run(asked.top.context).first);
 }
 
 TEST_F(Estimate, TheHighEndLeavesALoopInTimeForWhatFollows) {
@@ -195,7 +196,7 @@ budget: 1000000
 states:
   think: {prompt: p, output: o,
           gates: [{when: more, hook: more, then: ok, to: think}, {when: otherwise, then: ok, to: END}]})");
-  EXPECT_THAT(quote().warnings, ElementsAre(HasSubstr("'top' can loop")));
+  EXPECT_THAT(estimated().warnings, ElementsAre(HasSubstr("'top' can loop")));
 }
 
 TEST_F(Estimate, FansOutOverAListInsideAReply) {
@@ -206,14 +207,14 @@ states:
   plan: {prompt: p, parse: json, output: plan, gates: [{when: otherwise, then: ok, to: work}]}
   work: {over: "{{plan.steps}}", prompt: "{{item}}", output: o, gates: [{when: otherwise, then: ok, to: END}]})");
   EXPECT_THAT(calls(), Pair(2, 21));
-  EXPECT_THAT(quote().assumptions, testing::Contains(HasSubstr("from 1 to 20 items")));
+  EXPECT_THAT(estimated().assumptions, testing::Contains(HasSubstr("from 1 to 20 items")));
 }
 
 TEST_F(Estimate, HoldsAFoldOfAnyDepth) {
   define_text(map_reduce);
   asked.top.rules.value_chars = 1000;
   asked.top.context.set("rows", rows(400));
-  const estimate range = quote();
+  const estimate range = estimated();
   EXPECT_GT(range.low.calls, 401);
   for (const std::size_t most : {1, 30, 390}) {
     reply_bytes = most;
@@ -225,36 +226,37 @@ TEST_F(Estimate, HoldsAFoldOfAnyDepth) {
 
 TEST_F(Estimate, ABudgetThatWouldHaltTheRunIsNamedAndLifted) {
   define_text(map_reduce);
+  asked.word = command_line_wording;
   asked.top.rules.auto_budget = false;
   asked.top.context.set("rows", rows(10));
   EXPECT_THAT(calls(), Pair(11, 11));
-  EXPECT_THAT(quote().warnings, ElementsAre(HasSubstr("these figures are for --budget auto")));
+  EXPECT_THAT(estimated().warnings, ElementsAre(HasSubstr("these figures are for --budget auto")));
 }
 
 TEST_F(Estimate, TheTightestLimitSetsTheTime) {
   define_text(map_only);
   asked.top.context.set("rows", rows(601));
   asked.requests_per_minute = 600;
-  EXPECT_DOUBLE_EQ(quote().low.seconds, 60);
+  EXPECT_DOUBLE_EQ(estimated().low.seconds, 60);
   asked.provider.limits.requests_per_minute = 60;
-  EXPECT_DOUBLE_EQ(quote().low.seconds, 600);
+  EXPECT_DOUBLE_EQ(estimated().low.seconds, 600);
 }
 
 TEST_F(Estimate, AMissingPriceIsNotZero) {
   define_text(judged_draft);
   asked.provider.judge = "referee";
-  EXPECT_EQ(to_document(quote())["cost_usd"], value{});
-  EXPECT_THAT(quote().warnings, ElementsAre(HasSubstr("no price is known for 'referee'")));
-  EXPECT_THAT(render(quote(), {}), HasSubstr("unknown"));
+  EXPECT_EQ(to_document(estimated())["cost_usd"], value{});
+  EXPECT_THAT(estimated().warnings, ElementsAre(HasSubstr("no price is known for 'referee'")));
+  EXPECT_THAT(render(estimated(), {}), HasSubstr("unknown"));
 }
 
 TEST_F(Estimate, APilotNarrowsTheRangeAroundTheTruth) {
   define_text(map_only);
   reply_bytes = 40;
   asked.top.context.set("rows", rows(2000));
-  const estimate offline = quote();
+  const estimate offline = estimated();
   run_pilot(20);
-  const estimate narrowed = quote();
+  const estimate narrowed = estimated();
   expect_within(narrowed, really_run(asked.top.context).first);
   EXPECT_EQ(to_json(to_document(narrowed)["calls"]), R"({"low": 2000, "high": 2000})");
   EXPECT_LT(narrowed.high.usd - narrowed.low.usd, (offline.high.usd - offline.low.usd) / 10);
@@ -282,7 +284,7 @@ TEST_P(EstimateShipped, HoldsEveryRunThatFinishes) {
   }
   const value shop = value_map{{"shop", "A"}, {"reviews", rows(3)}};
   asked.top.context = {{"task", words(200)}, {"items", rows(5)}, {"shops", value_list{shop, shop}}};
-  const estimate range = quote();
+  const estimate range = estimated();
   EXPECT_THAT(range.warnings, IsEmpty());
   int finished = 0;
   for (int attempt = 0; attempt < 30; ++attempt) {
