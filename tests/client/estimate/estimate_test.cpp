@@ -84,7 +84,7 @@ protected:
     return text;
   }
 
-  estimate quote(chunk_source& chunks = no_chunks()) {
+  estimate estimated(chunk_source& chunks = no_chunks()) {
     asked.code = std::make_shared<const program>(code);
     return estimate_run(asked, chunks);
   }
@@ -147,7 +147,7 @@ TEST_F(Estimate, AMapTakesOneCallForEachStoredRow) {
   memory_chunks stored;
   const value_list items = rows(3000);
   asked.top.context.set("rows", stored.store(items, 100));
-  const estimate range = quote(stored);
+  const estimate range = estimated(stored);
   EXPECT_EQ(range.low.calls, 3000);
   EXPECT_EQ(range.high.calls, 3000);
   EXPECT_EQ(range.high.output_tokens, 3000 * 100);
