@@ -10,7 +10,7 @@ mkfan_library(worker
 mkfan_library(node
   FOLDERS node
   PUBLIC mkfan_config mkfan_supervisor mkfan_tools mkfan_worker
-  PRIVATE CAF::core mkfan_http mkfan_providers spdlog::spdlog)
+  PRIVATE CAF::core mkfan_http mkfan_lists mkfan_providers spdlog::spdlog)
 # One unit, so that CAF's headers are parsed once.
 set_target_properties(mkfan_node PROPERTIES UNITY_BUILD_BATCH_SIZE 0)
 

@@ -13,6 +13,7 @@ inline constexpr std::size_t table_columns = 16'384;           ///< Of an input 
 inline constexpr std::size_t workbook_parts = 200'000;         ///< Of an .xlsx input; also its styles.
 inline constexpr std::size_t workbook_texts = 20'000'000;      ///< Different ones, in all its sheets.
 inline constexpr std::size_t workbook_text_bytes = 4UL << 30;  ///< Of those together.
+inline constexpr std::size_t prompt_pictures = 100;            ///< In one call.
 inline constexpr std::size_t reply_bytes = 16U << 20;          ///< One reply of a provider.
 inline constexpr std::size_t tool_input_bytes = 16U << 20;     ///< Of `write_file`, or an HTTP or MCP tool.
 inline constexpr std::size_t schema_parts = 20'000;            ///< Subschemas of a JSON Schema.

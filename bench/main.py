@@ -11,6 +11,7 @@ from pathlib import Path
 
 import alone
 import clustered
+import data
 import targets
 from chart import chart
 from figures import Figures, markdown
@@ -31,6 +32,8 @@ SCENARIOS: dict[str, Callable[[Lab], Figures]] = {
     "supervisor": clustered.supervisor,
     "workers": clustered.workers,
     "csv": alone.csv_files,
+    "parquet": data.parquet,
+    "list-tools": data.list_tools,
     "resume": alone.resume,
     "trace": alone.trace,
     "cluster-million": clustered.cluster_million,

@@ -42,6 +42,10 @@ class Process:
         self._ending = os.pidfd_open(self._child.pid)
 
     @property
+    def pid(self) -> int:
+        return self._child.pid
+
+    @property
     def out(self) -> str:
         return self._out.read_text(errors="replace")
 

@@ -7,7 +7,8 @@ mkfan_library(tables
   FOLDERS tables
   PUBLIC mkfan_machines mkfan_schema
   PRIVATE mkfan_files mkfan_tools mkfan_yaml CSV::csv EXPAT::EXPAT LibArchive::LibArchive PkgConfig::rapidjson
-          PkgConfig::utf8proc PkgConfig::xlsxwriter SQLite::SQLite3 ZLIB::ZLIB)
+          PkgConfig::stb PkgConfig::utf8proc PkgConfig::webpdemux PkgConfig::xlsxwriter
+          SQLite::SQLite3 ZLIB::ZLIB)
 
 mkfan_library(project
   FOLDERS project
@@ -16,7 +17,8 @@ mkfan_library(project
 
 mkfan_library(inspect
   FOLDERS inspect
-  PUBLIC mkfan_journal)
+  PUBLIC mkfan_journal
+  PRIVATE mkfan_tables)
 
 mkfan_library(store
   FOLDERS store
@@ -35,7 +37,7 @@ mkfan_library(launch
 mkfan_library(estimate
   FOLDERS estimate
   PUBLIC mkfan_launch
-  PRIVATE mkfan_providers)
+  PRIVATE mkfan_lists mkfan_providers)
 
 mkfan_library(cluster
   FOLDERS cluster

@@ -18,6 +18,11 @@ mkfan_library(local
   PUBLIC mkfan_ports
   PRIVATE SQLite::SQLite3)
 
+mkfan_library(lists
+  FOLDERS lists
+  PUBLIC mkfan_journal
+  PRIVATE mkfan_local)
+
 mkfan_library(nats
   FOLDERS nats
   PUBLIC mkfan_ports

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "runtime/interpreter/calls.hpp"
-#include "runtime/value/list.hpp"
+#include "runtime/value/list_store.hpp"
 
 /// A backend performs one attempt and classifies its outcome. It never retries, paces or queues by
 /// policy: those rules are in runtime/schedule. Every method is thread-safe and returns at once.
@@ -25,8 +25,8 @@ class tool_backend {
 public:
   virtual ~tool_backend() = default;
   /// `chunks` holds the call's chunked lists. Reading it may block, so that happens on the backend's threads.
-  virtual void start(const tool_call& call, std::shared_ptr<chunk_source> chunks, call_handler done) = 0;
-  virtual void start(const hook_call& call, std::shared_ptr<chunk_source> chunks, call_handler done) = 0;
+  virtual void start(const tool_call& call, std::shared_ptr<list_store> chunks, call_handler done) = 0;
+  virtual void start(const hook_call& call, std::shared_ptr<list_store> chunks, call_handler done) = 0;
 };
 
 }  // namespace mkfan

@@ -8,7 +8,7 @@
 #include "actors/node/log.hpp"
 #include "base/overloaded.hpp"
 #include "wire/codec/envelope.hpp"
-#include "wire/journal/blob_reader.hpp"
+#include "wire/lists/stored_lists.hpp"
 
 namespace mkfan {
 
@@ -180,7 +180,7 @@ void worker_state::perform(working::attempt& effect) {
   }
   const auto start_tool = [&](const auto& call) {
     effect.backends->tools->start(
-        call, std::make_shared<blob_reader>(context_.ports.blobs, effect.group->run), std::move(done));
+        call, std::make_shared<stored_lists>(context_.ports.blobs, effect.group->run), std::move(done));
   };
   std::visit(overloaded{[&](const model_request& asked) {
                           effect.backends->model->start(

@@ -62,6 +62,7 @@ std::variant<branch_step, need_chunk> branch::advance() {
   }
   try {
     request next = step();
+    fetch_pictures(next);
     auto* need = std::get_if<need_chunk>(&next);
     if (need == nullptr || !need->keep_earlier) {
       pinned_.clear();
@@ -78,6 +79,16 @@ std::variant<branch_step, need_chunk> branch::advance() {
     throw;  // The rest would happen again, since a task is deterministic.
   } catch (const std::exception& cause) {
     return broken{.why = cause.what()};
+  }
+}
+
+/// Here and not in the task, so that no replay reads a picture.
+void branch::fetch_pictures(request& next) {
+  auto* call = std::get_if<call_request>(&next);
+  if (auto* model = call != nullptr ? std::get_if<model_request>(&call->what) : nullptr) {
+    for (picture_part& part : model->call.pictures) {
+      part.bytes = share_bytes(part.shown.hash);
+    }
   }
 }
 

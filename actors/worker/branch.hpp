@@ -44,6 +44,7 @@ public:
 private:
   [[nodiscard]] content_ref find(const std::string& hash) override;
   [[nodiscard]] request step();
+  void fetch_pictures(request& next);
 
   std::shared_ptr<const group_brief> group_;
   pb::Assignment assignment_;

@@ -28,7 +28,8 @@ call_result cut_inquiry::vet(const model_request& asked, call_result result) {
   if (asked.probes) {
     return read_probe(asked, std::move(result));
   }
-  const finding found = result.status == call_status::ok
+  // The tokens of a picture have no relation to the prompt's length.
+  const finding found = result.status == call_status::ok && asked.call.pictures.empty()
                             ? watch.observe({prompt_bytes(asked), result.usage.input})
                             : finding::whole;
   result.doubted = found == finding::doubtful;

@@ -26,6 +26,9 @@ std::string cache_key(const model_request& asked, const provider_config& provide
   if (call.is_judge() && !provider.judge_params.empty()) {
     request.emplace_back(provider.judge_params);
   }
+  for (const picture_part& part : call.pictures) {
+    request.emplace_back(part.shown.hash);
+  }
   return "cache." + sha256(to_json(std::move(request)));
 }
 

@@ -10,7 +10,7 @@
 #include "base/files/files.hpp"
 #include "base/text.hpp"
 #include "client/project/machines.hpp"
-#include "client/tables/duckdb.hpp"
+#include "client/tables/program.hpp"
 #include "runtime/check/findings.hpp"
 #include "wire/nats/stream_allowance.hpp"
 #include "workers/config/config.hpp"
@@ -133,8 +133,10 @@ public:
     } else {
       guard("store", [&] { add("store", describe_local_store(options_.store)); });
     }
-    add("duckdb", has_duckdb() ? "found, so Parquet can be read and written"
-                               : "not on the PATH; only Parquet needs it");
+    add("duckdb", has_program("duckdb") ? "found, so Parquet can be read and written"
+                                        : "not on the PATH; only Parquet needs it");
+    add("pdftotext",
+        has_program("pdftotext") ? "found, so PDFs can be read" : "not on the PATH; only PDFs need it");
     add("open files", fmt::format("enough for {} calls in flight", connection_capacity()));
     return std::move(found_);
   }

@@ -35,6 +35,11 @@ std::vector<std::string> assumptions_of(const estimate_request& asked, const wal
   if (high.longest_list > 0) {
     lines.push_back(fmt::format("A list that the model writes has from 1 to {} items.", high.longest_list));
   }
+  if (high.guessed_lists) {
+    lines.push_back(fmt::format(
+        "On what a model has written, a filter keeps from no row to all, and there are 1 to {} groups.",
+        most_list_items));
+  }
   lines.push_back(fmt::format("{} at once, and none fails or comes from the cache.",
                               counted(asked.concurrency, "call runs", "calls run")));
   return lines;

@@ -8,6 +8,7 @@
 #include "base/advice.hpp"
 #include "client/estimate/pilot.hpp"
 #include "runtime/interpreter/plan.hpp"
+#include "runtime/value/list_store.hpp"
 #include "workers/config/provider_config.hpp"
 
 /// What a run would take, found by running the interpreter with stand-ins for the model's replies.
@@ -22,7 +23,10 @@ struct estimate_request {
   double tokens_per_minute = 0;
   std::optional<std::int64_t> reply_tokens;  ///< The longest reply to expect, when that is below the cap.
   std::vector<pilot_fan_out> pilot;
-  advice_wording word;  ///< For the halts that its warnings foresee.
+  key_set list_tools;
+  key_set json_tools;                 ///< The others that give a value.
+  std::shared_ptr<list_store> lists;  ///< With it, list tools are run on the inputs themselves.
+  advice_wording word;                ///< For the halts that its warnings foresee.
 };
 
 struct estimate {

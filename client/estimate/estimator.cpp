@@ -2,6 +2,7 @@
 
 #include "client/estimate/pilot_run.hpp"
 #include "client/store/store_options.hpp"
+#include "wire/lists/stored_lists.hpp"
 
 namespace mkfan {
 namespace {
@@ -25,7 +26,14 @@ estimator::estimator(launch_request whole, std::optional<std::int64_t> reply_tok
             .requests_per_minute = limits.rpm(),
             .tokens_per_minute = limits.tpm(),
             .reply_tokens = reply_tokens,
+            .lists = std::make_shared<stored_lists>(store_.ports().blobs, scratch_run),
             .word = word};
+  const tool_host& tools = prepared_.backends->tools();
+  for (const std::string& name : tools.tool_names()) {
+    if (const tool_traits traits = tools.tool(name).value_or(tool_traits{}); traits.gives_value) {
+      (traits.is_list_tool ? asked_.list_tools : asked_.json_tools).insert(name);
+    }
+  }
 }
 
 estimate estimator::result() {

@@ -126,6 +126,11 @@ launch_request pilot_request(launch_request whole, const run_setup& prepared, st
     const bool stays_whole = is_only_shown(*code->find_machine(prepared.top.machine), input.key());
     // In chunks, the rows are not checked again for a field that only other rows have.
     const value chosen = spread_by_length(list, stays_whole ? list_size(list) : rows, content);
+    for (const value& row : chosen.items()) {
+      if (const picture* shown = row["image"].if_picture()) {
+        whole.pictures.emplace(shown->hash, *content.share_bytes(shown->hash));
+      }
+    }
     context = with_path(std::move(context), input.key(), chunked_list{chunks_of(chosen)});
   }
   run_options& options = whole.options;

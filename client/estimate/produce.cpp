@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "runtime/interpreter/text_cutter.hpp"
 
 namespace mkfan {
 namespace {
@@ -25,35 +26,44 @@ double numbering_chars(bound end, double items) {
 }
 
 list_extent extent_of(const value& rows, bound end, const state_site& site) {
-  list_extent extent{.items = static_cast<double>(list_size(rows))};
-  const double numbering = numbering_chars(end, extent.items);
-  for (const chunk& copies : chunks_of(rows)) {
-    if (copies.count == 0) {
-      continue;
-    }
-    const value& row = copies.resident.items()[0];
-    const std::string text = is_results(row) ? "" : format_value(row, site.chunks, 0).text;
-    const list_extent one = is_results(row) ? extent_of(row, end, site)
-                                            : list_extent{1, static_cast<double>(count_code_points(text)),
-                                                          static_cast<double>(text.size())};
-    const auto count = static_cast<double>(copies.count);
-    extent.items += count * (one.items - 1);
+  if (rows.if_string() != nullptr) {
+    return {1, static_cast<double>(count_code_points(rows.text())), static_cast<double>(rows.text().size())};
+  }
+  list_extent extent;
+  const double numbering = numbering_chars(end, static_cast<double>(list_size(rows)));
+  const auto add = [&](const value& row, std::size_t copies) {
+    const list_extent one =
+        extent_of(is_results(row) ? row : format_value(row, site.chunks, 0).text, end, site);
+    const auto count = static_cast<double>(copies);
+    extent.items += count * one.items;
     extent.chars += count * (one.chars + numbering);
     extent.bytes += count * (one.bytes + numbering);
+  };
+  for (const chunk& each : chunks_of(rows)) {
+    const value_list& held = each.resident.items();
+    if (!held.empty() && held.front() == held.back()) {  // From `append_copies`.
+      add(held.front(), each.count);
+      continue;
+    }
+    list_reader items{chunked_list{{each}}, site.chunks};
+    for (std::size_t index = 0; index < items.size(); ++index) {
+      add(items.at(index), 1);
+    }
   }
   return extent;
 }
 
 /// `user_bytes` is the length of the user message.
 demand with_repairs(const tariff& rates, const state_site& site, const model_request& request,
-                    double user_bytes, wording::fold_part part) {
+                    double user_bytes, wording::fold_part part,
+                    fold_subject subject = fold_subject::results) {
   const bool is_partial = wording::is_partial(part);
   const bool judges = request.call.is_judge();
   const json_schema* schema = is_partial || judges ? nullptr : site.code.find_schema(site.owner, site.state);
-  const std::string system = !judges
-                                 ? wording::produce_system(site.state, schema, part, request.user.has_fence())
-                             : is_partial ? wording::notes_system(part)
-                                          : request.call.system;
+  const std::string system =
+      !judges      ? wording::produce_system(site.state, schema, part, request.user.has_fence(), subject)
+      : is_partial ? wording::notes_system(part)
+                   : request.call.system;
   const double bytes = static_cast<double>(system.size()) + user_bytes;
   const demand first = rates.of_call(request.call, bytes);
   if (schema == nullptr || rates.end() == bound::low) {
@@ -74,26 +84,34 @@ demand call_demand(const tariff& rates, const state_site& site, const model_requ
 }
 
 demand fold_demand(const tariff& rates, const state_site& site, const model_request& request,
-                   const value& rows) {
-  const auto limit = static_cast<double>(site.rules.value_chars);
-  const std::size_t shown = format_value(rows, site.chunks, site.rules.value_chars).text.size();
+                   const skipped_fold& fold) {
+  const value& rows = fold.content;
+  const auto limit = static_cast<double>(fold.limit);
+  const std::size_t shown = format_value(rows, site.chunks, fold.first_limit).text.size();
   const double other_bytes = std::max(0.0, user_bytes(request) - static_cast<double>(shown));
   // A group is from half full to full. Partial results too long to pair up would stall the fold.
-  const double group_chars = rates.end() == bound::low ? limit : limit / 2;
+  const double fill = rates.end() == bound::low ? 1 : 0.5;
   const double partial_chars = std::min(
       limit / 2, static_cast<double>(rates.reply_bytes(request.call)) + numbering_chars(rates.end(), limit));
   demand total;
   list_extent list = extent_of(rows, rates.end(), site);
+  const double first_groups =
+      rows.is_list()
+          ? std::min(list.items, std::ceil(list.chars / (static_cast<double>(fold.first_limit) * fill)))
+          : static_cast<double>(cut_text(rows.text(), fold.first_limit).size());
   auto part = wording::fold_part::rows;
   do {
-    const double most_groups = part == wording::fold_part::rows ? list.items : std::ceil(list.items / 2);
-    const double groups = std::min(most_groups, std::ceil(list.chars / group_chars));
-    const demand each = with_repairs(rates, site, request, other_bytes + list.bytes / groups, part);
+    const double groups = part == wording::fold_part::rows
+                              ? first_groups
+                              : std::min(std::ceil(list.items / 2), std::ceil(list.chars / (limit * fill)));
+    const demand each =
+        with_repairs(rates, site, request, other_bytes + list.bytes / groups, part, fold.subject);
     total = total + rates.in_parallel(each * groups, each.seconds);
     list = {groups, groups * partial_chars, groups * partial_chars};
     part = wording::fold_part::partial_results;
   } while (list.chars > limit);
-  return total + with_repairs(rates, site, request, other_bytes + list.bytes, wording::fold_part::last);
+  return total +
+         with_repairs(rates, site, request, other_bytes + list.bytes, wording::fold_part::last, fold.subject);
 }
 
 }  // namespace mkfan

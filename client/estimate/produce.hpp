@@ -11,10 +11,9 @@ namespace mkfan {
 /// schema's text, and at the high end every repair.
 [[nodiscard]] demand call_demand(const tariff& rates, const state_site& site, const model_request& request);
 
-/// The same for a `request` that shows the start of `rows`, where the run would fold them. The levels are
+/// The same for a `request` that shows the start of what the run would fold. The levels are
 /// counted and not run, since a million stand-ins of the greatest length would take minutes to cut up.
-/// @pre `rows` was made by `append_copies`.
 [[nodiscard]] demand fold_demand(const tariff& rates, const state_site& site, const model_request& request,
-                                 const value& rows);
+                                 const skipped_fold& fold);
 
 }  // namespace mkfan

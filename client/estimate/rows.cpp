@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include "runtime/schedule/cost.hpp"
 
 namespace mkfan {
 namespace {
@@ -13,6 +14,9 @@ void add_size(row_size& size, const value& content, chunk_source& chunks) {
   list_reader items{content, chunks};
   size.entries += items.size();
   size.bytes += content.text().size() + punctuation_bytes;
+  if (const picture* shown = content.if_picture()) {
+    size.bytes += static_cast<std::size_t>(worst_tokens(*shown) + likely_tokens(*shown));
+  }
   for (std::size_t index = 0; index < items.size(); ++index) {
     add_size(size, items.at(index), chunks);
   }

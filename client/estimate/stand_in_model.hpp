@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "client/estimate/stand_in_list.hpp"
 #include "client/estimate/tariff.hpp"
 #include "runtime/interpreter/machine_run.hpp"
 
@@ -12,6 +13,7 @@ struct model_notes {
   std::set<std::string> unpriced;  ///< Models.
   std::int64_t longest_reply = 0;  ///< In tokens.
   std::size_t longest_list = 0;
+  bool guessed_lists = false;
   std::string overflow;  ///< Why a prompt could not be folded.
 };
 
@@ -33,6 +35,8 @@ public:
   model_notes notes;
 
 private:
+  [[nodiscard]] call_result answer_tool(const tool_call& call, const machine& owner,
+                                        const machine_state& state, const machine_run* inside);
   [[nodiscard]] demand demand_of(const call_request& call, const machine& owner);
   [[nodiscard]] std::size_t list_items(const machine& owner, const machine_run* inside) const;
   void note_call(const model_call& call);
@@ -40,6 +44,7 @@ private:
   const estimate_request& asked_;
   tariff rates_;
   chunk_source& chunks_;
+  bool has_stood_in_ = false;  ///< From then on, a list may hold stand-ins.
 };
 
 }  // namespace mkfan

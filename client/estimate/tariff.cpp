@@ -22,6 +22,8 @@ const habits& habits_at(bound end) {
   return end == bound::low ? low : high;
 }
 
+constexpr std::int64_t least_picture_tokens = 255;
+
 double seconds_at(double amount, double per_minute) {
   return per_minute > 0 ? 60 * amount / per_minute : 0;
 }
@@ -43,6 +45,11 @@ demand tariff::of_call(const model_call& call, double prompt_bytes) const {
   demand one{.calls = 1,
              .input_tokens = prompt_bytes / usual.prompt_bytes_per_token + usual.template_tokens,
              .output_tokens = static_cast<double>(reply_tokens(call))};
+  for (const picture_part& part : call.pictures) {
+    one.input_tokens +=
+        static_cast<double>(end_ == bound::low ? std::min(likely_tokens(part.shown), least_picture_tokens)
+                                               : worst_tokens(part.shown));
+  }
   if (const auto price = provider.prices.find(model_for(provider, call)); price != provider.prices.end()) {
     one.usd = (price->second.input * one.input_tokens + price->second.output * one.output_tokens) / 1e6;
   }

@@ -4,11 +4,13 @@
 
 #include <numeric>
 
+#include "base/diagnostic.hpp"
 #include "base/hash.hpp"
 #include "base/overloaded.hpp"
 #include "client/inspect/call_replay.hpp"
 #include "client/inspect/context_changes.hpp"
 #include "client/inspect/task_fields.hpp"
+#include "client/tables/picture_file.hpp"
 #include "wire/codec/advice.hpp"
 #include "wire/codec/tasks.hpp"
 
@@ -75,15 +77,31 @@ void add_ending(value_map& document, const std::optional<pb::Row>& row, chunk_so
   document.set("error", unless_empty(ended.error()));
 }
 
+value_list pictures_of(const model_call& call) {
+  value_list pictures;
+  for (const auto& [shown, bytes] : call.pictures) {
+    pictures.emplace_back(value_map{{"path", shown.name},
+                                    {"type", shown.media_type},
+                                    {"width", shown.width},
+                                    {"height", shown.height},
+                                    {"hash", shown.hash}});
+  }
+  return pictures;
+}
+
 value_map request_document(const call_request& asked, const pb::Call& answer, context_changes& contexts,
                            chunk_source& chunks) {
   const auto to_model = [&](const model_request& model) {
-    return value_map{{"kind", model.probes            ? "probe"
-                              : model.call.is_judge() ? "judge"
-                                                      : "produce"},
-                     {"model", unless_empty(answer.model())},
-                     {"system", model.call.system},
-                     {"user", model.user.render(answer.nonce())}};
+    value_map shown{{"kind", model.probes            ? "probe"
+                             : model.call.is_judge() ? "judge"
+                                                     : "produce"},
+                    {"model", unless_empty(answer.model())},
+                    {"system", model.call.system},
+                    {"user", model.user.render(answer.nonce())}};
+    if (!model.call.pictures.empty()) {
+      shown.set("pictures", pictures_of(model.call));
+    }
+    return shown;
   };
   const auto to_tool = [&](const tool_request& tool) {
     return value_map{
@@ -260,12 +278,24 @@ value_map branch_document(run_reader& reader, const std::string& name) {
                      {"state", unless_empty(record.shared->state)},
                      {"item", is_fold ? value{} : abridged(record.item, reader.content())}};
   if (is_fold) {
-    document.set("rows", rows_covered(reader, record));
+    document.set(record.shared->fold_of == fold_subject::row_text ? "bytes" : "rows",
+                 rows_covered(reader, record));
   }
   add_ending(document, record.row, reader.content());
   add_machines(document, reader, record);
   add_work(document, reader, record);
   return document;
+}
+
+stored_picture picture_of(run_reader& reader, const std::string& hash) {
+  const input_error unknown{{.code = "unknown-picture", .message = "the run has no such picture"}};
+  if (hash.size() != content_hash({}).size() ||
+      hash.find_first_not_of("0123456789abcdef") != std::string::npos) {
+    throw input_error{unknown};
+  }
+  std::shared_ptr<const std::string> bytes = reader.content().share_bytes(hash);
+  const auto found = inspect_picture(*bytes);
+  return found ? stored_picture{found->media_type, std::move(bytes)} : throw input_error{unknown};
 }
 
 }  // namespace mkfan

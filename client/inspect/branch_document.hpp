@@ -11,11 +11,12 @@ namespace mkfan {
 ///     status (ok|failed|suspended|pending), output, error, hint, at
 ///     tokens, usage {input_tokens, output_tokens}, worker, started, ms
 ///     machine {name, path, version, current}; callee, the same, for a state that calls a machine
-///     rows {from, to}, for a fold's call: the rows that it covers, `to` included
-///     calls [{kind (produce|judge|tool|hook), state, model, system, user, status (ok|refused|failed), reply,
+///     rows {from, to}, for a fold's call: the rows that it covers, `to` included; bytes, for a split text
+///     calls [{kind (produce|judge|tool|hook), state, model, system, user, pictures [{path, type, width,
+///     height, hash}], status (ok|refused|failed), reply,
 ///             error, reasoning, finish_reason, cached, cuts, tokens, usage, worker, started,
 ///             attempts [{status, ms}]}]; a tool or a hook has `name` and `input` in place of the prompts
-///     next, the call that has no answer yet, with the same fields up to `user`
+///     next, the call that has no answer yet, with the same fields up to `pictures`
 ///     groups [{path, label, kind, state, open, total, ok, failed, pending, failures, tokens,
 ///              branches [{branch, status, output, error, tokens}]}], listing the first few branches of each
 ///     trace, the steps of a task that runs a machine
@@ -27,5 +28,13 @@ namespace mkfan {
 /// The failed branches at any depth, as `{cause, count, error, branches}`, the commonest cause first.
 /// `branches` names the first `limit` of each cause, and `error` is the whole error of the first.
 [[nodiscard]] value_list failures_document(run_reader& reader, std::size_t limit);
+
+struct stored_picture {
+  std::string media_type;
+  std::shared_ptr<const std::string> bytes;
+};
+
+/// @throws input_error or `store_error` unless `hash` is that of one of the run's pictures.
+[[nodiscard]] stored_picture picture_of(run_reader& reader, const std::string& hash);
 
 }  // namespace mkfan

@@ -26,6 +26,16 @@ double dollars(std::int64_t nano_usd) {
   return static_cast<double>(nano_usd) / nanos_per_usd;
 }
 
+value_map rows_read(const pb::Manifest& manifest) {
+  value_map by_key;
+  for (const pb::Manifest::Input& list : manifest.inputs()) {
+    if (list.has_rows()) {
+      by_key.set(list.key(), list.rows());
+    }
+  }
+  return by_key;
+}
+
 void add_counts(value_map& document, const run_state& state) {
   const pb::Tally totals = state.totals();
   const pb::Usage& billed = state.money().billed();
@@ -37,6 +47,9 @@ void add_counts(value_map& document, const run_state& state) {
                          {"ok", totals.top_ok()},
                          {"failed", totals.top_failed()},
                          {"pending", totals.top_total() - totals.top_ok() - totals.top_failed()}});
+  if (const value_map read = rows_read(state.head().manifest()); !read.empty()) {
+    document.set("rows_read", read);
+  }
   document.set("failures", totals.failures());
   const std::vector<std::string> warnings = warnings_of(state);
   document.set("warnings", value_list{warnings.begin(), warnings.end()});

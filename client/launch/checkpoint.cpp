@@ -152,6 +152,8 @@ void write_checkpoint(const std::string& path, run_reader& reader, const std::st
                           {"uid", std::to_string(head.manifest().uid())},
                           {"group", head.last_group()},
                           {"auto_budget", head.options().rules().auto_budget()},
+                          {"needs_run", std::ranges::any_of(head.manifest().inputs(),
+                                                            &pb::Manifest::Input::has_attachments)},
                           {"finished_branches", unfinished != nullptr ? unfinished->finished_count() : 0}}},
       {"frames", std::move(frames)}};
   atomic_file file{path, 0600};
@@ -181,6 +183,14 @@ launched_run resume_checkpoint(resume_request request, const run_store& store, c
     }
     request.run = run->id();
     return resume_run(request, store, warn);
+  }
+  if (saved["mkfan"]["needs_run"].truthy()) {
+    refuse_checkpoint(
+        request.run,
+        fmt::format(
+            "run '{}' is not here as it was saved, and only it has the input's pictures and unreadable files",
+            saved["mkfan"]["run"].text()),
+        advise("name-own-store"));
   }
   if (saved["frames"].is_null()) {
     saved = read_checkpoint(request.run);

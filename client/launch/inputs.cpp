@@ -7,8 +7,10 @@
 #include "base/text.hpp"
 #include "client/tables/read_rows.hpp"
 #include "runtime/check/check.hpp"
+#include "runtime/host/list_tools.hpp"
 #include "runtime/machine/item_fields.hpp"
 #include "runtime/machine/placeholder_check.hpp"
+#include "wire/codec/tasks.hpp"
 
 namespace mkfan {
 namespace {
@@ -101,6 +103,35 @@ input_summary read_limited(const std::string& path, const read_options& options,
   return summary;
 }
 
+std::set<std::string> text_tools_of(const tool_host& tools) {
+  std::set<std::string> names;
+  for (const std::string& name : tools.tool_names()) {
+    if (!tools.tool(name).value_or(tool_traits{}).gives_value) {
+      names.insert(name);
+    }
+  }
+  return names;
+}
+
+/// A slip here would otherwise show only after the states before it were paid for.
+void require_list_inputs(const program& code, const tool_host& tools) {
+  for (const auto& [name, each] : code.machines) {
+    for (const machine_state& state : each.states) {
+      if (state.kind != state_kind::tool || !tools.tool(state.target).value_or(tool_traits{}).is_list_tool) {
+        continue;
+      }
+      std::vector<std::string> keys;
+      std::ranges::transform(state.input, std::back_inserter(keys), &input_entry::key);
+      if (const std::optional<std::string> fault = list_input_fault(state.target, keys)) {
+        throw input_error{{.code = "bad-tool-input",
+                           .message = fmt::format("state '{}' of '{}' calls {}, and {}", state.name, name,
+                                                  state.target, *fault),
+                           .remedy = "correct the state's `input`"}};
+      }
+    }
+  }
+}
+
 class input_builder {
 public:
   input_builder(const run_options& options, const program& code, const machine& top)
@@ -129,10 +160,12 @@ public:
       throw input_error{unknown_key(top_, root_of(key))};
     }
     const item_fields fields = find_item_fields(code_.machines, top_, key);
-    read_options reading{.encoding = options_.encoding,
-                         .item_keys = fields.keys,
-                         .has_header = options_.has_header,
-                         .format = options_.input_format};
+    read_options reading{
+        .encoding = options_.encoding,
+        .item_keys = fields.keys,
+        .has_header = options_.has_header,
+        .format = options_.input_format,
+        .keep = [&](std::string bytes) { return make_payload(std::move(bytes), 0, content.blobs()).hash(); }};
     reading.limit = options_.row_limit ? static_cast<std::size_t>(*options_.row_limit) : reading.limit;
     placeholder_check check{checks() ? fields.certain : std::vector<row_field>{}};
     chunk_writer list{content.blobs()};
@@ -144,12 +177,15 @@ public:
     refuse_typos(check, path);
     const auto chunks = std::move(list).finish();
     content.flush();
-    put(key, decode_chunks(chunks));
+    const value rows = decode_chunks(chunks);
+    put(key, rows);
     pb::Manifest::Input& stored = *made_.lists.Add();
     stored.set_key(key);
     stored.set_digest(digest_of(chunks));
     stored.mutable_headers()->Assign(summary.headers.begin(), summary.headers.end());
     stored.mutable_types()->Assign(summary.types.begin(), summary.types.end());
+    stored.set_rows(list_size(rows));
+    stored.set_has_attachments(summary.has_attachments);
     stored.set_byte_order_mark(summary.has_byte_order_mark);
     made_.warnings.insert(made_.warnings.end(), summary.warnings.begin(), summary.warnings.end());
   }
@@ -185,7 +221,7 @@ private:
 
 }  // namespace
 
-void require_data(const pb::Program& code, const run_options& options) {
+void require_data(const pb::Program& code, const run_options& options, const tool_host& tools) {
   value_map given;
   const auto give = [&](const std::string& path, const value& content) {
     // The rows of a list are checked as they are stored.
@@ -201,9 +237,10 @@ void require_data(const pb::Program& code, const run_options& options) {
   for (const pb::Program::Machine& each : code.machines()) {
     documents.push_back(parse_yaml(each.source(), each.path()));
   }
-  if (std::vector<diagnostic> found = check_data(documents, given); !found.empty()) {
+  if (std::vector<diagnostic> found = check_data(documents, given, text_tools_of(tools)); !found.empty()) {
     throw input_error{std::move(found)};
   }
+  require_list_inputs(decode_program(code), tools);
 }
 
 stored_inputs store_inputs(const run_options& options, const program& code, const machine& top,

@@ -3,12 +3,13 @@
 #include "base/diagnostic.hpp"
 #include "client/options/run_options.hpp"
 #include "client/store/start.hpp"
+#include "workers/tools/tools.hpp"
 
 namespace mkfan {
 
 /// Refuses machines that would send a prompt without its data, when started with the values and the
 /// lists of `options`. It reads no list. @throws input_error with each place and its right spelling.
-void require_data(const pb::Program& code, const run_options& options);
+void require_data(const pb::Program& code, const run_options& options, const tool_host& tools);
 
 struct stored_inputs {
   value_map context;  ///< The keys of the top machine's context that the host has set.

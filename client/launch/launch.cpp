@@ -65,7 +65,7 @@ draft draft_run(const launch_request& request, const run_store& store, const war
   made.prepared.backends = load_backends(terms.options(), warn);
   made.code = build_program(request.machines, made.prepared.backends->tools());
   if (request.options.guards().has(guard::input_checks) && request.frames.empty()) {
-    require_data(made.code, request.options);
+    require_data(made.code, request.options, made.prepared.backends->tools());
   }
   add_schemas(made.code, request.options.schemas);
   check_outputs(terms.options(), made.code);
@@ -79,6 +79,7 @@ draft draft_run(const launch_request& request, const run_store& store, const war
 prepared_run store_content(draft made, const launch_request& request, const run_store& store,
                            const std::string& run, const warning_sink& warn) {
   content_writer content{store.ports().blobs, run};
+  content.blobs() = request.pictures;
   const program code = decode_program(made.code);
   const machine& top = *code.find_machine(request.machines.top);
   auto& [terms, start, spent] = made.prepared.setup;
@@ -93,7 +94,7 @@ prepared_run store_content(draft made, const launch_request& request, const run_
   for (const diagnostic& each : inputs.warnings) {
     warn(each);
     manifest.add_warnings(to_string(each, store.ports().word));
-    if (each.code == "limited") {
+    if (each.code == "limited" || each.code == "entries-skipped") {
       manifest.add_caveats(to_string(each, store.ports().word));
     }
     if (each.code == "no-list" && has_rows(terms.options().output())) {

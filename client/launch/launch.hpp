@@ -14,6 +14,7 @@ struct launch_request {
   loaded_machines machines;
   run_options options;
   std::vector<frame> frames;  ///< To start from, in place of the machine's entry.
+  blob_set pictures;          ///< The bytes of those among the options' values.
 };
 
 struct prepared_run {

@@ -11,10 +11,10 @@ public:
   void start(const model_call& call, std::chrono::milliseconds deadline, call_handler done) override {
     model_->start(call, deadline, timed(callee_kind::model, std::move(done)));
   }
-  void start(const tool_call& call, std::shared_ptr<chunk_source> chunks, call_handler done) override {
+  void start(const tool_call& call, std::shared_ptr<list_store> chunks, call_handler done) override {
     tools_->start(call, std::move(chunks), timed(callee_kind::tool, std::move(done)));
   }
-  void start(const hook_call& call, std::shared_ptr<chunk_source> chunks, call_handler done) override {
+  void start(const hook_call& call, std::shared_ptr<list_store> chunks, call_handler done) override {
     tools_->start(call, std::move(chunks), timed(callee_kind::hook, std::move(done)));
   }
 

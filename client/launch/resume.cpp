@@ -162,7 +162,7 @@ launched_run resume_run(const resume_request& request, const run_store& store, c
   const std::shared_ptr<configured_backends> backends = load_backends(options, warn);
   const pb::Program code = corrected_program(request, reader, backends->tools());
   if (!request.machine.empty() && decode_guards(options.rules()).has(guard::input_checks)) {
-    require_data(code, with_context(request.options, reader));
+    require_data(code, with_context(request.options, reader), backends->tools());
   }
   check_outputs(options, code);
   const std::vector<std::string> sources = sources_of(request.options, code, backends->config());

@@ -30,6 +30,7 @@ run_rules with_options(run_rules rules, const run_options& given) {
   rules.halt_on_untrusted_flow = given.halt_on_untrusted_flow.value_or(rules.halt_on_untrusted_flow);
   rules.on_overflow = given.on_overflow.value_or(rules.on_overflow);
   rules.value_chars = static_cast<std::size_t>(given.value_chars.value_or(rules.value_chars));
+  rules.split_chars = static_cast<std::size_t>(given.split_chars.value_or(rules.split_chars));
   rules.judge_fallback = rules.judge_fallback || given.judge_fallback;
   rules.guards.compat = rules.guards.compat || given.compat;
   rules.suspend_on_escalate = rules.suspend_on_escalate || given.hitl;

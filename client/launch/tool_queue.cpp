@@ -7,14 +7,14 @@ public:
   backend(std::shared_ptr<tool_queue> queue, std::shared_ptr<tool_backend> configured, key_set read_only)
       : queue_{std::move(queue)}, configured_{std::move(configured)}, read_only_{std::move(read_only)} {}
 
-  void start(const tool_call& call, std::shared_ptr<chunk_source> chunks, call_handler done) override {
+  void start(const tool_call& call, std::shared_ptr<list_store> chunks, call_handler done) override {
     const std::lock_guard lock{queue_->mutex_};
     queue_->waiting_.push_back(
         {call, std::move(chunks), std::move(done), !read_only_.contains(call.name), configured_});
     queue_->on_call_();
   }
 
-  void start(const hook_call& call, std::shared_ptr<chunk_source> chunks, call_handler done) override {
+  void start(const hook_call& call, std::shared_ptr<list_store> chunks, call_handler done) override {
     configured_->start(call, std::move(chunks), std::move(done));
   }
 

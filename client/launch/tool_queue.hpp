@@ -13,7 +13,7 @@ namespace mkfan {
 /// A tool call that waits for the front end, which may have to ask the user first.
 struct queued_tool_call {
   tool_call call;
-  std::shared_ptr<chunk_source> chunks;
+  std::shared_ptr<list_store> chunks;
   call_handler done;
   bool effectful = true;
   std::shared_ptr<tool_backend> configured;  ///< Where it would have gone.

@@ -88,6 +88,8 @@ const std::vector<run_option> table{
            "When a fan-out's results do not fit a prompt (fold)").remote(),
     row(rule, "prompt_value_chars N", &o::value_chars,
         "The size of a fold's groups, or of a clipped value (20000); 0 for neither").remote(),
+    row(rule, "split CHARS", &o::split_chars,
+        "Work on a row's longer text or list in parts, and merge their results; 0 for never").remote(),
     choice(rule, "on_truncate", &o::halt_on_truncate, {{"report", false}, {"halt", true}},
            "When a reply runs into its token cap (halt)").remote(),
     choice(rule, "on_empty", &o::keep_empty, {{"fail", false}, {"keep", true}},

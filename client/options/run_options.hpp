@@ -76,6 +76,7 @@ struct run_options : run_limits, output_options {
   std::vector<named_file> schemas;
   std::optional<overflow_policy> on_overflow;
   std::optional<std::int64_t> value_chars;
+  std::optional<std::int64_t> split_chars;
   std::optional<bool> halt_on_truncate;
   std::optional<bool> keep_empty;
   std::optional<bool> halt_on_untrusted_flow;

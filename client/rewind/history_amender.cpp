@@ -15,7 +15,7 @@ namespace {
 
 bool changes_prompts(const run_rules& before, const run_rules& after) {
   return before.program != after.program || before.value_chars != after.value_chars ||
-         before.on_overflow != after.on_overflow;
+         before.split_chars != after.split_chars || before.on_overflow != after.on_overflow;
 }
 
 /// Once empty replies are kept, one that was asked for again would take the place of the second.

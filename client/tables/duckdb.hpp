@@ -5,8 +5,6 @@
 
 namespace mkfan {
 
-[[nodiscard]] bool has_duckdb();
-
 /// The `duckdb` program at work in a private folder. It is given no shell, no start-up file, no extension to
 /// download, and of the environment only PATH and HOME. Users' paths reach it as links in that folder.
 class duckdb_folder {

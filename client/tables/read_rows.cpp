@@ -7,61 +7,14 @@
 
 #include "base/files/atomic_file.hpp"
 #include "base/files/temporary_folder.hpp"
-#include "base/human.hpp"
 #include "base/text.hpp"
+#include "client/tables/documents.hpp"
 #include "client/tables/formats.hpp"
 
 namespace mkfan {
 namespace {
 
 namespace fs = std::filesystem;
-
-struct folder_listing {
-  std::vector<std::string> documents;
-  std::vector<std::string> skipped;  ///< Links to folders, links to nothing, pipes and devices.
-};
-
-folder_listing list_folder(const std::string& folder) try {
-  folder_listing found;
-  for (fs::recursive_directory_iterator entry{folder}; entry != end(entry); ++entry) {
-    std::error_code broken;
-    if (entry->path().filename().string().starts_with('.')) {
-      entry.disable_recursion_pending();
-    } else if (entry->is_symlink() || !entry->is_directory()) {
-      (entry->is_regular_file(broken) ? found.documents : found.skipped)
-          .push_back(entry->path().lexically_relative(folder));
-    }
-  }
-  std::ranges::sort(found.documents);
-  std::ranges::sort(found.skipped);
-  return found;
-} catch (const fs::filesystem_error& error) {
-  throw input_error{diagnostic{.code = "input-unreadable",
-                               .where = {folder},
-                               .message = "cannot list all of the folder: " + error.code().message()}};
-}
-
-void read_folder(const fs::path& folder, row_feed& rows) {
-  const auto [documents, skipped] = list_folder(folder);
-  if (!skipped.empty()) {
-    rows.warn_once({.code = "entries-skipped",
-                    .where = {folder / skipped.front()},
-                    .message = fmt::format(
-                        "this is no file, nor a link to one; the folder's {} like that {} skipped",
-                        counted(skipped.size(), "entry", "entries"), skipped.size() == 1 ? "is" : "are")});
-  }
-  for (const std::string& name : documents) {
-    if (rows.full()) {
-      break;
-    }
-    text_source source{{folder / name, folder / name}, rows.options.encoding};
-    std::string text;
-    for (auto block = source.next_block(); !block.empty(); block = source.next_block()) {
-      source.check_row_size(text.append(block).size(), 0);
-    }
-    rows.add(value_map{{"path", to_valid_utf8(name)}, {"text", std::move(text)}});
-  }
-}
 
 [[noreturn]] void refuse_format(const std::string& path) {
   const std::string extension = ascii_lower(fs::path{path}.extension().string());
@@ -133,16 +86,14 @@ std::string input_file_of(const std::string& path) {
   return split_part(path).path;
 }
 
-std::vector<std::string> list_documents(const std::string& folder) {
-  return list_folder(folder).documents;
-}
-
 input_summary read_rows(const std::string& path, const read_options& options, const row_sink& take) {
   row_feed rows{options, take};
   std::error_code reported_by_open;
   const fs::file_status status = fs::status(path, reported_by_open);
   if (path != "-" && fs::is_directory(status)) {
     read_folder(path, rows);
+  } else if (fs::is_regular_file(status) && is_binary_document(path)) {
+    read_document_file(path, fs::path{path}.filename(), rows);
   } else {
     read_file(split_part(path), path == "-" || fs::is_fifo(status), rows);
   }

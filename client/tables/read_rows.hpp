@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/diagnostic.hpp"
+#include "base/hash.hpp"
 #include "client/tables/table_origin.hpp"
 #include "runtime/value/value.hpp"
 
@@ -21,10 +22,13 @@ struct read_options {
   std::vector<std::string> item_keys;
   std::optional<bool> has_header;  ///< Unless it is given, the keys and the first rows tell.
   std::string format;              ///< A name from the table of formats; empty for what the path tells.
+  /// Stores a picture's bytes, and gives their hash.
+  std::function<std::string(std::string)> keep = content_hash;
 };
 
 struct input_summary : table_origin {
   std::size_t rows = 0;
+  bool has_attachments = false;      ///< Pictures, or files with no text.
   std::vector<diagnostic> warnings;  ///< To show: what was skipped, and rows that look wrong.
 };
 

@@ -41,11 +41,11 @@ public:
                 deadline, std::move(done));
   }
 
-  void start(const tool_call& call, std::shared_ptr<chunk_source> chunks, call_handler done) override {
+  void start(const tool_call& call, std::shared_ptr<list_store> chunks, call_handler done) override {
     ask(value_map{{"tool", call.name}, {"input", call.input}}, *chunks, std::move(done));
   }
 
-  void start(const hook_call& call, std::shared_ptr<chunk_source> chunks, call_handler done) override {
+  void start(const hook_call& call, std::shared_ptr<list_store> chunks, call_handler done) override {
     ask(value_map{{"hook", call.name}, {"context", call.context}, {"output", call.output}}, *chunks,
         std::move(done));
   }

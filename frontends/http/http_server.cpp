@@ -148,13 +148,13 @@ http_server::http_server(listen_address address, web_site site, std::size_t thre
     setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &yes, sizeof yes);
     parts_->listener = listener;
   });
-  server.set_default_headers(
-      {{"Content-Security-Policy",
-        "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
-        "require-trusted-types-for 'script'"},
-       {"X-Content-Type-Options", "nosniff"},
-       {"Referrer-Policy", "same-origin"},
-       {"Cache-Control", "no-store"}});
+  server.set_default_headers({{"Content-Security-Policy",
+                               "default-src 'self'; img-src 'self' blob:; base-uri 'none'; form-action "
+                               "'none'; frame-ancestors 'none'; "
+                               "require-trusted-types-for 'script'"},
+                              {"X-Content-Type-Options", "nosniff"},
+                              {"Referrer-Policy", "same-origin"},
+                              {"Cache-Control", "no-store"}});
   route(server, parts_->site);
 
   listen_address& at = parts_->address;

@@ -11,7 +11,8 @@ namespace mkfan::serving {
 namespace {
 
 int status_for(const std::string& code) {
-  if (code == "unknown-run" || code == "unknown-branch" || code == "unknown-route") {
+  if (code == "unknown-run" || code == "unknown-branch" || code == "unknown-route" ||
+      code == "unknown-picture") {
     return 404;
   }
   return code == "run-is-live" || code == "run-is-done" || code == "no-question" ? 409 : 400;

@@ -101,6 +101,11 @@ web_reply site::get_of_run(const std::string& run, const std::string& part, cons
     run_reader own = store_.open(run);  // It reads every failed row, and must not hold up other viewers.
     return json_reply(failures_document(own, failures_named));
   }
+  if (part == "/picture") {
+    run_reader own = store_.open(run);
+    const stored_picture found = picture_of(own, request.parameter("hash"));
+    return {.type = found.media_type, .body = *found.bytes};
+  }
   if (part == "/map") {
     return json_reply(cache_.map_of(run, request.parameter("group")));
   }

@@ -52,6 +52,14 @@ void print_text(const value& result, chunk_source& chunks, terminal& term) {
   }
 }
 
+std::string rows_read(const value& snapshot) {
+  std::uint64_t rows = 0;
+  for (const auto& [key, count] : snapshot["rows_read"].entries()) {
+    rows += count_of(count);
+  }
+  return snapshot["rows_read"].truthy() ? " · " + counted(rows, "row") + " read" : "";
+}
+
 /// What a person must know, whatever the format: how it ended, what failed, and what to do next.
 void explain(run_reader& reader, const outcome& ended, terminal& term) {
   const palette paint = term.err.paint;
@@ -68,10 +76,10 @@ void explain(run_reader& reader, const outcome& ended, terminal& term) {
   }
   if (!term.json() || ended.status != run_status::done) {
     const std::string& status = snapshot["status"].text();
-    text += fmt::format("{}{}{} · {} · run {}\n", paint(style_of_status(status), status),
+    text += fmt::format("{}{}{}{} · {} · run {}\n", paint(style_of_status(status), status),
                         ended.error.empty() ? "" : ": " + printable_line(ended.error),
-                        ended.at.empty() ? "" : " · at " + printable_line(ended.at), spending_line(snapshot),
-                        run);
+                        ended.at.empty() ? "" : " · at " + printable_line(ended.at), rows_read(snapshot),
+                        spending_line(snapshot), run);
   }
   if (ended.waiting_for) {
     text += fmt::format("  {}\n  answer with: mkfan resume {} --set {}=TEXT\n",

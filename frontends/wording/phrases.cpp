@@ -16,6 +16,7 @@ constexpr term all_terms[] = {
     {"max-tokens", "--max-tokens", R"("max_tokens")", "`cost_budget`"},
     {"on-empty-keep", "--on-empty keep", R"("on_empty": "keep")"},
     {"on-overflow-fold", "--on-overflow fold", R"("on_overflow": "fold")"},
+    {"split", "--split", R"("split")"},
     {"prompt-value-chars", "--prompt-value-chars", R"("prompt_value_chars")"},
     {"provider-sim", "--provider sim", R"("provider": "sim")"},
     {"run-id", "--run-id", R"("run_id")"},
@@ -102,6 +103,9 @@ constexpr phrase all_phrases[] = {
     {"fold-stalled",
      "the partial results of '{state}' are too long to merge within {chars} characters; ask for a shorter "
      "output, or raise <prompt-value-chars>"},
+    {"split-stalled",
+     "the partial results of '{state}' are too long to merge within {chars} characters; ask for a shorter "
+     "output, or raise <split>"},
     {"fold-stalled-by-model",
      "the partial results of '{state}' are too long to merge within {chars} characters; ask for a shorter "
      "output, or give the model a larger context window"},

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include <set>
 #include "runtime/machine/machine.hpp"
 #include "runtime/yaml/yaml.hpp"
 
@@ -32,8 +33,10 @@ struct check_options {
 /// Finds the prompts, inputs and hooks that would go without their data. The language runs them all the same,
 /// so this stands apart from `check_machine`. `documents` are the top machine and then all that it can call.
 /// `given` is what the host starts the run with; while that is unknown, what it could fix is a lint warning.
+/// `text_tools` are known to give text. Any other may give a value, since its binding decides.
 [[nodiscard]] std::vector<diagnostic> check_data(const std::vector<yaml_document>& documents,
-                                                 const std::optional<value_map>& given);
+                                                 const std::optional<value_map>& given,
+                                                 const std::set<std::string>& text_tools = {});
 
 /// Whether only `lint` reports this.
 [[nodiscard]] bool is_lint_finding(const diagnostic& finding);

@@ -60,8 +60,8 @@ machine_set build_machines(const std::vector<yaml_document>& documents) {
 
 class data_checker {
 public:
-  explicit data_checker(const std::vector<yaml_document>& documents)
-      : machines_{build_machines(documents)}, flow_{machines_} {
+  data_checker(const std::vector<yaml_document>& documents, const std::set<std::string>& text_tools)
+      : machines_{build_machines(documents)}, flow_{machines_, text_tools} {
     for (const yaml_document& each : documents) {
       found_.try_emplace(each.root["machine"].text(), each);
     }
@@ -117,8 +117,9 @@ private:
 }  // namespace
 
 std::vector<diagnostic> check_data(const std::vector<yaml_document>& documents,
-                                   const std::optional<value_map>& given) {
-  data_checker checker{documents};
+                                   const std::optional<value_map>& given,
+                                   const std::set<std::string>& text_tools) {
+  data_checker checker{documents, text_tools};
   checker.check_from(documents.front().root["machine"].text(), given);
   std::vector<diagnostic> all;
   std::set<std::string> seen;  // A slip in a callee is found once for each of its callers.

@@ -59,7 +59,8 @@ std::vector<std::string> possible_values::keys() const {
   return {found.begin(), found.end()};
 }
 
-data_flow::data_flow(const machine_set& machines) : machines_{machines} {
+data_flow::data_flow(const machine_set& machines, std::set<std::string> text_tools)
+    : machines_{machines}, text_tools_{std::move(text_tools)} {
   for (const auto& entry : machines) {
     trace_routes(entry.second);
   }
@@ -148,6 +149,8 @@ std::vector<possible_value> data_flow::output_of(const machine_state& state) {
   std::vector<possible_value> output{{"text", &state}};
   if (state.kind == state_kind::call) {
     output = result_of(state.target);
+  } else if (state.kind == state_kind::tool && !text_tools_.contains(state.target)) {
+    output.front().sample = {};
   } else if (state.parse != parse_mode::none) {
     output.front().sample = state.parse == parse_mode::list ? value{value_list{}} : value{};
   }

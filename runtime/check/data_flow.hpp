@@ -38,7 +38,7 @@ struct machine_inputs {
 class data_flow {
 public:
   /// `machines` must outlive this, and the other functions take only machines and states of it.
-  explicit data_flow(const machine_set& machines);
+  data_flow(const machine_set& machines, std::set<std::string> text_tools);
 
   [[nodiscard]] bool can_run(const machine_state& state) const { return earlier_.contains(&state); }
   /// What `name` can hold when `state` is entered. @pre `can_run(state)`
@@ -67,6 +67,7 @@ private:
   };
 
   const machine_set& machines_;
+  std::set<std::string> text_tools_;
   /// For each state that can run, those that can come right before it.
   std::map<const machine_state*, std::vector<const machine_state*>> earlier_;
   std::map<const machine*, written_names> names_;

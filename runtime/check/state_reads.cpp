@@ -25,7 +25,9 @@ std::string remedy_for_no_map(const possible_value& held, const std::string& nam
     return fmt::format("'{}' is {}, and has no fields", name, held.sample.kind_name());
   }
   return held.writer->kind == state_kind::tool
-             ? fmt::format("the tool of state '{}' gives text; use '{}' whole", held.writer->name, name)
+             ? fmt::format(
+                   "the tool of state '{}' gives text; use '{}' whole, or bind it with 'returns: json'",
+                   held.writer->name, name)
              : fmt::format("state '{}' gives text; add 'parse: json' to it", held.writer->name);
 }
 
@@ -110,9 +112,10 @@ private:
     const auto& [sample, writer] = list.all.front();
     advice remedy = advise("give-rows", {{"key", name}});
     if (writer != nullptr) {
-      remedy = writer->kind == state_kind::tool
-                   ? "make a list of the tool's text in a state with 'parse: list'"
-                   : fmt::format("add 'parse: list' to state '{}'", writer->name);
+      remedy =
+          writer->kind == state_kind::tool
+              ? "bind the tool with 'returns: json', or make a list of its text in a state with 'parse: list'"
+              : fmt::format("add 'parse: list' to state '{}'", writer->name);
     } else if (!start_.caller.empty()) {
       remedy = fmt::format("pass it a list from {}, as one placeholder and nothing else", start_.caller);
     }

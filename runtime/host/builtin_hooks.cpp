@@ -5,6 +5,7 @@
 #include <charconv>
 
 #include "base/text.hpp"
+#include "runtime/host/list_tools.hpp"
 #include "runtime/value/failed_row.hpp"
 #include "runtime/value/json.hpp"
 
@@ -179,7 +180,7 @@ bool reports_error(std::string_view tool, std::string_view observation) {
 
 bool is_read_only_tool(std::string_view name) {
   return name == "calc" || name == "search" || name == "search_kb" || name == "list_files" ||
-         name == "read_file";
+         name == "read_file" || is_list_tool(name);
 }
 
 }  // namespace mkfan

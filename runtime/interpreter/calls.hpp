@@ -23,10 +23,16 @@ struct token_usage {
   friend bool operator==(const token_usage&, const token_usage&) = default;
 };
 
+struct picture_part {
+  picture shown;
+  std::shared_ptr<const std::string> bytes;  ///< The worker fetches them, just before the call.
+};
+
 struct model_call {
   model_tier tier = model_tier::balanced;
   std::string system;
   std::string user;
+  std::vector<picture_part> pictures;  ///< In the order in which `user` numbers them.
   double temperature = 0;
   bool reason = false;  ///< Ask for the model's reasoning.
   /// For a judge, how many conditions it chooses among; 0 otherwise. It answers `{"choice": k}`,
@@ -78,6 +84,9 @@ struct call_result {
   /// The model's reply, the tool's observation, or a hook's "true" or "false". For a status other
   /// than `ok`, the cause in one line. Valid UTF-8, and never holds a key.
   std::string text;
+  /// From a tool that gives a value and not text. `text` then only shows it.
+  std::optional<value> data;
+  std::vector<std::string> notes;  ///< What a tool left out, for the run's warnings.
   std::string reasoning;
   std::string finish_reason;
   bool truncated = false;   ///< Stopped for length.

@@ -27,16 +27,27 @@ reply_form form_of(const state_site& site, const execution_notes& notes) {
   return form;
 }
 
-model_call call_for(const state_site& site, const execution_notes& notes, const model_request& request) {
+model_call call_for(const state_site& site, const execution_notes& notes, const model_request& request,
+                    const attachments& attached) {
   const machine_state& state = site.state;
+  std::vector<picture_part> pictures;
+  pictures.reserve(attached.pictures.size());
+  for (const picture& shown : attached.pictures) {
+    pictures.push_back({shown});
+  }
   if (notes.conditions > 0) {
-    return {.tier = state.tier, .system = wording::notes_system(notes.part), .conditions = notes.conditions};
+    return {.tier = state.tier,
+            .system = wording::notes_system(notes.part),
+            .pictures = std::move(pictures),
+            .conditions = notes.conditions};
   }
   const json_schema* schema = request.form.schema ? &*request.form.schema : nullptr;
-  return {.tier = state.tier,
-          .system = wording::produce_system(state, schema, notes.part, request.user.has_fence()),
-          .temperature = state.sample > 0 ? sample_temperature : produce_temperature,
-          .reason = state.reason};
+  return {
+      .tier = state.tier,
+      .system = wording::produce_system(state, schema, notes.part, request.user.has_fence(), notes.subject),
+      .pictures = std::move(pictures),
+      .temperature = state.sample > 0 ? sample_temperature : produce_temperature,
+      .reason = state.reason};
 }
 
 std::variant<call_request, outcome> ask_tool(const state_site& site, const scope& names) {
@@ -46,6 +57,9 @@ std::variant<call_request, outcome> ask_tool(const state_site& site, const scope
   if (const std::optional<std::string> too_much = render.overflow()) {
     return prompt_overflow(*too_much);
   }
+  if (std::optional<outcome> refused = refuse_lost_attachments(render.attached)) {
+    return *std::move(refused);
+  }
   return call_request{std::move(tool), site.state.name, std::move(render.cuts)};
 }
 
@@ -53,7 +67,10 @@ outcome read_observation(const state_site& site, const call_result& observation)
   if (observation.status != call_status::ok) {
     return failure("tool: " + observation.text);
   }
-  outcome done{.result = observation.text};
+  outcome done{.result = observation.data.value_or(observation.text), .observed = observation.text};
+  for (const std::string& note : observation.notes) {
+    done.notes.insert("state '" + site.state.name + "' " + note);
+  }
   const auto looks = [](const gate& each) { return each.kind != gate_kind::otherwise; };
   if (site.holds(guard::tool_error_notes) && std::ranges::none_of(site.state.gates, looks) &&
       reports_error(site.state.target, observation.text)) {
@@ -92,10 +109,13 @@ std::variant<call_request, outcome> execution::ask_model(const state_site& site,
   if (const std::optional<std::string> too_much = render.overflow()) {
     return prompt_overflow(*too_much);
   }
+  if (std::optional<outcome> refused = refuse_attachments(render.attached)) {
+    return *std::move(refused);
+  }
   if (!notes.feedback.empty()) {
     model.user.append("\n\n[Repair feedback] " + notes.feedback);
   }
-  model.call = call_for(site, notes, model);
+  model.call = call_for(site, notes, model, render.attached);
   if (misses_ > 0) {
     model.original = std::make_shared<const model_request>(model);
     model.user.append(wording::rejected_reply);
@@ -103,7 +123,7 @@ std::variant<call_request, outcome> execution::ask_model(const state_site& site,
     model.user.append(wording::rejected_because);
     model.user.append_fenced(complaint_);
     model.user.append(wording::answer_again);
-    model.call = call_for(site, notes, model);
+    model.call = call_for(site, notes, model, render.attached);
   }
   return call_request{std::move(model), site.state.name, std::move(render.cuts)};
 }

@@ -13,6 +13,7 @@ inline constexpr std::size_t quoted_reply_chars = 2000;
 struct execution_notes {
   std::string feedback;
   wording::fold_part part = wording::fold_part::none;
+  fold_subject subject = fold_subject::results;
   std::string variant;
   std::size_t conditions = 0;  ///< That it takes a judge's notes on; 0 for the state's own work.
 };

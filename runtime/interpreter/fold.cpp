@@ -5,9 +5,13 @@
 #include <algorithm>
 
 #include "base/text.hpp"
+#include "runtime/interpreter/text_cutter.hpp"
 
 namespace mkfan {
 namespace {
+
+/// However short the parts of a split row are, a merge needs room for several of their results.
+constexpr std::size_t least_merge_chars = 4000;
 
 value rows_in(const value& results) {
   if (is_results(results)) {
@@ -51,6 +55,14 @@ fold::fold(const state_site& site, std::string path, const value& results)
       items_{list_size(list_)},
       limit_{site.rules.value_chars} {}
 
+fold::fold(const state_site& site, long_value split)
+    : path_{std::move(split.path)},
+      subject_{split.content.is_list() ? fold_subject::row_list : fold_subject::row_text},
+      list_{std::move(split.content)},
+      items_{list_size(list_)},
+      limit_{std::max(site.rules.split_chars, least_merge_chars)},
+      cutter_{site.rules.split_chars} {}
+
 std::variant<std::monostate, group_request, outcome> fold::advance(const state_site& site,
                                                                    const fold_origin& origin,
                                                                    answer_queue& answers) {
@@ -81,22 +93,30 @@ std::variant<std::monostate, group_request, outcome> fold::advance(const state_s
 
 std::variant<std::monostate, group_request, outcome> fold::open_level(const state_site& site,
                                                                       group_request level) {
-  value_list groups = cutter_.cut(list_, site.chunks);
+  value_list groups =
+      list_.is_list() ? cutter_.cut(list_, site.chunks) : cut_text(list_.text(), cutter_.limit());
   // Demanding a tenth fewer at each level keeps the cost of the whole fold linear.
   if (levels_ > 0 && (cutter_.met_long_item() || groups.size() * 10 > list_size(list_) * 9)) {
-    return failure("fold-stalled",
-                   limit_ < site.rules.value_chars
-                       ? advise("fold-stalled-by-model", {{"state", site.state.name}, {"chars", limit_}})
-                       : advise("fold-stalled", {{"state", site.state.name}, {"chars", limit_}}),
-                   error_kind::named);
+    return failure("fold-stalled", stall_advice(site), error_kind::named);
   }
   level.shared.kind = plan_kind::fold;
   level.shared.fold_path = path_;
+  level.shared.fold_of = subject_;
   level.shared.fold_list = list_;
   level.shared.fold_level = levels_ + 1;
   level.width = groups.size();
   level.items = std::move(groups);
   return level;
+}
+
+advice fold::stall_advice(const state_site& site) const {
+  const std::string& state = site.state.name;
+  const bool is_split = subject_ != fold_subject::results;
+  if (limit_ < (is_split ? site.rules.split_chars : site.rules.value_chars)) {
+    return advise("fold-stalled-by-model", {{"state", state}, {"chars", limit_}});
+  }
+  return is_split ? advise("split-stalled", {{"state", state}, {"chars", limit_}})
+                  : advise("fold-stalled", {{"state", state}, {"chars", limit_}});
 }
 
 void fold::tighten(chunk_source& chunks) {

@@ -4,6 +4,7 @@
 
 #include "runtime/interpreter/group_cutter.hpp"
 #include "runtime/interpreter/requests.hpp"
+#include "runtime/interpreter/split.hpp"
 
 /// A fold runs one prompt over consecutive parts of a list that is too long for it, then over the results,
 /// level by level, until what is left fits.
@@ -21,6 +22,8 @@ class fold {
 public:
   /// Of the rows in `results`, which stand in the prompt at `path`. @pre `holds_results(results)`
   fold(const state_site& site, std::string path, const value& results);
+  /// Of a part of one row, whose first level has groups of `split_chars`.
+  fold(const state_site& site, long_value split);
 
   /// The next level; a failure; or nothing, once `remainder` fits.
   [[nodiscard]] std::variant<std::monostate, group_request, outcome> advance(const state_site& site,
@@ -32,6 +35,9 @@ public:
   [[nodiscard]] bool can_split() const { return list_size(list_) > 1; }
 
   [[nodiscard]] const std::string& path() const { return path_; }
+  [[nodiscard]] fold_subject subject() const { return subject_; }
+  /// For a dry run, in place of the levels.
+  [[nodiscard]] skipped_fold skipped() const { return {list_, subject_, cutter_.limit(), limit_}; }
   [[nodiscard]] const value& remainder() const { return list_; }
   [[nodiscard]] token_usage usage() const { return usage_; }
   [[nodiscard]] const std::string& truncated_by() const { return truncated_by_; }
@@ -42,8 +48,10 @@ public:
 private:
   [[nodiscard]] std::variant<std::monostate, group_request, outcome> open_level(const state_site& site,
                                                                                 group_request level);
+  [[nodiscard]] advice stall_advice(const state_site& site) const;
 
   std::string path_;
+  fold_subject subject_ = fold_subject::results;
   value list_;
   std::size_t items_;
   std::size_t limit_;

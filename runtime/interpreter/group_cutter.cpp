@@ -61,10 +61,15 @@ void group_cutter::close_group(std::size_t count) {
 }
 
 value fold_slice(const value& list, const value& range, chunk_source& chunks) {
+  const auto from = static_cast<std::size_t>(range.items().at(0).integer_or(0));
+  const auto to = static_cast<std::size_t>(range.items().at(1).integer_or(0));
+  if (const std::string* text = list.if_string()) {
+    return text->substr(from, to - from);
+  }
   list_reader items{list, chunks};
   value_list slice;
-  for (auto index = range.items().at(0).integer_or(0); index < range.items().at(1).integer_or(0); ++index) {
-    slice.push_back(items.at(static_cast<std::size_t>(index)));
+  for (std::size_t index = from; index < to; ++index) {
+    slice.push_back(items.at(index));
   }
   return slice;
 }

@@ -14,6 +14,7 @@ public:
   /// `[from, to)` for each group. After `missing_chunk`, another call goes on where this one was.
   [[nodiscard]] value_list cut(const value& list, chunk_source& chunks);
   [[nodiscard]] std::size_t items_read() const { return start_ + pending_.size(); }
+  [[nodiscard]] std::size_t limit() const { return limit_; }
   [[nodiscard]] bool met_long_item() const { return met_long_item_; }
 
 private:
@@ -33,7 +34,7 @@ private:
   value_list groups_;
 };
 
-/// The items of one such group.
+/// The items of one such group, or that range of a text.
 [[nodiscard]] value fold_slice(const value& list, const value& range, chunk_source& chunks);
 
 }  // namespace mkfan

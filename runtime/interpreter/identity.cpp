@@ -43,6 +43,9 @@ struct request_hasher {
       add_number(start);
       add_number(end);
     }
+    for (const picture_part& part : model.call.pictures) {
+      add(part.shown.hash);
+    }
     add(model.variant);
     return model.call.is_judge() ? call_kind::judge : call_kind::produce;
   }

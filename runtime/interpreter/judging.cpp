@@ -147,7 +147,7 @@ judging::progress judging::ask(const state_site& site, const gate_subject& subje
     judge.user.append(wording::judge_again);
   }
   return call_request{std::move(judge), site.state.name, std::move(render.cuts),
-                      notes_ && site.rules.dry_run ? notes_->remainder() : value{}};
+                      notes_ && site.rules.dry_run ? std::optional{notes_->skipped()} : std::nullopt};
 }
 
 /// Nothing when the judge is to be asked again.

@@ -4,12 +4,19 @@
 
 #include <algorithm>
 
+#include "base/limits.hpp"
 #include "base/text.hpp"
 #include "runtime/machine/item_fields.hpp"
 #include "runtime/value/failed_row.hpp"
 
 namespace mkfan {
 namespace {
+
+outcome no_text(const unreadable& missing) {
+  return failure("no-text: " + missing.cause,
+                 "if it is a scan, give it a text layer with OCR, or give its pages as pictures",
+                 error_kind::named);
+}
 
 bool is_blank(const value& content) {
   return content.is_null() || (content.if_string() != nullptr && trim(content.text()).empty());
@@ -60,7 +67,31 @@ std::optional<outcome> field_scan::refusal(const state_site& site, const value& 
       error_kind::named);
 }
 
+std::optional<outcome> refuse_attachments(const attachments& attached) {
+  if (attached.missing) {
+    return no_text(*attached.missing);
+  }
+  if (attached.pictures.size() > limits::prompt_pictures) {
+    return prompt_overflow(fmt::format("the prompt shows {} pictures, and {} is the most; go `over` them",
+                                       attached.pictures.size(), limits::prompt_pictures));
+  }
+  return std::nullopt;
+}
+
+std::optional<outcome> refuse_lost_attachments(const attachments& attached) {
+  if (attached.missing || attached.pictures.empty()) {
+    return refuse_attachments(attached);
+  }
+  return failure("a picture cannot be put into the text of an `input`",
+                 "pass it whole, under a key of its own: image: \"{{item.image}}\"");
+}
+
 std::optional<outcome> refuse_row(const state_site& site, const plan& shared, const value& item) {
+  for (const auto& [key, member] : item.entries()) {
+    if (const unreadable* missing = member.if_unreadable()) {
+      return no_text(*missing);
+    }
+  }
   if (!site.checks_fields() || !site.state.over) {
     return std::nullopt;
   }

@@ -19,7 +19,11 @@ private:
   std::size_t next_ = 0;
 };
 
-/// The failure of a branch whose item failed earlier, or has nothing that the state reads.
+/// The failure of a prompt that would show an unreadable file, or too many pictures.
+[[nodiscard]] std::optional<outcome> refuse_attachments(const attachments& attached);
+/// The failure of an `input` that would make text of a picture, or of an unreadable file.
+[[nodiscard]] std::optional<outcome> refuse_lost_attachments(const attachments& attached);
+/// The failure of a branch whose item is unreadable, failed earlier, or has nothing that the state reads.
 [[nodiscard]] std::optional<outcome> refuse_row(const state_site& site, const plan& shared,
                                                 const value& item);
 /// The failure of an execution whose every placeholder names a field that its value lacks.

@@ -11,6 +11,12 @@ enum class plan_kind {
   fold,     ///< The calls of one level of a fold.
 };
 
+enum class fold_subject {
+  results,   ///< Of a fan-out.
+  row_list,  ///< A list in one row, which is split.
+  row_text,  ///< A text in one row, which is split.
+};
+
 /// What the tasks of one group share. With an index and an item, it is all that a node needs to run one.
 struct plan {
   plan_kind kind = plan_kind::top;
@@ -29,8 +35,9 @@ struct plan {
   bool items_are_data = false;  ///< The list of an `over` is no fan-out's results, so it has no failed row.
 
   std::string fold_path;  ///< The placeholder that shows a part of `fold_list`. The item is `[from, to)`.
-  value fold_list;
+  value fold_list;        ///< Or a text, whose parts are ranges of bytes.
   std::int64_t fold_level = 0;
+  fold_subject fold_of = fold_subject::results;
   bool folds_partials = false;          ///< Even the first level merges partial results.
   std::vector<std::size_t> fold_gates;  ///< The gates that the fold takes notes for, if it is a judge's.
 

@@ -69,19 +69,15 @@ std::optional<std::string> renderer::overflow() const {
                      cuts.front(), value_chars_);
 }
 
-std::string renderer::show(const value& content, std::string_view what) {
+std::string renderer::show(const value& content, std::string_view what, attachments* into) {
   if (!may_cut_) {
     load_ahead(content, chunks_, value_chars_);
   }
-  formatted shown = format_value(content, chunks_, value_chars_);
+  formatted shown = format_value(content, chunks_, value_chars_, into);
   if (shown.cut) {
     cuts.emplace_back(what);
   }
   return std::move(shown.text);
-}
-
-std::string renderer::show(const placeholder& name, const scope& names) {
-  return show(names[name], "{{" + name.path + "}}");
 }
 
 fenced_text renderer::prompt(const text_template& source, const scope& names) {
@@ -89,10 +85,11 @@ fenced_text renderer::prompt(const text_template& source, const scope& names) {
   for (std::size_t i = 0; i < source.placeholders.size(); ++i) {
     const placeholder& name = source.placeholders[i];
     text.append(source.literals[i]);
+    const std::string shown = show(names[name], "{{" + name.path + "}}", &attached);
     if (names.tainted.contains(name.root())) {
-      text.append_fenced(show(name, names));
+      text.append_fenced(shown);
     } else {
-      text.append(show(name, names));
+      text.append(shown);
     }
   }
   text.append(source.literals.back());

@@ -44,17 +44,20 @@ public:
   explicit renderer(const state_site& site);
 
   std::vector<std::string> cuts;
+  attachments attached;  ///< Of the templates that it has filled.
 
   /// Why a value could not go whole, where the rules allow no cut.
   [[nodiscard]] std::optional<std::string> overflow() const;
 
-  [[nodiscard]] std::string show(const value& content, std::string_view what);
+  [[nodiscard]] std::string show(const value& content, std::string_view what) {
+    return show(content, what, nullptr);
+  }
   [[nodiscard]] fenced_text prompt(const text_template& source, const scope& names);
   /// A state's `input`, resolved.
   [[nodiscard]] value_map input(const machine_state& state, const scope& names);
 
 private:
-  [[nodiscard]] std::string show(const placeholder& name, const scope& names);
+  [[nodiscard]] std::string show(const value& content, std::string_view what, attachments* into);
 
   chunk_source& chunks_;
   bool may_cut_;

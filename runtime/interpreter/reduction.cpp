@@ -27,11 +27,17 @@ reduction::progress reduction::advance(const state_site& site, scope names, exec
   if (too_long_ && !make_room(site, names)) {
     return conclude(site, *too_long_);
   }
+  if (!fold_ && notes.part == wording::fold_part::none) {
+    if (std::optional<long_value> split = find_split(site, names)) {
+      fold_.emplace(site, *std::move(split));
+    }
+  }
   if (std::optional<outcome> refused = fold_ ? std::nullopt : fold_long_results(site, names)) {
     return *std::move(refused);
   }
   if (fold_ && site.rules.dry_run) {
-    names.replace(fold_->path(), format_value(fold_->remainder(), site.chunks, site.rules.value_chars).text);
+    names.replace(fold_->path(),
+                  format_value(fold_->remainder(), site.chunks, fold_->skipped().first_limit).text);
   } else if (fold_) {
     auto level = fold_->advance(site, origin, answers);
     if (auto* opening = std::get_if<group_request>(&level)) {
@@ -42,6 +48,7 @@ reduction::progress reduction::advance(const state_site& site, scope names, exec
       return conclude(site, std::move(*failed));
     }
     names.replace(fold_->path(), fold_->remainder());
+    notes.subject = fold_->subject();
     notes.part =
         wording::is_partial(notes.part) ? wording::fold_part::partial_results : wording::fold_part::last;
   }
@@ -54,7 +61,7 @@ reduction::progress reduction::advance(const state_site& site, scope names, exec
     return advance(site, std::move(names), std::move(notes), origin, answers);
   }
   if (fold_ && site.rules.dry_run) {
-    std::get<call_request>(next).unfolded = fold_->remainder();
+    std::get<call_request>(next).unfolded = fold_->skipped();
   }
   return next;
 }

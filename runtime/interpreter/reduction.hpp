@@ -6,7 +6,7 @@
 namespace mkfan {
 
 /// An execution that shows the model all of a fan-out's results. It folds them when they are longer than the
-/// rules allow, or than the model turns out to read.
+/// rules allow, or than the model turns out to read. It folds the parts of a row that is split, too.
 class reduction {
 public:
   using progress = std::variant<call_request, group_request, outcome>;

@@ -35,12 +35,20 @@ struct tool_request {
   bool effectful = true;
 };
 
+/// What a dry run leaves out before a call.
+struct skipped_fold {
+  value content;
+  fold_subject subject = fold_subject::results;
+  std::size_t first_limit = 0;  ///< In characters, for a group of its first level,
+  std::size_t limit = 0;        ///< and of the later ones.
+};
+
 struct call_request {
   std::variant<model_request, tool_request, hook_call> what;
   std::string state;
   std::vector<std::string> cuts;  ///< The values that it shows only in part.
-  value unfolded;                 ///< In a dry run, the results that a real one would fold first.
-  request_id id;                  ///< The task adds it.
+  std::optional<skipped_fold> unfolded;
+  request_id id;  ///< The task adds it.
 };
 
 /// Asks for `width` tasks of one plan, and waits for them all.
@@ -81,6 +89,9 @@ struct outcome {
   std::string reasoning;
   std::string truncated_by;     ///< The finish reason, when the reply stopped for length.
   bool rejected_reply = false;  ///< The model answered, and the state could not use that. It takes a step.
+
+  std::optional<std::string>
+      observed;  ///< From a tool: its result as text, which takes no stored list to show.
 };
 
 [[nodiscard]] inline outcome failure(std::string error, advice hint = {},

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/host/list_tools.hpp"
 #include "runtime/interpreter/fold.hpp"
 #include "runtime/value/failed_row.hpp"
 
@@ -18,7 +19,8 @@ value each_as_results(const value& accumulated) {
 
 bool gave_results(const machine_state& state, const value& step, bool with_samples) {
   const value_list& callee_steps = step["sub_trace"].items();
-  return state.over || (with_samples && state.fans_out()) ||
+  return state.over || (state.kind == state_kind::tool && is_list_tool(state.target)) ||
+         (with_samples && state.fans_out()) ||
          std::any_of(callee_steps.begin(), callee_steps.end(),
                      [](const value& each) { return each["branches"].is_list(); });
 }

@@ -67,6 +67,7 @@ struct run_rules {
   bool auto_budget = false;
   guard_set guards;
   std::size_t value_chars = default_value_chars;
+  std::size_t split_chars = 0;  ///< A longer part of a row is worked on in pieces; 0 for never.
   overflow_policy on_overflow = overflow_policy::fold;
   std::optional<bool> halt_on_truncate;  ///< Unless it is given, strict rules halt.
   bool halt_on_untrusted_flow = false;

@@ -166,7 +166,8 @@ state_run::progress state_run::execute_once(const state_site& site, const frame&
   }
   state_product product{
       .result = executed.result, .usage = executed.usage, .notes = std::move(executed.notes)};
-  product.fields.set("output", format_value(executed.result, no_chunks()).text);
+  product.fields.set(
+      "output", format_value(executed.observed ? *executed.observed : executed.result, no_chunks()).text);
   if (!executed.reasoning.empty()) {
     product.reasoning = executed.reasoning;
     product.fields.set("reasoning", product.reasoning);

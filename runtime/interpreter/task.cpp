@@ -177,13 +177,15 @@ request task::execute(const state_site& site, content_source& content) {
       names.overlay.set("item", item_);
     }
   } else if (plan_->kind == plan_kind::fold) {
-    names.replace(plan_->fold_path, as_results(fold_slice(plan_->fold_list, item_, content)));
+    const value part = fold_slice(plan_->fold_list, item_, content);
+    // The parts of a split row have the size that the user chose, so they are not folded again.
+    names.replace(plan_->fold_path, plan_->fold_of == fold_subject::results ? as_results(part) : part);
   }
   return site.state.kind == state_kind::call ? call(site, names, content) : reduce(site, names);
 }
 
 request task::reduce(const state_site& site, const scope& names) {
-  execution_notes notes{.conditions = plan_->fold_gates.size()};
+  execution_notes notes{.subject = plan_->fold_of, .conditions = plan_->fold_gates.size()};
   if (plan_->kind == plan_kind::fold) {
     const bool shows_rows = plan_->fold_level == 1 && !plan_->folds_partials;
     notes.part = shows_rows ? wording::fold_part::rows : wording::fold_part::partial_results;
@@ -200,7 +202,7 @@ request task::reduce(const state_site& site, const scope& names) {
     return level;
   };
   return std::visit([](auto next) -> request { return next; },
-                    site.holds(guard::folds_everywhere)
+                    site.holds(guard::folds_everywhere) || site.rules.split_chars != 0
                         ? reduction_.advance(site, names, notes, origin, answers_)
                         : reduction_.advance_unfolded(site, names, notes, answers_));
 }
@@ -217,6 +219,9 @@ request task::call(const state_site& site, const scope& names, content_source& c
   const value_map inputs = render.input(site.state, names);
   if (const std::optional<std::string> too_much = render.overflow()) {
     return prompt_overflow(*too_much);
+  }
+  if (std::optional<outcome> refused = refuse_lost_attachments(render.attached)) {
+    return *std::move(refused);
   }
   start_machine(*callee, inputs, trusted_inputs(site.state, plan_->tainted), content);
   of_input_.input_cuts = std::move(render.cuts);

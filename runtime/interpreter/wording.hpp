@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/interpreter/program.hpp"
+#include "runtime/interpreter/plan.hpp"
 
 /// Every sentence that mkfan itself says to a model. Stored requests are rendered again and checked against
 /// their hashes, so a change here takes a new `edition`.
@@ -13,7 +13,8 @@ enum class fold_part { none, rows, partial_results, last };
 }
 
 [[nodiscard]] std::string produce_system(const machine_state& state, const json_schema* schema,
-                                         fold_part part, bool has_fence);
+                                         fold_part part, bool has_fence,
+                                         fold_subject subject = fold_subject::results);
 [[nodiscard]] std::string repair_feedback(std::string_view condition);
 inline constexpr std::string_view rejected_reply = "\n\n[Schema feedback] This earlier reply was rejected:\n";
 inline constexpr std::string_view rejected_because = "\nThe reason:\n";

@@ -28,6 +28,11 @@ struct token_price {
   [[nodiscard]] cost of(token_usage usage) const;
 };
 
+/// What the dearest documented model bills for a picture: GPT-4o mini, by its tiles of 512 pixels.
+[[nodiscard]] std::int64_t worst_tokens(const picture& shown);
+/// What most models bill: a token for each square of 28 pixels, after they have shrunk a large picture.
+[[nodiscard]] std::int64_t likely_tokens(const picture& shown);
+
 /// The most that a call should be billed: no token is shorter than a byte, and the reply has a cap. `params`
 /// go with the request, and some of them, such as tools, are shown to the model.
 [[nodiscard]] token_usage worst_usage(const model_call& call, const value_map& params,

@@ -13,15 +13,18 @@ constexpr std::string_view cut_mark = "…[truncated]";
 /// Collects text until it is known to be longer than the limit.
 class formatter {
 public:
-  formatter(chunk_source& chunks, std::size_t limit) : chunks_{chunks}, limit_{limit} {}
+  formatter(chunk_source& chunks, std::size_t limit, attachments* attached)
+      : chunks_{chunks}, limit_{limit}, attached_{attached} {}
 
   void write(const value& content) {
     if (const std::string* text = content.if_string()) {
       append(*text);
     } else if (content.is_list()) {
       write_lines(list_reader{content, chunks_});
+    } else if (const auto label = attached_ != nullptr ? attached_->attach(content) : std::nullopt) {
+      append(*label);
     } else if (!content.is_null()) {
-      append(json_head(content, chunks_, room()));
+      append(json_head(content, chunks_, room(), attached_));
     }
   }
 
@@ -52,19 +55,21 @@ private:
 
   chunk_source& chunks_;
   std::size_t limit_;
+  attachments* attached_;
   std::string text_;
   std::size_t length_ = 0;
 };
 
 }  // namespace
 
-formatted format_value(const value& content, chunk_source& chunks, std::size_t max_chars) {
+formatted format_value(const value& content, chunk_source& chunks, std::size_t max_chars,
+                       attachments* attached) {
   constexpr std::size_t no_limit = std::numeric_limits<std::size_t>::max() / 8;
   const std::size_t limit = max_chars == 0 ? no_limit : std::min(max_chars, no_limit);
   if (const std::string* text = content.if_string(); text != nullptr && text->size() <= limit) {
     return {*text, false};
   }
-  formatter output{chunks, limit};
+  formatter output{chunks, limit, attached};
   output.write(content);
   return std::move(output).finish();
 }

@@ -8,6 +8,7 @@
 #include <string>
 #include <string_view>
 
+#include "runtime/value/attachments.hpp"
 #include "runtime/value/list.hpp"
 
 /// JSON as Python reads and spells it, because the language puts that spelling into prompts. Only a prompt
@@ -29,7 +30,7 @@ struct json_error {
 [[nodiscard]] std::string repair_json_strings(std::string_view json);
 
 /// On one line: `{"a": 1, "b": [1.0, true, null]}`, with non-ASCII text unescaped. NaN and the infinities are
-/// null.
+/// null, as is an unreadable file, and a picture is its name.
 [[nodiscard]] std::string to_json(const value& content, chunk_source& chunks = no_chunks());
 /// The same text, unless it is longer than `most_bytes`. Reads no more chunks than it takes to tell.
 [[nodiscard]] std::optional<std::string> to_json_within(const value& content, chunk_source& chunks,
@@ -40,7 +41,8 @@ void stream_json(const value& content, chunk_source& chunks, std::size_t indent,
 
 /// For prompts: the first and the last `count` code points of Python's JSON, `NaN` and `Infinity` included.
 /// Reads no more chunks than those need.
-[[nodiscard]] std::string json_head(const value& content, chunk_source& chunks, std::size_t count);
+[[nodiscard]] std::string json_head(const value& content, chunk_source& chunks, std::size_t count,
+                                    attachments* attached = nullptr);
 [[nodiscard]] std::string json_tail(const value& content, chunk_source& chunks, std::size_t count);
 
 /// Appends `text` as a JSON string, with its quotes.

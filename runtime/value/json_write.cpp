@@ -56,6 +56,8 @@ void append_scalar(std::string& out, const value& content, spelling style) {
     out += *flag ? "true" : "false";
   } else if (const big_integer* big = content.if_big_integer()) {
     out += big->digits;
+  } else if (const picture* shown = content.if_picture()) {
+    append_json_string(out, shown->name);
   } else {
     out += "null";
   }
@@ -68,6 +70,7 @@ struct json_writer {
   std::size_t indent = 0;
   std::size_t threshold = std::string::npos;
   std::function<bool(std::string&)> go_on;
+  attachments* attached = nullptr;
   std::string text;
 
   bool write(const value& content, std::size_t depth = 0) {
@@ -83,7 +86,8 @@ struct json_writer {
         return item;
       });
     }
-    append_scalar(text, content, style);
+    const std::optional<std::string> label = attached != nullptr ? attached->attach(content) : std::nullopt;
+    label ? append_json_string(text, *label) : append_scalar(text, content, style);
     return true;
   }
 
@@ -197,9 +201,11 @@ void stream_json(const value& content, chunk_source& chunks, std::size_t indent,
   write(writer.text);
 }
 
-std::string json_head(const value& content, chunk_source& chunks, std::size_t count) {
-  json_writer writer{
-      .chunks = chunks, .style = spelling::python, .threshold = count * most_bytes_per_code_point};
+std::string json_head(const value& content, chunk_source& chunks, std::size_t count, attachments* attached) {
+  json_writer writer{.chunks = chunks,
+                     .style = spelling::python,
+                     .threshold = count * most_bytes_per_code_point,
+                     .attached = attached};
   writer.go_on = [](std::string& /*text*/) { return false; };
   writer.write(content);
   return std::string{first_code_points(writer.text, count)};

@@ -31,6 +31,8 @@ value::value(std::string_view text) : value(std::string{text}) {}
 value::value(const char* text) : value(std::string{text}) {}
 value::value(verbatim_text text) : data_{std::make_shared<const verbatim_text>(std::move(text))} {}
 value::value(big_integer number) : data_{std::make_shared<const big_integer>(std::move(number))} {}
+value::value(picture shown) : data_{std::make_shared<const picture>(std::move(shown))} {}
+value::value(unreadable missing) : data_{std::make_shared<const unreadable>(std::move(missing))} {}
 value::value(value_map entries) : data_{std::make_shared<const value_map>(std::move(entries))} {}
 // Lists are not made const, because `unshared` hands them out for change.
 value::value(value_list items) : data_{std::make_shared<value_list>(std::move(items))} {}
@@ -89,13 +91,13 @@ bool value::truthy() const {
     return *flag;
   }
   return number_or(0) != 0 || if_big_integer() != nullptr || !text().empty() || !entries().empty() ||
-         list_size(*this) != 0;
+         list_size(*this) != 0 || if_picture() != nullptr;
 }
 
 std::string_view value::kind_name() const {
-  static constexpr std::array<std::string_view, 10> names{"null",       "a boolean", "an integer", "a number",
-                                                          "an integer", "text",      "a list",     "a map",
-                                                          "a list",     "text"};
+  static constexpr std::array<std::string_view, 12> names{
+      "null",   "a boolean", "an integer", "a number", "an integer", "text",
+      "a list", "a map",     "a list",     "text",     "a picture",  "an unreadable file"};
   return names.at(data_.index());
 }
 
@@ -114,6 +116,12 @@ bool operator==(const value& a, const value& b) {
   }
   if (const big_integer* number = a.if_big_integer()) {
     return number->digits == b.if_big_integer()->digits;
+  }
+  if (const picture* shown = a.if_picture()) {
+    return shown->hash == b.if_picture()->hash && shown->name == b.if_picture()->name;
+  }
+  if (const unreadable* missing = a.if_unreadable()) {
+    return missing->cause == b.if_unreadable()->cause;
   }
   return (a.if_list() != nullptr && a.items() == b.items()) ||
          (a.if_map() != nullptr && same_entries(a.entries(), b.entries()));

@@ -29,6 +29,20 @@ struct verbatim_text {
   std::string text;
 };
 
+/// A picture among a run's inputs. No JSON reads as one, so no row or reply can pose as one.
+struct picture {
+  std::string hash;  ///< Of its bytes, in the run's store.
+  std::string name;  ///< The file's path. It is not sent with the picture: it may give the answer away.
+  std::string media_type;
+  std::int64_t width = 0;
+  std::int64_t height = 0;
+};
+
+/// Stands where a file's content would, if it could be read. Whatever would use it fails.
+struct unreadable {
+  std::string cause;
+};
+
 /// JSON's data, with ordered maps and integers apart from floats. Immutable; a copy shares the
 /// content, so it is cheap and safe to hand to another thread.
 class value {
@@ -44,6 +58,8 @@ public:
   value(const char* text);
   value(verbatim_text text);
   value(big_integer number);
+  value(picture shown);
+  value(unreadable missing);
   value(value_list items);
   value(value_map entries);
   value(chunked_list items);
@@ -58,6 +74,8 @@ public:
   [[nodiscard]] const double* if_float() const { return std::get_if<double>(&data_); }
   [[nodiscard]] const big_integer* if_big_integer() const { return shared<big_integer>(); }
   [[nodiscard]] const verbatim_text* if_verbatim() const { return shared<verbatim_text>(); }
+  [[nodiscard]] const picture* if_picture() const { return shared<picture>(); }
+  [[nodiscard]] const unreadable* if_unreadable() const { return shared<unreadable>(); }
   [[nodiscard]] const std::string* if_string() const {
     return if_verbatim() != nullptr ? &if_verbatim()->text : shared<std::string>();
   }
@@ -98,7 +116,8 @@ private:
   [[nodiscard]] T& unshared();
 
   std::variant<std::monostate, bool, std::int64_t, double, ref<big_integer>, ref<std::string>,
-               ref<value_list>, ref<value_map>, ref<chunked_list>, ref<verbatim_text>>
+               ref<value_list>, ref<value_map>, ref<chunked_list>, ref<verbatim_text>, ref<picture>,
+               ref<unreadable>>
       data_;
 };
 

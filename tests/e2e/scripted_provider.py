@@ -12,7 +12,8 @@ class Call:
     body: dict
 
     def _said(self, role):
-        return "".join(message["content"] for message in self.body["messages"] if message["role"] == role)
+        contents = [message["content"] for message in self.body["messages"] if message["role"] == role]
+        return "".join(each if isinstance(each, str) else each[-1]["text"] for each in contents)
 
     @property
     def system(self):

@@ -4,6 +4,7 @@ import re
 
 import harness
 from browser import ENTER, RIGHT, Browser
+from documents import png
 from served import QUESTION, TOKEN, Model, serve, submission
 
 MARKUP = "<script>window.ran = true</script><img src=x onerror='window.ran = true'>"
@@ -49,6 +50,17 @@ class Dashboard(harness.TestCase):
         self.assertEqual(len(model.calls), 41)
         # The page may ask for the branch between the rewind and the reopening of its fan-out.
         self.assertEqual([each for each in browser.errors() if not re.search(r"branch=map%2F7 .* 404", each)], [])
+
+    def test_shows_the_picture_that_a_call_was_sent(self):
+        self.scripted_provider(lambda call: "grey")
+        self.write("docs/grey.png", png(7, 5))
+        self.write_machine("map.mkl", harness.map_machine(prompt="Describe {{item.image}}"))
+        self.mkfan("run", "map.mkl", "--input", "items=docs", "--run-id", "job")
+        browser = self.visit(serve(self), "runs/job/map/0")
+        browser.find(".exchange p", "grey.png (7 × 5)")
+        width = "document.querySelector('run-picture').shadowRoot.firstChild.naturalWidth"
+        harness.wait_for(lambda: browser.evaluate(width) == 7, "the picture")
+        self.assertEqual(browser.errors(), [])
 
     def test_keeps_a_branch_on_show_while_a_retry_has_rewound_it(self):
         model = Model(self)

@@ -6,7 +6,10 @@ import shlex
 import shutil
 import time
 
+import openpyxl
+
 import harness
+from documents import pdf
 from scripted_provider import error
 
 PAGE = (harness.SOURCE_DIR / "docs/large-lists.md").read_text()
@@ -32,7 +35,7 @@ class WithoutAKey(Examples):
     def test_every_command_succeeds_on_the_simulated_model(self):
         self.write("config/runtime.yaml", "active: sim\nproviders: {sim: {prices: {sim: {input: 1, output: 5}}}}")
         headings = re.findall(r"(?m)^## (.*)", PAGE)
-        self.assertEqual(len(headings), 5)
+        self.assertEqual(len(headings), 8)
         for heading in headings:
             for command in commands_under(heading):
                 self.shell(command)
@@ -49,6 +52,13 @@ class Alone(Examples):
         self.arrivals.append(time.monotonic())
         if "Sum up the incident" in call.user:
             return f"incidents=1 {re.search(r'[a-z0-9]+[.]md', call.user)[0]}" + " filler" * 40
+        if "terms of this lease" in call.user:
+            rent = re.search(r'(?:rent is |"monthly_rent": )([0-9]+)', call.user)
+            return json.dumps({"monthly_rent": rent and int(rent[1])})
+        if "Label this" in call.user:
+            return json.dumps({"team": "billing" if "invoice" in call.user else "other", "spam": "Thank" in call.user})
+        if "Sum up the tickets" in call.user:
+            return f"tickets={call.user.count('subject')}"
         if "Report on" in call.user:
             return f"incidents={sum(map(int, re.findall(r'incidents=([0-9]+)', call.user)))}"
         return next((left.pop(0) for text, left in self.replies.items() if left and text in call.user), LABEL)
@@ -72,6 +82,24 @@ class Alone(Examples):
         self.assertEqual(self.read_table("labels.csv"), [{**row, **json.loads(LABEL), "status": "ok", "error": ""}
                                                          for row in self.read_table("tickets.csv")])
         self.assertIn("\n".join((self.dir / "labels.csv").read_text("utf-8-sig").splitlines()[:2]), PAGE)
+
+    def test_label_a_workbook(self):
+        self.shell(*commands_under("Label a workbook"))
+        rows = list(openpyxl.load_workbook(self.dir / "labels.xlsx").active.values)
+        self.assertEqual(rows[0], ("ID", "Opened", "Subject", "Body", "team", "urgency", "status", "error"))
+        self.assertEqual((len(rows), rows[1][0], str(rows[1][1]), rows[1][4]), (13, 1, "2026-03-02 00:00:00", "billing"))
+
+    def test_turn_long_pdfs_into_a_table(self):
+        pages = [["The tenant shall keep the drains clear, and the windows whole."] * 50] * 20
+        self.write("leases/tower.pdf", pdf(*pages, ["The rent is 7000 euros."]))
+        self.shell(*commands_under("Turn long PDFs into a table"))
+        self.assertEqual([(row["path"], row["monthly_rent"]) for row in self.read_table("leases.csv")],
+                         [("bakery.pdf", "1450"), ("studio.pdf", "980"), ("tower.pdf", "7000")])
+        self.assertLess(max(len(call.user) for call in self.provider.calls), 20_100)
+
+    def test_label_filter_group_and_sum_up(self):
+        done = self.shell(*commands_under("Label, filter, group and sum up")).json
+        self.assertEqual((done["result"], len(self.arrivals)), (["tickets=2", "tickets=9"], 14))
 
     def add_incidents(self, count):
         for number in range(count):

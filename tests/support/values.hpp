@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "runtime/value/json.hpp"
+#include "runtime/value/list_store.hpp"
 
 /// Generated values for property tests: `RC_GTEST_PROP(Suite, Name, (const value& content))`.
 namespace mkfan {
@@ -58,7 +59,7 @@ inline rc::Gen<value> any_value(int depth = 3) {
 }
 
 /// Chunks kept in memory. It counts its loads, for tests of how little is read.
-class memory_chunks : public chunk_source {
+class memory_chunks : public list_store {
 public:
   /// `items` as a chunked list of stored chunks, `per_chunk` in each.
   value store(const value_list& items, std::size_t per_chunk) {
@@ -76,6 +77,9 @@ public:
     ++loads;
     return stored_.at(hash);
   }
+
+  std::unique_ptr<list_builder> new_list() override { throw std::logic_error{"use stored_lists"}; }
+  std::unique_ptr<grouping> new_grouping() override { throw std::logic_error{"use stored_lists"}; }
 
   std::size_t loads = 0;
 

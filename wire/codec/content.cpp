@@ -74,6 +74,11 @@ std::string content_reader::load_bytes(const pb::Payload& payload) {
   return payload.hash().empty() ? payload.content() : find(payload.hash())->bytes;
 }
 
+std::shared_ptr<const std::string> content_reader::share_bytes(const std::string& hash) {
+  const content_ref content = find(hash);
+  return {content, &content->bytes};
+}
+
 struct content_cache::entries {
   using order = std::list<std::pair<std::string, content_ref>>;
 

@@ -21,6 +21,8 @@ public:
   [[nodiscard]] std::shared_ptr<const plan> load_plan(const content_ref& encoded);
   [[nodiscard]] value load_value(const pb::Payload& payload);
   [[nodiscard]] std::string load_bytes(const pb::Payload& payload);
+  /// A blob as it is, with no copy.
+  [[nodiscard]] std::shared_ptr<const std::string> share_bytes(const std::string& hash);
 
 private:
   /// Waits for the blob, or throws `missing_chunk`.

@@ -134,6 +134,31 @@ plan_kind decode_enum(pb::PlanKind stored) {
   }
 }
 
+pb::FoldSubject encode_enum(fold_subject given) {
+  switch (given) {
+    case fold_subject::row_list:
+      return pb::ROW_LIST;
+    case fold_subject::row_text:
+      return pb::ROW_TEXT;
+    case fold_subject::results:
+      break;
+  }
+  return pb::RESULTS;
+}
+
+fold_subject decode_enum(pb::FoldSubject stored) {
+  switch (stored) {
+    case pb::RESULTS:
+      return fold_subject::results;
+    case pb::ROW_LIST:
+      return fold_subject::row_list;
+    case pb::ROW_TEXT:
+      return fold_subject::row_text;
+    default:
+      throw malformed{"a fold's subject is unknown"};
+  }
+}
+
 pb::RunStatus encode_enum(run_status given) {
   switch (given) {
     case run_status::done:

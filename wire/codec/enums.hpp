@@ -23,6 +23,9 @@ namespace mkfan {
 [[nodiscard]] pb::PlanKind encode_enum(plan_kind given);
 [[nodiscard]] plan_kind decode_enum(pb::PlanKind stored);
 
+[[nodiscard]] pb::FoldSubject encode_enum(fold_subject given);
+[[nodiscard]] fold_subject decode_enum(pb::FoldSubject stored);
+
 [[nodiscard]] pb::RunStatus encode_enum(run_status given);
 [[nodiscard]] run_status decode_enum(pb::RunStatus stored);
 

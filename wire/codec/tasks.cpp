@@ -72,6 +72,7 @@ pb::Rules encode_rules(const run_rules& rules) {
   message.set_auto_budget(rules.auto_budget);
   message.set_guards(!rules.guards.compat);
   message.set_value_chars(rules.value_chars);
+  message.set_split_chars(rules.split_chars);
   message.set_on_overflow(encode_enum(rules.on_overflow));
   message.set_halt_on_truncate(rules.halt_on_truncate == true);
   message.set_report_truncate(rules.halt_on_truncate == false);
@@ -94,6 +95,7 @@ run_rules decode_rules(const pb::Rules& message) {
           .auto_budget = message.auto_budget(),
           .guards = decode_guards(message),
           .value_chars = message.value_chars(),
+          .split_chars = message.split_chars(),
           .on_overflow = decode_enum(message.on_overflow()),
           .halt_on_truncate = message.halt_on_truncate() || message.report_truncate()
                                   ? std::optional{message.halt_on_truncate()}
@@ -128,6 +130,7 @@ pb::Plan encode_plan(const plan& shared, blob_set& blobs) {
   message.set_fold_path(shared.fold_path);
   message.set_fold_list(encode_value(shared.fold_list));
   message.set_fold_level(shared.fold_level);
+  message.set_fold_subject(encode_enum(shared.fold_of));
   message.set_folds_partials(shared.folds_partials);
   message.mutable_fold_gates()->Assign(shared.fold_gates.begin(), shared.fold_gates.end());
   message.set_items_are_data(shared.items_are_data);
@@ -152,6 +155,7 @@ plan decode_plan(const pb::Plan& message, content_reader& content) {
               .fold_path = message.fold_path(),
               .fold_list = decode_value(message.fold_list()),
               .fold_level = message.fold_level(),
+              .fold_of = decode_enum(message.fold_subject()),
               .folds_partials = message.folds_partials(),
               .fold_gates = {message.fold_gates().begin(), message.fold_gates().end()}};
   for (const pb::Binding& binding : message.context()) {
@@ -216,6 +220,10 @@ void encode_call(call_result result, pb::Call& message) {
   if (!result.reasoning.empty()) {
     message.set_reasoning(std::move(result.reasoning));
   }
+  if (result.data) {
+    message.set_data(encode_value(*result.data));
+  }
+  message.mutable_notes()->Assign(result.notes.begin(), result.notes.end());
   message.set_finish_reason(std::move(result.finish_reason));
   message.set_truncated(result.truncated);
   message.set_broken_off(result.broken_off);
@@ -231,6 +239,8 @@ void encode_call(call_result result, pb::Call& message) {
 call_result decode_call(const pb::Call& message) {
   return {.status = decode_enum(message.status()),
           .text = message.text(),
+          .data = message.has_data() ? std::optional{decode_value(message.data())} : std::nullopt,
+          .notes = {message.notes().begin(), message.notes().end()},
           .reasoning = message.reasoning(),
           .finish_reason = message.finish_reason(),
           .truncated = message.truncated(),

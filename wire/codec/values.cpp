@@ -51,6 +51,14 @@ void fill(pb::ChunkedList& out, const chunked_list& list) {
   }
 }
 
+void fill(pb::Picture& out, const picture& shown) {
+  out.set_hash(shown.hash);
+  out.set_name(shown.name);
+  out.set_media_type(shown.media_type);
+  out.set_width(shown.width);
+  out.set_height(shown.height);
+}
+
 void fill(pb::Value& out, const value& content) {
   if (const verbatim_text* verbatim = content.if_verbatim()) {
     out.set_verbatim(verbatim->text);
@@ -74,6 +82,10 @@ void fill(pb::Value& out, const value& content) {
     out.set_flag(*flag);
   } else if (const big_integer* big = content.if_big_integer()) {
     out.set_big_integer(big->digits);
+  } else if (const picture* shown = content.if_picture()) {
+    fill(*out.mutable_picture(), *shown);
+  } else if (const unreadable* missing = content.if_unreadable()) {
+    out.set_unreadable(missing->cause);
   }
 }
 
@@ -140,6 +152,12 @@ value take(pb::Value& message, int depth) {
       return verbatim_text{message.verbatim()};
     case pb::Value::kBigInteger:
       return big_integer{message.big_integer()};
+    case pb::Value::kPicture: {
+      const pb::Picture& shown = message.picture();
+      return picture{shown.hash(), shown.name(), shown.media_type(), shown.width(), shown.height()};
+    }
+    case pb::Value::kUnreadable:
+      return unreadable{message.unreadable()};
     case pb::Value::kList:
       return take(*message.mutable_list(), depth);
     case pb::Value::kMap:

@@ -138,6 +138,11 @@ database::database(std::string path) : database{std::move(path), unchecked{}} {
   execute(connection_settings);
 }
 
+database::database(temporary made) : database{"", unchecked{}} {
+  path_ = "a temporary file in $TMPDIR or /var/tmp";
+  execute(fmt::format("PRAGMA journal_mode = OFF; {}; BEGIN", made.schema));
+}
+
 void database::query(const char* sql, std::initializer_list<argument> arguments,
                      const std::function<bool(row)>& visit) {
   const std::lock_guard lock{mutex_};

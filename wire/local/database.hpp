@@ -41,6 +41,11 @@ public:
 
   /// Opens a file that `create` made, and refuses a newer format.
   explicit database(std::string path);
+  /// A private file that has no name, and goes with this object. It is changed through `query`.
+  struct temporary {
+    const char* schema;
+  };
+  explicit database(temporary made);
   ~database() { sync(); }
 
   /// `sql` is a literal, prepared once. `visit` returns whether it wants another row, and must not use this

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/base64.hpp"
 #include "runtime/value/json.hpp"
 #include "workers/providers/dialect.hpp"
 #include "workers/providers/providers.hpp"
@@ -22,6 +23,13 @@ bool offer_no_thinking(value_map& fields, const refused_fields& refused) {
   static const value disabled{value_map{{"type", "disabled"}}};
   static const value between_tools{value_map{{"type", "between_tools"}}};
   return refused.offer(fields, "thinking", disabled) || refused.offer(fields, "thinking", between_tools);
+}
+
+value image_block(const picture_part& part) {
+  return value_map{{"type", "image"},
+                   {"source", value_map{{"type", "base64"},
+                                        {"media_type", part.shown.media_type},
+                                        {"data", to_base64(*part.bytes)}}}};
 }
 
 class anthropic_dialect final : public dialect {
@@ -66,9 +74,10 @@ public:
       body += R"(,"system":)";
       append_json_string(body, call.system);
     }
-    body += R"(,"messages":[{"role":"user","content":)";
-    append_json_string(body, call.user);
-    body += "}]}";
+    body += R"(,"messages":[)";
+    close_request(
+        body, call,
+        call.pictures.empty() ? value_map{} : value_map{{"content", content_parts(call, image_block)}});
     return body;
   }
 

@@ -3,10 +3,23 @@
 #include <algorithm>
 
 #include "runtime/schedule/cost.hpp"
+#include "runtime/value/attachments.hpp"
 #include "runtime/value/json.hpp"
 #include "workers/providers/signs.hpp"
 
 namespace mkfan {
+namespace {
+
+void append_fields(std::string& body, const value_map& fields) {
+  for (const auto& [name, content] : fields) {
+    body += ',';
+    append_json_string(body, name);
+    body += ':';
+    body += to_json(content);
+  }
+}
+
+}  // namespace
 
 std::string join_url(std::string_view base_url, std::string_view path) {
   const std::size_t query = std::min(base_url.find('?'), base_url.size());
@@ -22,16 +35,34 @@ std::string open_request(const std::string& model, const value_map& fields, cons
   body.reserve(envelope_bytes + text_bytes + text_bytes / 16);
   body += R"({"model":)";
   append_json_string(body, model);
-  for (const auto& [name, content] : fields) {
-    body += ',';
-    append_json_string(body, name);
-    body += ':';
-    body += to_json(content);
-  }
+  append_fields(body, fields);
   return body;
 }
 
-std::string chat_request(const std::string& model, const value_map& fields, const model_call& call) {
+value content_parts(const model_call& call, value (*part_for)(const picture_part&)) {
+  value_list parts;
+  for (std::size_t index = 0; index < call.pictures.size(); ++index) {
+    if (call.pictures.size() > 1) {
+      parts.emplace_back(value_map{{"type", "text"}, {"text", attachments::label(index)}});
+    }
+    parts.push_back(part_for(call.pictures[index]));
+  }
+  parts.emplace_back(value_map{{"type", "text"}, {"text", call.user}});
+  return parts;
+}
+
+void close_request(std::string& body, const model_call& call, const value_map& with_pictures) {
+  body += R"({"role":"user")";
+  if (with_pictures.empty()) {
+    body += R"(,"content":)";
+    append_json_string(body, call.user);
+  }
+  append_fields(body, with_pictures);
+  body += "}]}";
+}
+
+std::string chat_request(const std::string& model, const value_map& fields, const model_call& call,
+                         const value_map& with_pictures) {
   std::string body = open_request(model, fields, call);
   body += R"(,"messages":[)";
   if (!call.system.empty()) {
@@ -39,9 +70,7 @@ std::string chat_request(const std::string& model, const value_map& fields, cons
     append_json_string(body, call.system);
     body += "},";
   }
-  body += R"({"role":"user","content":)";
-  append_json_string(body, call.user);
-  body += "}]}";
+  close_request(body, call, with_pictures);
   return body;
 }
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/base64.hpp"
 #include "runtime/value/json.hpp"
 #include "workers/providers/dialect.hpp"
 #include "workers/providers/providers.hpp"
@@ -18,10 +19,20 @@ constexpr std::string_view loading_fields[] = {"num_ctx",  "num_batch",  "num_gp
 /// Ollama lowers a window that is larger than the model's own.
 std::int64_t window_for(const model_call& call, std::int64_t cap) {
   constexpr std::size_t chat_template_tokens = 512;
+  constexpr std::size_t picture_tokens = 4096;
   constexpr std::size_t smallest = 8192;
-  const std::size_t most_tokens =
-      call.system.size() + call.user.size() + chat_template_tokens + static_cast<std::size_t>(cap);
+  const std::size_t most_tokens = call.system.size() + call.user.size() +
+                                  call.pictures.size() * picture_tokens + chat_template_tokens +
+                                  static_cast<std::size_t>(cap);
   return static_cast<std::int64_t>(std::bit_ceil(std::max(smallest, most_tokens)));
+}
+
+value_map message_with_pictures(const model_call& call) {
+  value_list images;
+  for (const picture_part& part : call.pictures) {
+    images.emplace_back(to_base64(*part.bytes));
+  }
+  return images.empty() ? value_map{} : value_map{{"content", call.user}, {"images", std::move(images)}};
 }
 
 value as_format(const value& response_format) {
@@ -91,7 +102,7 @@ public:
       (is_option ? options : request).set(is_cap_field(name) ? "num_predict" : name, content);
     }
     request.set("options", std::move(options));
-    return chat_request(model_for(provider(), call), request, call);
+    return chat_request(model_for(provider(), call), request, call, message_with_pictures(call));
   }
 
   [[nodiscard]] std::optional<call_result> read_answer(const value& reply) const override {

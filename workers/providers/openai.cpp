@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "base/base64.hpp"
 #include "workers/providers/dialect.hpp"
 #include "workers/providers/providers.hpp"
 
@@ -26,6 +27,11 @@ std::string reasoning_of(const value& message) {
     reasoning += text_of(part["thinking"]);
   }
   return reasoning;
+}
+
+value image_part(const picture_part& part) {
+  const std::string url = "data:" + part.shown.media_type + ";base64," + to_base64(*part.bytes);
+  return value_map{{"type", "image_url"}, {"image_url", value_map{{"url", url}}}};
 }
 
 void keep_latest(value_map& kept, const value& event, std::initializer_list<const char*> names) {
@@ -65,7 +71,9 @@ public:
   }
 
   [[nodiscard]] std::string body(const model_call& call, const value_map& fields) const override {
-    return chat_request(model_for(provider(), call), fields, call);
+    return chat_request(
+        model_for(provider(), call), fields, call,
+        call.pictures.empty() ? value_map{} : value_map{{"content", content_parts(call, image_part)}});
   }
 
   [[nodiscard]] std::optional<call_result> read_answer(const value& reply) const override {

@@ -5,14 +5,14 @@
 #include <string>
 
 #include "runtime/interpreter/calls.hpp"
-#include "runtime/value/list.hpp"
+#include "runtime/value/list_store.hpp"
 
 namespace mkfan {
 
 /// One try at a tool or a hook.
 struct tool_attempt {
   const value& input;  ///< A tool's input, or a hook's `{context, output}`.
-  chunk_source& chunks;
+  list_store& chunks;
   std::string idempotency_key;  ///< Safe in a header or a variable. Empty for a hook.
   std::stop_token abandoned;    ///< Once set, nobody waits for the result.
 };

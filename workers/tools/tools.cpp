@@ -9,6 +9,8 @@
 #include "base/os/thread_pool.hpp"
 #include "base/text.hpp"
 #include "runtime/host/builtin_hooks.hpp"
+#include "runtime/host/list_tools.hpp"
+#include "runtime/value/format.hpp"
 #include "workers/http/redaction.hpp"
 #include "workers/tools/bound/transports.hpp"
 #include "workers/tools/builtin/calc.hpp"
@@ -54,6 +56,17 @@ call_result perform(const tool_function& function, const tool_attempt& attempt, 
   }
 }
 
+call_result call_list_tool(std::string_view name, const tool_attempt& attempt) {
+  constexpr std::size_t shown_chars = 2000;
+  auto made = run_list_tool(name, attempt.input, attempt.chunks);
+  if (!made) {
+    return failed_call(one_line_cause(fmt::format("{}: {}", name, made.error())));
+  }
+  return {.text = format_value(made->list, attempt.chunks, shown_chars).text,
+          .data = made->list,
+          .notes = std::move(made->notes)};
+}
+
 class process_tools final : public tool_host {
 public:
   explicit process_tools(const tool_settings& settings) : quick_{add_pool(quick_width)} {
@@ -66,6 +79,7 @@ public:
                 add_pool(search_width), make_search(settings.search));
     add_builtin("search_kb", {.backend = "unbound"}, quick_, unbound_search_kb);
     add_builtin("send_reply", {.idempotent = true, .backend = "unbound"}, quick_, unbound_send_reply);
+    add_list_tools();
     for (const auto& [name, setup] : settings.missing_setup) {
       tools_.at(name).traits.setup = setup;
     }
@@ -83,7 +97,7 @@ public:
     }
   }
 
-  void start(const tool_call& call, std::shared_ptr<chunk_source> chunks, call_handler done) override {
+  void start(const tool_call& call, std::shared_ptr<list_store> chunks, call_handler done) override {
     if (const auto known = tools_.find(call.name); known != tools_.end()) {
       // A key may hold a state's name, which is any text. Its hash is safe wherever it is put.
       std::string key = call.idempotency_key.empty() ? "" : content_hash(call.idempotency_key);
@@ -93,7 +107,7 @@ public:
     }
   }
 
-  void start(const hook_call& call, std::shared_ptr<chunk_source> chunks, call_handler done) override {
+  void start(const hook_call& call, std::shared_ptr<list_store> chunks, call_handler done) override {
     const value input = value_map{{"context", call.context}, {"output", call.output}};
     if (const auto bound = hooks_.find(call.name); bound != hooks_.end()) {
       enqueue(bound->second, input, {}, std::move(chunks), done);
@@ -130,13 +144,12 @@ private:
     return {.read_only = true, .idempotent = true, .backend = "built in"};
   }
 
-  static void enqueue(const entry& known, value input, std::string key, std::shared_ptr<chunk_source> chunks,
+  static void enqueue(const entry& known, value input, std::string key, std::shared_ptr<list_store> chunks,
                       const call_handler& done) {
     const bool is_queued = known.pool->post(
         [function = known.function, repeatable = known.traits.idempotent, input = std::move(input),
          key = std::move(key), chunks = std::move(chunks), done](const std::stop_token& abandoned) {
-          call_result result =
-              perform(*function, {input, chunks ? *chunks : no_chunks(), key, abandoned}, repeatable);
+          call_result result = perform(*function, {input, *chunks, key, abandoned}, repeatable);
           if (!abandoned.stop_requested()) {
             done(std::move(result));
           }
@@ -154,6 +167,14 @@ private:
     traits.read_only = is_read_only_tool(name);
     traits.idempotent |= traits.read_only;
     tools_[name] = {std::move(traits), std::make_shared<tool_function>(std::move(function)), pool};
+  }
+
+  void add_list_tools() {
+    thread_pool* pool = add_pool(quick_width);  // A million rows must not hold up the hooks.
+    for (const std::string_view name : list_tool_names) {
+      add_builtin(std::string{name}, {.gives_value = true, .is_list_tool = true, .backend = "built in"}, pool,
+                  [name](const tool_attempt& attempt) { return call_list_tool(name, attempt); });
+    }
   }
 
   void add_file_tools(const file_settings& settings) {

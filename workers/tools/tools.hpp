@@ -23,10 +23,12 @@ struct tool_grants {
 
 /// What is known of a tool or a hook without running it.
 struct tool_traits {
-  bool read_only = false;   ///< Always true of a hook.
-  bool idempotent = false;  ///< Safe to run again after an unknown outcome. True of whatever is read-only.
-  std::string backend;      ///< For people: "built in", "command ./geocode", "unbound".
-  std::string problem;      ///< Why its calls will fail, such as a missing program. Empty when none is seen.
+  bool read_only = false;     ///< Always true of a hook.
+  bool idempotent = false;    ///< Safe to run again after an unknown outcome. True of whatever is read-only.
+  bool gives_value = false;   ///< And not text.
+  bool is_list_tool = false;  ///< And not a binding that has the name of one.
+  std::string backend;        ///< For people: "built in", "command ./geocode", "unbound".
+  std::string problem;  ///< Why its calls will fail, such as a missing program. Empty when none is seen.
   /// For a built-in that can only answer with an error, unless the config asks for that: how to make it work.
   advice setup;
 };

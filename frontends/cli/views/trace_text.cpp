@@ -208,6 +208,12 @@ std::string call_text(const std::string& title, const value& call, palette paint
   for (const char* key : {"system", "user", "input", "reasoning"}) {
     text += field(key, call[key], paint);
   }
+  for (const value& shown : call["pictures"].items()) {
+    text += field("picture",
+                  fmt::format("{} ({} × {})", shown["path"].text(), as_count(shown["width"]),
+                              as_count(shown["height"])),
+                  paint);
+  }
   for (const value& cut : call["cuts"].items()) {
     text += field("cut", cut, paint, style::yellow);
   }
@@ -228,8 +234,10 @@ std::string steps_text(const value& branch, std::size_t width, palette paint) {
 
 std::string branch_text(const value& branch, std::size_t width, palette paint) {
   std::string text = heading(branch, paint) + field("item", branch["item"], paint);
-  if (const value& rows = branch["rows"]; rows.truthy()) {
-    text += field("rows", fmt::format("{} to {}", as_count(rows["from"]), as_count(rows["to"])), paint);
+  for (const char* unit : {"rows", "bytes"}) {
+    if (const value& range = branch[unit]; range.truthy()) {
+      text += field(unit, fmt::format("{} to {}", as_count(range["from"]), as_count(range["to"])), paint);
+    }
   }
   text += field("output", branch["output"], paint) + ending_text(branch, paint);
   if (const std::string tree = tree_text(branch, width, paint); !tree.empty()) {

@@ -37,26 +37,33 @@ const keepDigits = (_key, value, context) =>
 /**
  * @param {string} path
  * @param {RequestInit} options
- * @returns {Promise<string>}
+ * @returns {Promise<Response>}
  */
 async function send(path, options) {
   const headers = new Headers(options.headers);
   if (hasToken()) headers.set("Authorization", `Bearer ${sessionStorage.getItem(tokenKey)}`);
   const reply = await fetch(`api/${path}`, { ...options, headers });
-  if (reply.ok) return reply.text();
+  if (reply.ok) return reply;
   const isOurs = reply.headers.get("Content-Type")?.startsWith("application/json");
   throw new Refusal(reply.status, isOurs ? (await reply.json()).diagnostics[0] : { message: `HTTP ${reply.status}` });
 }
 
 /** @type {<T>(path: string) => Promise<T>} */
-export const get = async (path) => JSON.parse(await send(path, {}));
+export const get = async (path) => (await send(path, {})).json();
 
 /** @type {<T>(run: string, part?: string, query?: Record<string, string>) => Promise<T>} */
 export const getOfRun = async (run, part, query) => {
   const route = `runs/${encodeURIComponent(run)}${part ? `/${part}` : ""}`;
   const path = query ? `${route}?${new URLSearchParams(query)}` : route;
-  return JSON.parse(await send(path, {}), part === "trace" ? keepDigits : undefined);
+  return JSON.parse(await (await send(path, {})).text(), part === "trace" ? keepDigits : undefined);
 };
+
+/**
+ * An `img` cannot send the token itself.
+ * @type {(run: string, hash: string) => Promise<Blob>}
+ */
+export const getPicture = async (run, hash) =>
+  (await send(`runs/${encodeURIComponent(run)}/picture?${new URLSearchParams({ hash })}`, {})).blob();
 
 /**
  * @param {string} run

@@ -44,8 +44,9 @@ function head(run, task) {
 }
 
 /** @param {Branch} task */
-const endsOf = ({ rows, item, kind, status, output }) => [
+const endsOf = ({ rows, bytes, item, kind, status, output }) => [
   rows && card("Rows covered", null, html("p", {}, `${count(rows.from)} to ${count(rows.to)}`)),
+  bytes && card("Bytes covered", null, html("p", {}, `${count(bytes.from)} to ${count(bytes.to)}`)),
   kind === "branch" && item !== null && card("Item", null, textBlock(item)),
   ["ok", "done"].includes(status) && card("Output", null, textBlock(output)),
 ];

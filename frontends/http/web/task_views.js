@@ -3,16 +3,18 @@
 import { html } from "./dom.js";
 import { count, counted, duration, joined, preview, timeOfDay } from "./format.js";
 import { badge, branchLink, card, progress, progressText, table, textBlock } from "./parts.js";
+import { pictureView } from "./picture.js";
 
 const mostSteps = 200;
 
 /** @type {(label: string, ...content: Child[]) => HTMLElement} */
 const field = (label, ...content) => html("div", {}, html("dt", {}, label), html("dd", {}, content));
 
-/** @param {Request} request */
-const requestFields = ({ system, user, input }) => [
+/** @type {(run: string, request: Request) => Child[]} */
+const requestFields = (run, { system, user, pictures = [], input }) => [
   system && field("System", html("details", {}, html("summary", {}, preview(system)), textBlock(system))),
   user !== undefined && field("User", textBlock(user)),
+  pictures.map((picture) => field("Picture", pictureView(run, picture))),
   input !== undefined && field("Input", textBlock(input)),
 ];
 
@@ -20,10 +22,11 @@ const requestFields = ({ system, user, input }) => [
 const titleOf = ({ kind, name, state }) => `${kind}${name ? ` ${name}` : ""} in ${state}`;
 
 /**
+ * @param {string} run
  * @param {Call} call
  * @param {number} index
  */
-function callCard(call, index) {
+function callCard(run, call, index) {
   const attempts = call.attempts.map(({ status, ms }) =>
     badge(
       status === 200 ? "ok" : status === 0 ? "pending" : "failed",
@@ -44,7 +47,7 @@ function callCard(call, index) {
     html(
       "dl",
       { class: "exchange" },
-      requestFields(call),
+      requestFields(run, call),
       call.reasoning && field("Reasoning", textBlock(call.reasoning)),
       call.reply !== null && field("Reply", textBlock(call.reply, "reply")),
       call.error !== null && field(call.status === "refused" ? "Refused" : "Error", textBlock(call.error, "error")),
@@ -55,13 +58,13 @@ function callCard(call, index) {
 }
 
 /** @param {Branch} task */
-export const callCards = ({ calls, next }) => [
-  calls.map(callCard),
+export const callCards = ({ run, calls, next }) => [
+  calls.map((call, index) => callCard(run, call, index)),
   next &&
     card(
       ["Next call", html("span", { class: "muted" }, titleOf(next))],
       "no answer yet",
-      html("dl", { class: "exchange" }, requestFields(next)),
+      html("dl", { class: "exchange" }, requestFields(run, next)),
     ),
 ];
 

@@ -52,12 +52,21 @@ export interface Failure {
   branches: string[];
 }
 
+export interface Picture {
+  path: string;
+  type: string;
+  width: number;
+  height: number;
+  hash: string;
+}
+
 export interface Request {
   kind: "produce" | "judge" | "tool" | "hook";
   state: string;
   model?: string | null;
   system?: string;
   user?: string;
+  pictures?: Picture[];
   name?: string;
   input?: unknown;
 }
@@ -106,6 +115,7 @@ export interface Branch {
   index: number;
   item: unknown;
   rows?: { from: number; to: number };
+  bytes?: { from: number; to: number };
   status: string;
   output: unknown;
   error: string | null;

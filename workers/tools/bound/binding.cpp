@@ -39,7 +39,9 @@ shape shape_of(binding_kind kind, bool is_hook) {
   fields.insert(fields.end(),
                 {{"timeout_seconds"}, {"max_output_bytes", count, 1}, {"concurrency", count, 1}});
   if (!is_hook) {
-    fields.insert(fields.end(), {{"effect", choice, 0, "read|effect|write"}, {"idempotent", flag}});
+    fields.insert(fields.end(), {{"effect", choice, 0, "read|effect|write"},
+                                 {"idempotent", flag},
+                                 {"returns", choice, 0, "text|json"}});
   }
   return expected;
 }
@@ -58,6 +60,7 @@ public:
     read_limits();
     bound_.traits.read_only = is_hook || block_["effect"].text() == "read";
     bound_.traits.idempotent = bound_.traits.read_only || block_["idempotent"].truthy();
+    bound_.traits.gives_value = block_["returns"].text() == "json";
     if (bound_.kind == binding_kind::http) {
       read_endpoint();
     } else {

@@ -27,6 +27,15 @@ call_result as_verdict(const std::string& answer) {
              : failed_call(fmt::format("answered '{}', not true or false", first_code_points(answer, 60)));
 }
 
+call_result as_value(const binding& bound, std::string output) {
+  const auto parsed = parse_input_json(output);
+  if (!parsed) {
+    return failed_call(with_doubt(bound, fmt::format("its output is not JSON at byte {}: {}",
+                                                     parsed.error().offset, parsed.error().message)));
+  }
+  return {.text = std::move(output), .data = *parsed};
+}
+
 call_result finish(const binding& bound, call_result result) {
   hide_secrets(bound, result.text);
   if (const auto bad = find_invalid_utf8(result.text); bad && result.status == call_status::ok) {
@@ -35,6 +44,9 @@ call_result finish(const binding& bound, call_result result) {
   result.text = to_valid_utf8(result.text);
   if (bound.is_hook && result.status == call_status::ok) {
     result = as_verdict(result.text);
+  }
+  if (bound.traits.gives_value && result.status == call_status::ok) {
+    result = as_value(bound, std::move(result.text));
   }
   if (result.status != call_status::ok) {
     result.text =
