@@ -49,9 +49,7 @@ std::pair<call_result, demand> stand_in_model::answer_call(const call_request& c
 call_result stand_in_model::answer_tool(const tool_call& call, const machine& owner,
                                         const machine_state& state, const machine_run* inside) {
   if (asked_.list_tools.contains(call.name) && !has_stood_in_ && asked_.lists) {
-    const auto made = run_list_tool(call.name, call.input, *asked_.lists);
-    return made ? call_result{.data = made->list}
-                : call_result{.status = call_status::failed, .text = made.error()};
+    return call_list_tool(call.name, call.input, *asked_.lists);
   }
   has_stood_in_ = true;
   if (asked_.list_tools.contains(call.name)) {

@@ -288,7 +288,7 @@ value_map branch_document(run_reader& reader, const std::string& name) {
 }
 
 stored_picture picture_of(run_reader& reader, const std::string& hash) {
-  const input_error unknown{{.code = "unknown-picture", .message = "the run has no such picture"}};
+  const diagnostic unknown{.code = "unknown-picture", .message = "the run has no such picture"};
   if (hash.size() != content_hash({}).size() ||
       hash.find_first_not_of("0123456789abcdef") != std::string::npos) {
     throw input_error{unknown};

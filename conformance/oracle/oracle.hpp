@@ -21,6 +21,7 @@ public:
   [[nodiscard]] call_result answer(const tool_call& call);
   /// A scripted hook hides a built-in one of the same name.
   [[nodiscard]] call_result answer(const hook_call& call);
+  [[nodiscard]] bool scripts_tool(const std::string& name) const { return !script_["tools"][name].is_null(); }
 
 private:
   /// Counts the call, and gives it the fault that the script has for its number, or else `scripted()`.

@@ -5,6 +5,7 @@
 #include "conformance/oracle/consultation.pb.h"
 #include "conformance/oracle/oracle.hpp"
 #include "conformance/oracle/questioner.hpp"
+#include "runtime/host/list_tools.hpp"
 #include "wire/codec/tasks.hpp"
 #include "wire/ports/names.hpp"
 
@@ -15,6 +16,9 @@ namespace {
 constexpr std::chrono::seconds scripted_tool_deadline{30};
 
 call_result consult(scripted_oracle& oracle, const value& question) {
+  if (question["built_in"].truthy() && !oracle.scripts_tool(question["tool"].text())) {
+    return decode_call(parse<pb::Call>(question["built_in"].text()));
+  }
   if (question.entries().contains("tool")) {
     return oracle.answer(tool_call{question["tool"].text(), question["input"]});
   }
@@ -26,6 +30,18 @@ call_result consult(scripted_oracle& oracle, const value& question) {
                  .user = question["user"].text(),
                  .reason = question["reason"].truthy(),
                  .conditions = static_cast<std::size_t>(question["conditions"].integer_or(0))});
+}
+
+/// A list tool is a part of the machine's logic, so it is run unless the script answers for it.
+std::string built_in_result(const tool_call& call, list_store& lists) try {
+  if (!is_list_tool(call.name)) {
+    return {};
+  }
+  pb::Call result;
+  encode_call(call_list_tool(call.name, call.input, lists), result);
+  return result.SerializeAsString();
+} catch (const store_error&) {
+  return {};
 }
 
 class consulting_backend final : public model_backend, public tool_backend {
@@ -42,7 +58,8 @@ public:
   }
 
   void start(const tool_call& call, std::shared_ptr<list_store> chunks, call_handler done) override {
-    ask(value_map{{"tool", call.name}, {"input", call.input}}, *chunks, std::move(done));
+    ask(value_map{{"tool", call.name}, {"input", call.input}, {"built_in", built_in_result(call, *chunks)}},
+        *chunks, std::move(done));
   }
 
   void start(const hook_call& call, std::shared_ptr<list_store> chunks, call_handler done) override {

@@ -6,6 +6,9 @@ scenarios:
         - {subject: Cheap watches, body: Buy now.}
     llm:
       produce:
-        "Subject: ": '{"team": "billing", "spam": false}'
+        "Subject: Charged twice": '{"team": "billing", "spam": false}'
+        "Subject: Cheap watches": '{"team": "other", "spam": true}'
+        Sum up the tickets: Billing has one double charge.
     expect:
       status: done
+      result: [Billing has one double charge.]

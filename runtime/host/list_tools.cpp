@@ -155,12 +155,14 @@ public:
     });
   }
 
-  [[nodiscard]] list_product finish() && {
+  [[nodiscard]] call_result finish() && {
     by_.conclude(notes_);
     if (left_out_ > 0) {
       notes_.push_back("left out " + counted(left_out_, "failed row"));
     }
-    return {finished(*out_), std::move(notes_)};
+    constexpr std::size_t shown_chars = 2000;
+    const value list = finished(*out_);
+    return {.text = format_value(list, lists_, shown_chars).text, .data = list, .notes = std::move(notes_)};
   }
 
 private:
@@ -253,16 +255,17 @@ std::optional<std::string> list_input_fault(std::string_view name, const std::ve
   return std::nullopt;
 }
 
-tl::expected<list_product, std::string> run_list_tool(std::string_view name, const value& input,
-                                                      list_store& lists) try {
+call_result call_list_tool(std::string_view name, const value& input, list_store& lists) try {
   if (std::optional<std::string> fault = list_input_fault(name, input.entries().keys())) {
-    return tl::unexpected{*std::move(fault)};
+    throw refusal{*std::move(fault)};
   }
   list_work work{input, lists};
   (work.*tool_named(name).run)();
   return std::move(work).finish();
-} catch (refusal& refused) {
-  return tl::unexpected{std::move(refused.cause)};
+} catch (const refusal& refused) {
+  constexpr std::size_t most_chars = 400;
+  return {.status = call_status::failed,
+          .text = fmt::format("{}: {}", name, first_code_points(refused.cause, most_chars))};
 }
 
 }  // namespace mkfan

@@ -10,7 +10,6 @@
 #include "base/text.hpp"
 #include "runtime/host/builtin_hooks.hpp"
 #include "runtime/host/list_tools.hpp"
-#include "runtime/value/format.hpp"
 #include "workers/http/redaction.hpp"
 #include "workers/tools/bound/transports.hpp"
 #include "workers/tools/builtin/calc.hpp"
@@ -54,17 +53,6 @@ call_result perform(const tool_function& function, const tool_attempt& attempt, 
   } catch (const std::exception& error) {
     return {.status = status, .text = one_line_cause(error.what())};
   }
-}
-
-call_result call_list_tool(std::string_view name, const tool_attempt& attempt) {
-  constexpr std::size_t shown_chars = 2000;
-  auto made = run_list_tool(name, attempt.input, attempt.chunks);
-  if (!made) {
-    return failed_call(one_line_cause(fmt::format("{}: {}", name, made.error())));
-  }
-  return {.text = format_value(made->list, attempt.chunks, shown_chars).text,
-          .data = made->list,
-          .notes = std::move(made->notes)};
 }
 
 class process_tools final : public tool_host {
@@ -173,7 +161,9 @@ private:
     thread_pool* pool = add_pool(quick_width);  // A million rows must not hold up the hooks.
     for (const std::string_view name : list_tool_names) {
       add_builtin(std::string{name}, {.gives_value = true, .is_list_tool = true, .backend = "built in"}, pool,
-                  [name](const tool_attempt& attempt) { return call_list_tool(name, attempt); });
+                  [name](const tool_attempt& attempt) {
+                    return call_list_tool(name, attempt.input, attempt.chunks);
+                  });
     }
   }
 
