@@ -37,7 +37,7 @@ add_test(NAME simulation COMMAND simulation --seeds 1000)
 mkfan_tests(base mkfan_files mkfan_os)
 
 mkfan_tests(runtime/check mkfan_cases mkfan_check mkfan_files)
-mkfan_tests(runtime/interpreter mkfan_cases mkfan_files mkfan_oracle mkfan_project)
+mkfan_tests(runtime/interpreter mkfan_cases mkfan_files mkfan_lists mkfan_local mkfan_oracle mkfan_project)
 mkfan_tests(runtime/schedule mkfan_schedule)
 mkfan_tests(runtime/schema mkfan_files mkfan_tables mkfan_yaml)
 mkfan_tests(runtime/values mkfan_machines mkfan_yaml)

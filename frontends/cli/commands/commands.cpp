@@ -41,6 +41,7 @@ std::vector<command> all_commands() {
   commands.push_back(resume_command());
   commands.push_back(retry_command());
   commands.push_back(result_command());
+  commands.push_back(rows_command());
   commands.push_back(status_command());
   commands.push_back(watch_command());
   commands.push_back(trace_command());

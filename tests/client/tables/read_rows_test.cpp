@@ -146,8 +146,8 @@ TEST_F(ReadRows, AFolderIsSortedAndLeavesHiddenFilesOut) {
   const char* expected = R"([{"path": "a/z.txt", "text": "one"}, {"path": "b.md", "text": "two\n"}])";
   EXPECT_EQ(read_path(folder / "d"), expected);
   EXPECT_EQ(read_path(folder / "d/"), expected);
-  folder.write("d/c.png", "\x89PNG");
-  EXPECT_THAT(read_path(folder / "d"), HasSubstr("d/c.png:1: this line holds bytes"));
+  folder.write("d/c.bin", "\x89PNG");
+  EXPECT_THAT(read_path(folder / "d"), HasSubstr("d/c.bin:1: this line holds bytes"));
 }
 
 TEST_F(ReadRows, AFolderReadsEmptyAndLinkedFilesAndNamesWhatItSkips) {

@@ -113,7 +113,7 @@ std::string findings_of(const std::vector<std::string>& machines, const char* gi
     inputs = parse_yaml(given, "").root.entries();
   }
   std::string all;
-  for (const diagnostic& each : check_data(documents, inputs)) {
+  for (const diagnostic& each : check_data(documents, inputs, {"search"})) {
     all += fmt::format("{} {} {}\n", to_string(each.level), each.code, to_string(each, command_line_wording));
   }
   return all;

@@ -1,25 +1,46 @@
 #include <gmock/gmock.h>
 
 #include "base/files/files.hpp"
+#include "base/files/temporary_folder.hpp"
 #include "client/project/machines.hpp"
 #include "conformance/format/setup.hpp"
 #include "conformance/oracle/oracle.hpp"
 #include "frontends/wording/wording.hpp"
+#include "runtime/host/list_tools.hpp"
 #include "tests/support/sequential_run.hpp"
 #include "tests/support/values.hpp"
+#include "wire/lists/stored_lists.hpp"
+#include "wire/local/local.hpp"
 
 namespace mkfan {
 namespace {
 
+/// A case's lists are short enough to stay resident, so nothing has to be read back from the store.
+class case_lists : public memory_chunks {
+public:
+  std::unique_ptr<list_builder> new_list() override { return real().new_list(); }
+  std::unique_ptr<grouping> new_grouping() override { return real().new_grouping(); }
+
+private:
+  stored_lists& real() { return real_ ? *real_ : real_.emplace(open_local(folder_.path()).blobs, "case"); }
+
+  temporary_folder folder_;
+  std::optional<stored_lists> real_;
+};
+
 /// With `per_chunk`, every group's lists are stored, and the interpreter has to ask for each chunk.
 std::vector<std::string> mismatches_of(const scripted_case& scripted, std::size_t per_chunk) {
   scripted_oracle oracle{scripted.script};
+  case_lists stored;
   const auto answer = [&](const call_request& call) {
+    if (const auto* tool = std::get_if<tool_request>(&call.what);
+        tool != nullptr && is_list_tool(tool->call.name) && !oracle.scripts_tool(tool->call.name)) {
+      return call_list_tool(tool->call.name, tool->call.input, stored);
+    }
     return std::visit(overloaded{[&](const hook_call& hook) { return oracle.answer(hook); },
                                  [&](const auto& other) { return oracle.answer(other.call); }},
                       call.what);
   };
-  memory_chunks stored;
   sequential_run run{program_of(scripted), answer, stored};
   if (per_chunk != 0) {
     run.make_list = [&](const value_list& items) { return stored.store(items, per_chunk); };
