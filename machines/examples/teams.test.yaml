@@ -6,9 +6,9 @@ scenarios:
         - {subject: Cheap watches, body: Buy now.}
     llm:
       produce:
-        "Subject: Charged twice": '{"team": "billing", "spam": false}'
-        "Subject: Cheap watches": '{"team": "other", "spam": true}'
         Sum up the tickets: Billing has one double charge.
+        Two payments: '{"team": "billing", "spam": false}'
+        Buy now: '{"team": "other", "spam": true}'
     expect:
       status: done
       result: [Billing has one double charge.]

@@ -109,8 +109,9 @@ class Pictures(Documents):
 
     def test_they_reach_a_callee_on_a_cluster_and_a_pilot(self):
         self.use("")
-        self.write_machine("look.mkl", {"machine": "look", "entry": "see", "budget": 2, "context": {"what": ""}, "states": {
-            "see": {"prompt": "See {{what}}", "structure": "Text.", "output": "seen", "gates": harness.END}}})
+        see = {"prompt": "See {{what}}", "structure": "Text.", "output": "seen", "gates": harness.END}
+        self.write_machine("look.mkl", {"machine": "look", "entry": "see", "budget": 2, "context": {"what": ""},
+                                        "states": {"see": see}})
         machine = harness.map_machine(call="look", input={"what": "{{item.image}}"})
         for key in "prompt", "structure":
             del machine["states"]["map"][key]
@@ -158,7 +159,8 @@ class Split(Documents):
 
     def test_a_failed_part_fails_its_row_and_retry_buys_no_other(self):
         failing = {"i0000003"}
-        self.use("List {{item.text}}", lambda call: error(400, "no") if failing & set(ids_in(call).split()) else ids_in(call))
+        self.use("List {{item.text}}",
+                 lambda call: error(400, "no") if failing & set(ids_in(call).split()) else ids_in(call))
         self.write("docs/a.txt", "".join(f"{each} {'word ' * 150}\n\n" for each in harness.ids(6)))
         expected = self.mkfan("estimate", "map.mkl", *DOCS, "--split", 1000, "--reply-tokens", 20).json["calls"]
         self.assertEqual(expected, {"low": 7, "high": 7})
@@ -173,5 +175,6 @@ class Split(Documents):
         self.write("docs/a.txt", "i0000000")
         self.write("docs/b.txt", "".join(f"{each} {'word ' * 150}\n\n" for each in harness.ids(4)))
         self.run_map("--run-id", "job", exits=4)
-        self.assertEqual(self.mkfan("retry", "job", "--split", 1000).json["result"], ["i0000000", " ".join(harness.ids(4))])
+        self.assertEqual(self.mkfan("retry", "job", "--split", 1000).json["result"],
+                         ["i0000000", " ".join(harness.ids(4))])
         self.assertEqual(len(self.calls), 7)

@@ -52,7 +52,8 @@ class Joins(harness.TestCase):
 
     def test_rows_selects_by_status_and_spares_the_input(self):
         self.mkfan(*self.job, exits=4)
-        self.assertEqual(self.mkfan("rows", "job", "--output", "out.jsonl", *BOTH, "--status", "failed").json["rows"], 2)
+        self.assertEqual(self.mkfan("rows", "job", "--output", "out.jsonl", *BOTH, "--status", "failed").json["rows"],
+                         2)
         self.assertEqual([row["index"] for row in self.read_rows("out.jsonl")], [1, 2])
         self.assert_says(self.mkfan("rows", "job", "--output", "items.jsonl", exits=2), "would replace this input")
         self.assert_says(self.mkfan("rows", "job", "--output", "out.csv", "--explode", "prats", exits=2), "'parts'")

@@ -60,7 +60,8 @@ class Compressed(Formats):
     def test_an_output_is_compressed(self):
         self.write("in.csv", "text\na\n")
         self.run_on("in.csv", "--output", "out.csv.gz")
-        self.assertEqual(gzip.decompress((self.dir / "out.csv.gz").read_bytes()), b"text,output,status,error\na,fine,ok,\n")
+        self.assertEqual(gzip.decompress((self.dir / "out.csv.gz").read_bytes()),
+                         b"text,output,status,error\na,fine,ok,\n")
 
     def test_a_pipe_has_the_format_that_is_named(self):
         self.assertEqual(self.items_of("-", "--input-format", "tsv", stdin=b'n\ttext\n1\t"a" b\n'),
@@ -90,7 +91,8 @@ class Sqlite(Formats):
 
     def test_rows_keep_their_types_and_order_and_the_name_is_data(self):
         self.assertEqual(self.items_of('in #1.db#a"; drop table b'),
-                         [{"text": "007", "n": 7, "x": 1.5, "raw": "00ff"}, {"text": "é", "n": None, "x": None, "raw": None}])
+                         [{"text": "007", "n": 7, "x": 1.5, "raw": "00ff"},
+                          {"text": "é", "n": None, "x": None, "raw": None}])
         self.assertEqual(self.items_of("in #1.db#B"), [{"text": "z"}, {"text": "a"}])
         self.assertEqual(self.items_of("in #1.db#v"), [{"text": "a"}])
 
@@ -110,7 +112,8 @@ class Parquet(Formats):
     def test_columns_go_back_with_their_types_and_values(self):
         self.duckdb('''copy (select 'é "x"' as text, 1.10::decimal(5, 2) as "it's ""p""", 2::tinyint as small,
             12345678901234567890.123456789::decimal(38, 9) as wide, date '2026-03-04' as day, 0.1::float as single,
-            timestamp '2026-03-04 05:06:07.891' as seen, timestamptz '2026-03-04 05:06:07+02' as zoned, [1, null] as many,
+            timestamp '2026-03-04 05:06:07.891' as seen, timestamptz '2026-03-04 05:06:07+02' as zoned,
+            [1, null] as many,
             {a: 'b'} as nested, map {'k': 1} as pairs, '\\xFF\\x00'::blob as raw, 18446744073709551615::ubigint as big,
             null::int as absent) to 'in.parquet' ''')
         (self.dir / "in.parquet").rename(self.dir / "o'dd [*].parquet")
@@ -153,7 +156,8 @@ class Workbooks(Formats):
 
     def test_cells_read_as_the_sheet_shows_them_and_go_back_with_their_types(self):
         header = ["Text", "Zip", "Day", "Seen", "Share", "Count", "Paid", "Gap", "Phone"]
-        row = ["Città\nb", 501, datetime.datetime(2026, 3, 4), datetime.datetime(2026, 3, 4, 5, 6), 0.25, 3, True, None, "+44"]
+        row = ["Città\nb", 501, datetime.datetime(2026, 3, 4), datetime.datetime(2026, 3, 4, 5, 6), 0.25, 3, True,
+               None, "+44"]
         self.save(["Export"], [], header, row, B4="00000", E4="0%")
         self.assertEqual(list(self.items_of("in.xlsx")[0].values()),
                          ["Città\nb", "00501", "2026-03-04", "2026-03-04T05:06:00", "25%", 3, True, None, "+44"])

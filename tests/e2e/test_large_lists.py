@@ -87,7 +87,8 @@ class Alone(Examples):
         self.shell(*commands_under("Label a workbook"))
         rows = list(openpyxl.load_workbook(self.dir / "labels.xlsx").active.values)
         self.assertEqual(rows[0], ("ID", "Opened", "Subject", "Body", "team", "urgency", "status", "error"))
-        self.assertEqual((len(rows), rows[1][0], str(rows[1][1]), rows[1][4]), (13, 1, "2026-03-02 00:00:00", "billing"))
+        self.assertEqual((len(rows), rows[1][0], str(rows[1][1]), rows[1][4]),
+                         (13, 1, "2026-03-02 00:00:00", "billing"))
 
     def test_turn_long_pdfs_into_a_table(self):
         pages = [["The tenant shall keep the drains clear, and the windows whole."] * 50] * 20

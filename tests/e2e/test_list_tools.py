@@ -29,7 +29,8 @@ class ListTools(harness.TestCase):
     def run_chain(self, rows, *states, command="run", exits=0):
         self.write("in.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
         self.write_machine("chain.mkl", chain(*states))
-        return self.mkfan(command, "chain.mkl", "--input", "items=in.jsonl", "--budget", "auto", *self.flags, exits=exits)
+        return self.mkfan(command, "chain.mkl", "--input", "items=in.jsonl", "--budget", "auto", *self.flags,
+                          exits=exits)
 
     def result(self, rows, *states):
         return self.run_chain(rows, *states).json["result"]
@@ -56,7 +57,8 @@ class Values(ListTools):
 
     def test_a_number_equals_its_text_and_a_map_has_no_order(self):
         rows = [5, "5", 5.0, " 5\n", "05", True, "true", {"a": 1, "b": 2}, {"b": 2, "a": 1}, [5], "[5]"]
-        self.assertEqual([(each["key"], each["count"]) for each in self.result(rows, tool("count_by", list="{{items}}"))],
+        self.assertEqual([(each["key"], each["count"]) for each in self.result(rows,
+                                                                               tool("count_by", list="{{items}}"))],
                          [(5, 4), (True, 2), ({"a": 1, "b": 2}, 2), ("05", 1), ([5], 1), ("[5]", 1)])
 
     def test_a_slip_is_an_error_and_not_an_empty_list(self):
@@ -108,20 +110,24 @@ class Pipelines(ListTools):
         self.assertEqual(ran["result"], ["rows=750", "rows=749"])
         self.assertIn("state 's2' left out 1 failed row (1 time)", ran["warnings"])
         counting = [call.user for call in self.calls if "Count" in call.user]
-        self.assertTrue(all("<data-" in user and "branch-error" not in user and len(user) < 21_000 for user in counting))
+        self.assertTrue(all("<data-" in user and "branch-error" not in user for user in counting))
+        self.assertLess(max(map(len, counting)), 21_000)
         self.failing.clear()
         self.assertEqual(self.mkfan("retry", ran["run"]).json["result"], ["rows=750", "rows=750"])
 
     def test_zip_keeps_a_failed_rows_place_and_its_lookalike_is_data(self):
-        ran = self.run_chain(harness.ids(3), self.LABEL, self.ZIP, {"over": "{{o1}}", "prompt": "Count {{item.id}}"}, exits=4)
-        self.assertEqual((ran.json["result"], ran.json["failures"]), (["rows=1", "[branch-error: upstream-failed]", "rows=1"], 1))
+        ran = self.run_chain(harness.ids(3), self.LABEL, self.ZIP, {"over": "{{o1}}", "prompt": "Count {{item.id}}"},
+                             exits=4)
+        self.assertEqual((ran.json["result"], ran.json["failures"]),
+                         (["rows=1", "[branch-error: upstream-failed]", "rows=1"], 1))
         lookalike = "[branch-error: i0000000]"
         self.assertEqual(self.result([lookalike], tool("filter", list="{{items}}", equals=lookalike),
                                      {"over": "{{o0}}", "prompt": "Count {{item}}"}), ["rows=1"])
 
     def test_estimate_filters_the_input_itself_and_bounds_what_a_model_decides(self):
         def calls(*states):
-            found = self.run_chain([{"n": index % 4} for index in range(100)], *states, command="estimate").json["calls"]
+            found = self.run_chain([{"n": index % 4} for index in range(100)], *states,
+                                   command="estimate").json["calls"]
             return found["low"], found["high"]
 
         each = {"over": "{{o0}}", "prompt": "Label {{item}}"}
