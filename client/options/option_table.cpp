@@ -19,12 +19,12 @@ constexpr double week_seconds = 7 * 24 * 3600;
 
 /// `spelling` is the name, and then what the help calls its value.
 template <class Field, class Part>
-run_option row(option_group group, std::string_view spelling, Field Part::*field, std::string help) {
+run_option row(option_group group, std::string_view spelling, Field Part::*field, const std::string& help) {
   const std::size_t blank = std::min(spelling.find(' '), spelling.size());
   run_option made{.group = group,
                   .name = std::string{spelling.substr(0, blank)},
                   .value_name = std::string{spelling.substr(std::min(blank + 1, spelling.size()))},
-                  .help = std::move(help),
+                  .help = help,
                   .type = option_fields::type<Field>};
   if constexpr (std::same_as<Field, std::string>) {
     made.default_text = run_options{}.*field;

@@ -49,7 +49,7 @@ std::string first_section(std::string_view code, bool with_literals) {
 
 value rounded(double number) {
   constexpr double largest_whole = 1e15;
-  const double shown = parse_number(fmt::format("{:.15g}", number), -INFINITY, INFINITY).value_or(number);
+  const double shown = parse_number(fmt::format("{:.15g}", number), -HUGE_VAL, HUGE_VAL).value_or(number);
   const bool is_whole = std::trunc(shown) == shown && std::abs(shown) < largest_whole;
   return is_whole ? value{static_cast<std::int64_t>(shown)} : value{shown};
 }
@@ -159,7 +159,7 @@ shown_cell show_number(double number, const cell_format& format, bool counts_fro
 
 std::optional<double> number_behind(std::string_view text, std::string_view type) {
   if (type == percent_type && text.ends_with('%')) {
-    const auto percent = parse_number(text.substr(0, text.size() - 1), -INFINITY, INFINITY);
+    const auto percent = parse_number(text.substr(0, text.size() - 1), -HUGE_VAL, HUGE_VAL);
     return percent ? std::optional{*percent / 100} : std::nullopt;
   }
   if (type == time_type) {

@@ -82,7 +82,7 @@ private:
     if (cell_.type == "b") {
       return {cell_.stored != "0"};
     }
-    const auto number = parse_number(cell_.stored, -INFINITY, INFINITY);
+    const auto number = parse_number(cell_.stored, -HUGE_VAL, HUGE_VAL);
     return number ? book_.show(*number, cell_.style) : shown_cell{cell_.stored};  // An error, or an ISO date.
   }
 

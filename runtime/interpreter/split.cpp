@@ -44,7 +44,7 @@ public:
   void consider(const std::string& path, const value& content) {
     for (const auto& [key, member] : content.entries()) {
       if (key.find('.') == std::string::npos) {
-        consider(path + "." + key, member);
+        consider(std::string{path}.append(".").append(key), member);
       }
     }
     if (list_size(content) == 1) {  // Nothing to cut between.
