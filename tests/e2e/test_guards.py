@@ -202,7 +202,7 @@ class BadInput(jobs.Job):
         for args, phrase in ((("typo.mkl", *items), "item.text"),
                              (("map.mkl", "--input", "items=torn.jsonl"), "torn.jsonl:2"),
                              (("map.mkl", "--input", "itmes=items.jsonl"), "did you mean 'items'"),
-                             (("map.mkl", *items, "--output", "out.xlsx"), ".csv"),
+                             (("map.mkl", *items, "--output", "out.ods"), ".csv"),
                              (("map.mkl", *items, "--output", "out.csv", "--output-state", "mpa"), "'map'"),
                              (("map.mkl", *items, "--max-failures", "101%"), "100%"),
                              (("map.mkl", *items, "--run-id", "../up"), "../up")):
