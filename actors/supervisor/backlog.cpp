@@ -34,10 +34,10 @@ backlog::rank backlog::rank_of(const open_group& group) {
 
 void backlog::add_group(const open_group& group) {
   const pb::Group& header = group.header();
-  cursors_.emplace(header.id(), cursor{&group, chunk_window{header.items()}, chunk_window{header.seeds()}});
+  cursors_.emplace(header.id(), cursor{&group, chunk_window{header.items()}});
   stocked_.insert(rank_of(group));
   if (group.startable() < header.width()) {
-    unseeded_.insert(header.id());
+    unseeded_.emplace(header.id(), header);
   }
 }
 
@@ -60,7 +60,9 @@ void backlog::put_back(task_key task) {
 void backlog::fetched(const std::string& hash, std::string_view bytes) {
   for (auto& [id, each] : cursors_) {
     each.items.fetched(hash, bytes);
-    each.seeds.fetched(hash, bytes);
+  }
+  for (auto& [id, seeds] : unseeded_) {
+    seeds.fetched(hash, bytes);
   }
 }
 
@@ -100,26 +102,26 @@ bool backlog::can_start(const open_group& group, std::uint64_t index) const {
 
 std::vector<std::uint64_t> backlog::apply_seeds() {
   std::vector<std::uint64_t> seeded;
-  for (auto id = unseeded_.begin(); id != unseeded_.end();) {
-    cursor& source = cursors_.at(*id);
-    const open_group& group = *source.group;
+  for (auto next = unseeded_.begin(); next != unseeded_.end();) {
+    auto& [id, seeds] = *next;
+    const open_group& group = *cursors_.at(id).group;
     const std::uint64_t width = group.header().width();
     pb::Seeded batch;
-    batch.set_group(*id);
+    batch.set_group(id);
     for (std::uint64_t index = group.startable(); index < width && group.started().size() < most_started;
          ++index) {
-      const std::string* seed = source.seeds.at(index, recorder_);
-      if (seed == nullptr) {
+      std::optional<pb::Seed> seed = seeds.at(index, recorder_);
+      if (!seed) {
         break;
       }
-      parse_into(*batch.add_seeds(), *seed);
+      *batch.add_seeds() = *std::move(seed);
     }
     if (!batch.seeds().empty()) {
       recorder_.record([&](pb::Record& out) { *out.mutable_seeded() = std::move(batch); });
       stocked_.insert(rank_of(group));
-      seeded.push_back(*id);
+      seeded.push_back(id);
     }
-    id = group.startable() == width ? unseeded_.erase(id) : std::next(id);
+    next = group.startable() == width ? unseeded_.erase(next) : std::next(next);
   }
   return seeded;
 }

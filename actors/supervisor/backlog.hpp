@@ -5,6 +5,7 @@
 #include <set>
 
 #include "actors/supervisor/chunk_window.hpp"
+#include "actors/supervisor/seed_window.hpp"
 
 namespace mkfan::supervising {
 
@@ -39,7 +40,6 @@ private:
   struct cursor {
     const open_group* group = nullptr;
     chunk_window items;
-    chunk_window seeds;
     std::uint64_t next = 0;  ///< The index at which the search for a task goes on.
     std::set<std::uint64_t> returned;
   };
@@ -53,7 +53,7 @@ private:
   std::function<bool(task_key)> is_held_;
   std::map<std::uint64_t, cursor> cursors_;
   std::set<rank> stocked_;  ///< The cursors that may have a task.
-  std::set<std::uint64_t> unseeded_;
+  std::map<std::uint64_t, seed_window> unseeded_;
 };
 
 }  // namespace mkfan::supervising

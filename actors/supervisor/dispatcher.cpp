@@ -41,12 +41,30 @@ void add_assignment(pb::Orders& orders, const backlog::entry& task) {
   }
 }
 
-const pb::Reopening* reopening_of(const pb::Started& parent, const pb::Group& asked) {
-  const auto fits = [&](const pb::Reopening& each) {
-    return each.label() == asked.label() && each.width() == asked.width();
+/// Gives a new group the seeds that a retry has left for it.
+void add_seeds(const pb::Started& parent, pb::Group& opened) {
+  const auto has_lists = [&](const pb::Reopening& each) {
+    return !each.items().empty() && !opened.items().empty();
   };
-  const auto later = std::find_if(parent.later().begin(), parent.later().end(), fits);
-  return fits(parent.next()) ? &parent.next() : later != parent.later().end() ? &*later : nullptr;
+  const auto fits = [&](const pb::Reopening& each) {
+    return each.label() == opened.label() && (each.width() == opened.width() || has_lists(each));
+  };
+  if (fits(parent.next())) {
+    *opened.mutable_seeds() = parent.next().seeds();
+  } else if (const auto later = std::find_if(parent.later().begin(), parent.later().end(), fits);
+             later != parent.later().end()) {
+    *opened.mutable_seeds() = later->seeds();
+    if (has_lists(*later) && digest_of(later->items()) != digest_of(opened.items())) {
+      *opened.mutable_seed_items() = later->items();
+    }
+  }
+}
+
+pb::Group closed_copy(const open_group& group) {
+  pb::Group closed = group.header();
+  closed.clear_seeds();
+  closed.clear_seed_items();
+  return closed;
 }
 
 }  // namespace
@@ -138,8 +156,8 @@ void dispatcher::open(task_key parent, pb::Report& report) {
   *opened.mutable_plan() = asked.plan();
   *opened.mutable_items() = asked.items();
   opened.set_fresh(above.header().fresh() || (past != nullptr && past->fresh()));
-  if (const pb::Reopening* planned = past != nullptr ? reopening_of(*past, asked) : nullptr) {
-    *opened.mutable_seeds() = planned->seeds();
+  if (past != nullptr) {
+    add_seeds(*past, opened);
   }
   for (pb::Blob& blob : *report.mutable_blobs()) {
     recorder_.blobs().emplace(blob.hash(), std::move(*blob.mutable_content()));
@@ -159,8 +177,7 @@ void dispatcher::close_if_complete(const open_group& group) {
   if (group.header().parent_group() == 0) {
     return;
   }
-  pb::Group closed = group.header();
-  closed.clear_seeds();
+  pb::Group closed = closed_copy(group);
   const task_key parent{closed.parent_group(), closed.parent_index()};
   recorder_.record([&](pb::Record& out) {
     set_key(*out.mutable_advanced(), parent);
@@ -181,8 +198,7 @@ bool dispatcher::is_complete() const {
 void dispatcher::end_run() {
   const open_group& root = recorder_.state().groups().begin()->second;
   backlog_.remove_group(root);
-  pb::Group closed = root.header();
-  closed.clear_seeds();
+  pb::Group closed = closed_copy(root);
   recorder_.record([&](pb::Record& out) { *out.mutable_ended()->mutable_root() = std::move(closed); });
 }
 

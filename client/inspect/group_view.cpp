@@ -52,6 +52,9 @@ std::optional<pb::Row> group_view::row(std::uint64_t index) {
   if (const auto found = open_->unsealed().find(index); found != open_->unsealed().end()) {
     return found->second;
   }
+  if (!header().seed_items().empty()) {
+    return std::nullopt;  // Such seeds hold no row, and aligning them reads two lists.
+  }
   const std::optional<pb::Seed> seed = unsown_seed(index);
   return seed && seed->has_kept() ? std::optional{seed->kept()} : std::nullopt;
 }
@@ -113,7 +116,16 @@ std::optional<pb::Seed> group_view::unsown_seed(std::uint64_t index) {
   if (index < open_->startable() || index >= header().width()) {
     return std::nullopt;
   }
-  return parse<pb::Seed>(seeds_.at(header().seeds(), index, *content_));
+  if (!alignment_) {
+    seed_alignment aligned{header()};
+    static_cast<void>(aligned.compare(
+        [&](std::uint64_t each) { return &seed_items_.at(header().seed_items(), each, *content_); },
+        [&](std::uint64_t each) { return &items_.at(header().items(), each, *content_); }));
+    alignment_ = std::move(aligned);
+  }
+  const std::optional<std::uint64_t> source = alignment_->seed_of(index);
+  return source ? std::optional{parse<pb::Seed>(seeds_.at(header().seeds(), *source, *content_))}
+                : std::nullopt;
 }
 
 }  // namespace mkfan

@@ -2,6 +2,7 @@
 
 #include "wire/codec/content.hpp"
 #include "wire/journal/open_group.hpp"
+#include "wire/journal/seed_alignment.hpp"
 
 namespace mkfan {
 
@@ -67,6 +68,8 @@ private:
   column reasonings_;
   chunked_column items_;
   chunked_column seeds_;
+  chunked_column seed_items_;
+  std::optional<seed_alignment> alignment_;
 };
 
 }  // namespace mkfan

@@ -86,6 +86,7 @@ pb::Reopening spare_collector::reopening_of(group_view group) {
   pb::Reopening again;
   again.set_label(header.label());
   again.set_width(header.width());
+  *again.mutable_items() = header.items();
   *again.mutable_seeds() = std::move(seeds).finish();
   writer_.flush();
   return again;

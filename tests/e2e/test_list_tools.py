@@ -102,6 +102,8 @@ class Pipelines(ListTools):
         names = re.findall(r"i\d{7}", call.user)
         if "Label" in call.user:
             return error(400, "no") if names[0] in self.failing else json.dumps({"odd": int(names[0][1:]) % 2})
+        if "Echo" in call.user:
+            return names[0]
         return f"rows={len(names) + sum(map(int, re.findall('rows=([0-9]+)', call.user)))}"
 
     def test_a_failed_row_is_never_data_and_retry_brings_it_in(self):
@@ -114,6 +116,28 @@ class Pipelines(ListTools):
         self.assertLess(max(map(len, counting)), 21_000)
         self.failing.clear()
         self.assertEqual(self.mkfan("retry", ran["run"]).json["result"], ["rows=750", "rows=750"])
+
+    def test_retry_buys_no_row_again_that_has_moved_in_a_filtered_list(self):
+        for where in "alone", "cluster":
+            self.flags = self.cluster(2, lease=60).flags if where == "cluster" else ()
+            self.failing = {"i0000001", "i0002001"}
+            run = self.run_chain(harness.ids(2400), self.LABEL, self.ZIP,
+                                 tool("filter", list="{{o1}}", by="label.odd", equals=1),
+                                 {"over": "{{o2}}", "prompt": "Echo {{item.id}}"}, exits=4).json["run"]
+            self.failing.clear()
+            self.calls.clear()
+            self.assertEqual(self.mkfan("retry", run, *self.flags).json["result"], harness.ids(2400)[1::2])
+            self.assertEqual(len(self.calls), 4)
+            self.assertIn("i0002399", str(self.mkfan("trace", run, "s3/1199", *self.flags).json["calls"]))
+
+    def test_retry_buys_no_group_again_that_has_only_changed_its_place(self):
+        run = self.run_chain(["i0000001", "i0000002", "i0000003"], self.LABEL, self.ZIP,
+                             tool("group_by", list="{{o1}}", by="label.odd"),
+                             {"over": "{{o2}}", "prompt": "Count {{item.items}}"}, exits=4).json["run"]
+        self.failing.clear()
+        self.calls.clear()
+        self.assertEqual(self.mkfan("retry", run).json["result"], ["rows=2", "rows=1"])
+        self.assertEqual(len(self.calls), 2)
 
     def test_zip_keeps_a_failed_rows_place_and_its_lookalike_is_data(self):
         ran = self.run_chain(harness.ids(3), self.LABEL, self.ZIP, {"over": "{{o1}}", "prompt": "Count {{item.id}}"},
