@@ -38,8 +38,9 @@ bool seed_alignment::compare(const item_reader& before, const item_reader& now) 
 
 /// Equal items keep their order, so that the seeds are read nearly in theirs.
 void seed_alignment::match() {
-  std::ranges::sort(left_);
-  std::ranges::sort(arrived_);
+  const auto by_item = [](const place& each) { return std::pair{each.item, each.index}; };
+  std::ranges::sort(left_, {}, by_item);
+  std::ranges::sort(arrived_, {}, by_item);
   std::deque<std::uint64_t> unclaimed;
   for (; !left_.empty(); left_.pop_front()) {
     for (; !arrived_.empty() && arrived_.front().item < left_.front().item; arrived_.pop_front()) {

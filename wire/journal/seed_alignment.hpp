@@ -27,8 +27,6 @@ private:
   struct place {
     std::uint64_t item = 0;  ///< Its checksum. A collision costs a call, since a spare names its request.
     std::uint64_t index = 0;
-
-    friend auto operator<=>(const place&, const place&) = default;
   };
   struct source {
     std::uint64_t index = 0;
