@@ -82,7 +82,7 @@ TEST_F(ToolHost, AHandlerMayDropTheLastReference) {
   configure("");
   std::promise<void> started;
   const auto dropped = std::make_shared<std::promise<std::string>>();
-  tools->start(tool_call{"calc", value_map{{"expr", "1 + 1"}}}, nullptr,
+  tools->start(tool_call{"calc", value_map{{"expr", "1 + 1"}}}, chunks,
                [this, dropped, ready = started.get_future().share()](const call_result& result) {
                  ready.wait();
                  tools.reset();
