@@ -187,6 +187,9 @@ void retry_policy::probed(const attempt& probe) {
   }
   for_held_ = works ? for_held::send_one : for_held::wait;
   trouble_->is_outage = true;
+  if (works && !std::exchange(trouble_->has_answered_probe, true)) {
+    trouble_->probes = 1;  // It is most likely back, so a bad row on trial must not cost a long wait.
+  }
   const duration wait = std::max<duration>(doubling(first_backoff, trouble_->probes, longest_probe_wait, 0),
                                            result.retry_after.value_or(0ms));
   ask_for_probe(std::min(probe.ended + wait, gives_up));

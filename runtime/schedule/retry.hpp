@@ -89,6 +89,7 @@ private:
     bool has_held = false;
     bool is_outage = false;
     bool is_urgent = false;  ///< A call cannot wait any longer, so a failed probe halts the run.
+    bool has_answered_probe = false;
     std::uint32_t probes = 0;
     instant next_probe = never;
   };

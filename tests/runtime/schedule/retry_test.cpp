@@ -151,6 +151,19 @@ TEST_F(Retry, FiftyRowsWithNoneAnsweredAreAnOutageWhateverTheProbeSays) {
   EXPECT_EQ(policy_.next_for_held(), for_held::send_all);
 }
 
+TEST_F(Retry, TrialsAfterALongOutageStartAtShortWaits) {
+  last_action(good);
+  for (int row = 0; row < 50; ++row) {
+    last_action(server_error);
+    EXPECT_EQ(probe(server_error), for_held::wait);
+  }
+  EXPECT_EQ(policy_.next_probe() - now_, 15s);
+  for (const duration wait : {1s, 2s, 4s, 8s, 15s}) {
+    EXPECT_EQ(probe(good), for_held::send_one);
+    EXPECT_EQ(policy_.next_probe() - now_, wait);
+  }
+}
+
 TEST_F(Retry, AWaitBeyondThePatienceIsSettledByAProbe) {
   const call_result tomorrow{.status = call_status::throttled, .retry_after = 24h};
   EXPECT_EQ(last_action(tomorrow), retry_decision::hold);
