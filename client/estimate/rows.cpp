@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+
 #include "runtime/schedule/cost.hpp"
 
 namespace mkfan {

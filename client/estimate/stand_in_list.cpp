@@ -21,10 +21,6 @@ void for_each_run(std::size_t size, std::size_t parts,
   }
 }
 
-value results_of(std::vector<chunk> chunks) {
-  return chunked_list{std::move(chunks), list_role::results};
-}
-
 value zipped(const value_map& lists, chunk_source& chunks) {
   std::size_t size = lists.empty() ? 0 : list_size(lists.begin()->second);
   for (const auto& [name, list] : lists) {

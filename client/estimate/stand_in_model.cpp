@@ -37,12 +37,12 @@ std::pair<call_result, demand> stand_in_model::answer_call(const call_request& c
     return {answer_tool(tool->call, owner, state, inside), {}};
   }
   has_stood_in_ = true;
-  const auto* model = &std::get<model_request>(call.what);
+  const model_call& model = std::get<model_request>(call.what).call;
   const std::size_t items = list_items(owner, inside);
-  const std::size_t bytes = rates_.reply_bytes(model->call);
+  const std::size_t bytes = rates_.reply_bytes(model);
   stand_in reply = stand_in_reply(*asked_.code, owner, state, bytes, items);
   notes.longest_list = std::max(notes.longest_list, reply.is_fanned_out ? items : 0);
-  return {{.text = std::move(reply.text), .reasoning = std::string(model->call.reason ? bytes : 0, 'x')},
+  return {{.text = std::move(reply.text), .reasoning = std::string(model.reason ? bytes : 0, 'x')},
           demand_of(call, owner)};
 }
 
@@ -62,8 +62,9 @@ call_result stand_in_model::answer_tool(const tool_call& call, const machine& ow
   }
   machine_state parsing = state;
   parsing.parse = parse_mode::json;
-  const stand_in reply = stand_in_reply(*asked_.code, owner, parsing, bytes, list_items(owner, inside));
-  notes.longest_list = std::max(notes.longest_list, reply.is_fanned_out ? list_items(owner, inside) : 0);
+  const std::size_t items = list_items(owner, inside);
+  const stand_in reply = stand_in_reply(*asked_.code, owner, parsing, bytes, items);
+  notes.longest_list = std::max(notes.longest_list, reply.is_fanned_out ? items : 0);
   return {.data = parse_json(reply.text).value_or(value{})};
 }
 

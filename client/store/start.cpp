@@ -11,19 +11,6 @@
 
 namespace mkfan {
 
-void content_writer::flush() {
-  for (const auto& [hash, content] : pending_) {
-    store_->put(run_, hash, content);
-  }
-  pending_.clear();
-}
-
-std::string content_writer::store(const pb::Program& code) {
-  std::string hash = make_payload(code.SerializeAsString(), 0, pending_).hash();
-  flush();
-  return hash;
-}
-
 std::string new_run_id() {
   const auto seconds = static_cast<std::time_t>(to_seconds(clock_now()));
   return fmt::format("{:%Y%m%d-%H%M%S}-{:06x}", fmt::gmtime(seconds), secure_random() >> 40);

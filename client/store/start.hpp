@@ -1,26 +1,9 @@
 #pragma once
 
 #include "client/store/run_store.hpp"
+#include "wire/journal/content_writer.hpp"
 
 namespace mkfan {
-
-/// Stores a run's content before the journal names it.
-class content_writer {
-public:
-  content_writer(std::shared_ptr<blob_store> store, std::string run)
-      : store_{std::move(store)}, run_{std::move(run)} {}
-
-  /// Add to these, then `flush`.
-  [[nodiscard]] blob_set& blobs() { return pending_; }
-  void flush();
-  /// Returns the hash that `run_rules` names it by.
-  [[nodiscard]] std::string store(const pb::Program& code);
-
-private:
-  std::shared_ptr<blob_store> store_;
-  std::string run_;
-  blob_set pending_;
-};
 
 /// All that a run's first entry says.
 struct run_setup {

@@ -1,10 +1,10 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
-#include <set>
 #include "runtime/machine/machine.hpp"
 #include "runtime/yaml/yaml.hpp"
 

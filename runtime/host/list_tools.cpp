@@ -18,10 +18,6 @@ struct refusal {
   std::string cause;
 };
 
-value finished(list_builder& builder) {
-  return chunked_list{builder.finish(), list_role::results};
-}
-
 /// The field that `by` names in each row, or the row itself.
 class field_reader {
 public:
@@ -35,7 +31,9 @@ public:
     for (const std::string& key : keys_) {
       const value* below = level->entries().find(key);
       if (below == nullptr) {
-        first_miss_ = lacking_++ == 0 ? describe_miss(*level, key) : first_miss_;
+        if (lacking_++ == 0) {
+          first_miss_ = describe_miss(*level, key);
+        }
         return {};
       }
       level = below;
@@ -130,7 +128,7 @@ public:
     std::unique_ptr<list_builder> members;
     const auto close_group = [&] {
       if (members) {
-        out_->add(value_map{{"key", key}, {"items", finished(*members)}});
+        out_->add(value_map{{"key", key}, {"items", results_of(members->finish())}});
       }
     };
     groups->visit_members([&](const value& row, bool is_first) {
@@ -161,7 +159,7 @@ public:
       notes_.push_back("left out " + counted(left_out_, "failed row"));
     }
     constexpr std::size_t shown_chars = 2000;
-    const value list = finished(*out_);
+    const value list = results_of(out_->finish());
     return {.text = format_value(list, lists_, shown_chars).text, .data = list, .notes = std::move(notes_)};
   }
 

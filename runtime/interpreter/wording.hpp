@@ -13,8 +13,7 @@ enum class fold_part { none, rows, partial_results, last };
 }
 
 [[nodiscard]] std::string produce_system(const machine_state& state, const json_schema* schema,
-                                         fold_part part, bool has_fence,
-                                         fold_subject subject = fold_subject::results);
+                                         fold_part part, bool has_fence, fold_subject subject);
 [[nodiscard]] std::string repair_feedback(std::string_view condition);
 inline constexpr std::string_view rejected_reply = "\n\n[Schema feedback] This earlier reply was rejected:\n";
 inline constexpr std::string_view rejected_because = "\nThe reason:\n";

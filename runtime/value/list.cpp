@@ -41,8 +41,12 @@ bool is_results(const value& content) {
   return content.if_chunked() != nullptr && content.if_chunked()->role() == list_role::results;
 }
 
+value results_of(std::vector<chunk> chunks) {
+  return chunked_list{std::move(chunks), list_role::results};
+}
+
 value as_results(const value& content) {
-  return content.is_list() ? value{chunked_list{chunks_of(content), list_role::results}} : content;
+  return content.is_list() ? results_of(chunks_of(content)) : content;
 }
 
 std::vector<chunk> chunks_of(const value& list) {

@@ -66,6 +66,7 @@ public:
 /// The length of either form of list; 0 for any other value.
 [[nodiscard]] std::size_t list_size(const value& list);
 [[nodiscard]] bool is_results(const value& content);
+[[nodiscard]] value results_of(std::vector<chunk> chunks);
 /// The list in the role of a fan-out's results; any other value as it is.
 [[nodiscard]] value as_results(const value& content);
 /// Either form of list as chunks.

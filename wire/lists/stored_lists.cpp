@@ -1,5 +1,6 @@
 #include "wire/lists/stored_lists.hpp"
 
+#include "wire/journal/content_writer.hpp"
 #include "wire/local/database.hpp"
 
 namespace mkfan {
@@ -7,31 +8,22 @@ namespace {
 
 class blob_list final : public list_builder {
 public:
-  blob_list(blob_store& blobs, const std::string& run) : blobs_{blobs}, run_{run} {}
+  explicit blob_list(content_writer content) : content_{std::move(content)} {}
 
   void add(const value& item) override {
     writer_.add(encode_value(item));
-    flush();
+    content_.flush();
   }
 
   std::vector<chunk> finish() override {
     const auto chunks = std::move(writer_).finish();
-    flush();
+    content_.flush();
     return chunks_of(decode_chunks(chunks));
   }
 
 private:
-  void flush() {
-    for (const auto& [hash, content] : full_chunks_) {
-      blobs_.put(run_, hash, content);
-    }
-    full_chunks_.clear();
-  }
-
-  blob_store& blobs_;
-  const std::string& run_;
-  blob_set full_chunks_;
-  chunk_writer writer_{full_chunks_};
+  content_writer content_;
+  chunk_writer writer_{content_.blobs()};
 };
 
 /// SQLite sorts what does not fit its cache on disk, so neither rows nor keys take memory.
@@ -69,7 +61,7 @@ private:
 }  // namespace
 
 std::unique_ptr<list_builder> stored_lists::new_list() {
-  return std::make_unique<blob_list>(*blobs_, run_);
+  return std::make_unique<blob_list>(content_writer{blobs_, run_});
 }
 
 std::unique_ptr<grouping> stored_lists::new_grouping() {

@@ -75,9 +75,7 @@ public:
       append_json_string(body, call.system);
     }
     body += R"(,"messages":[)";
-    close_request(
-        body, call,
-        call.pictures.empty() ? value_map{} : value_map{{"content", content_parts(call, image_block)}});
+    close_request(body, call, message_in_parts(call, image_block));
     return body;
   }
 

@@ -39,7 +39,10 @@ std::string open_request(const std::string& model, const value_map& fields, cons
   return body;
 }
 
-value content_parts(const model_call& call, value (*part_for)(const picture_part&)) {
+value_map message_in_parts(const model_call& call, value (*part_for)(const picture_part&)) {
+  if (call.pictures.empty()) {
+    return {};
+  }
   value_list parts;
   for (std::size_t index = 0; index < call.pictures.size(); ++index) {
     if (call.pictures.size() > 1) {
@@ -48,7 +51,7 @@ value content_parts(const model_call& call, value (*part_for)(const picture_part
     parts.push_back(part_for(call.pictures[index]));
   }
   parts.emplace_back(value_map{{"type", "text"}, {"text", call.user}});
-  return parts;
+  return value_map{{"content", std::move(parts)}};
 }
 
 void close_request(std::string& body, const model_call& call, const value_map& with_pictures) {

@@ -60,8 +60,9 @@ inline constexpr const char* unfinished = "unfinished";
 /// An unclosed JSON object of the model and `fields`, with room for the messages of `call`.
 [[nodiscard]] std::string open_request(const std::string& model, const value_map& fields,
                                        const model_call& call);
-/// The pictures, each after its label if there are several, and then the text.
-[[nodiscard]] value content_parts(const model_call& call, value (*part_for)(const picture_part&));
+/// A message's fields, with each picture after its label if there are several, and then the text. None for a
+/// call with no picture.
+[[nodiscard]] value_map message_in_parts(const model_call& call, value (*part_for)(const picture_part&));
 /// Adds the user's message to the open list of messages, and closes the request. A call with pictures gives
 /// that message's fields, which each API has its own of.
 void close_request(std::string& body, const model_call& call, const value_map& with_pictures);

@@ -71,9 +71,7 @@ public:
   }
 
   [[nodiscard]] std::string body(const model_call& call, const value_map& fields) const override {
-    return chat_request(
-        model_for(provider(), call), fields, call,
-        call.pictures.empty() ? value_map{} : value_map{{"content", content_parts(call, image_part)}});
+    return chat_request(model_for(provider(), call), fields, call, message_in_parts(call, image_part));
   }
 
   [[nodiscard]] std::optional<call_result> read_answer(const value& reply) const override {
