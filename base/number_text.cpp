@@ -45,4 +45,19 @@ tl::expected<std::int64_t, std::string> parse_integer(std::string_view text, dou
   return *number;
 }
 
+tl::expected<duration, std::string> parse_duration(std::string_view text) {
+  constexpr std::string_view units = "smhdw";
+  constexpr double unit_seconds[] = {1, 60, 3600, 86'400, 604'800};
+  constexpr double most_seconds = 1e12;
+  if (text == "0") {
+    return duration{0};
+  }
+  const std::size_t unit = text.empty() ? std::string_view::npos : units.find(text.back());
+  const auto count = parse_number(text.substr(0, text.size() - 1), 0, HUGE_VAL);
+  if (unit == std::string_view::npos || !count) {
+    return tl::unexpected{std::string{"a time with a unit, such as 90m, 12h or 30d"}};
+  }
+  return from_seconds(std::min(*count * unit_seconds[unit], most_seconds));
+}
+
 }  // namespace mkfan

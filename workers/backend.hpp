@@ -15,10 +15,14 @@ namespace mkfan {
 /// Called once, on any thread, possibly before `start` returns. It must not block.
 using call_handler = std::function<void(call_result)>;
 
+class batch_api;
+
 class model_backend {
 public:
   virtual ~model_backend() = default;
   virtual void start(const model_call& call, std::chrono::milliseconds deadline, call_handler done) = 0;
+  /// Null for a provider that has none. It lives as long as the backend.
+  [[nodiscard]] virtual batch_api* batches() { return nullptr; }
 };
 
 class tool_backend {

@@ -106,18 +106,18 @@ std::vector<std::uint64_t> backlog::apply_seeds() {
     auto& [id, seeds] = *next;
     const open_group& group = *cursors_.at(id).group;
     const std::uint64_t width = group.header().width();
-    pb::Seeded batch;
-    batch.set_group(id);
+    pb::Seeded seeded_now;
+    seeded_now.set_group(id);
     for (std::uint64_t index = group.startable(); index < width && group.started().size() < most_started;
          ++index) {
       std::optional<pb::Seed> seed = seeds.at(index, recorder_);
       if (!seed) {
         break;
       }
-      *batch.add_seeds() = *std::move(seed);
+      *seeded_now.add_seeds() = *std::move(seed);
     }
-    if (!batch.seeds().empty()) {
-      recorder_.record([&](pb::Record& out) { *out.mutable_seeded() = std::move(batch); });
+    if (!seeded_now.seeds().empty()) {
+      recorder_.record([&](pb::Record& out) { *out.mutable_seeded() = std::move(seeded_now); });
       stocked_.insert(rank_of(group));
       seeded.push_back(id);
     }

@@ -25,7 +25,7 @@ std::uint32_t losses_of(const backlog::entry& task) {
 void add_assignment(pb::Orders& orders, const backlog::entry& task) {
   const pb::Group& header = task.group->header();
   if (orders.plans().empty() || orders.plans().rbegin()->group() != header.id()) {
-    pb::Orders::GroupPlan& plan = *orders.add_plans();
+    pb::GroupPlan& plan = *orders.add_plans();
     plan.set_group(header.id());
     plan.set_path(header.path());
     *plan.mutable_plan() = header.plan();

@@ -73,7 +73,7 @@ std::vector<effect> recorder::flush(instant now) {
 }
 
 std::string recorder::close_entry(instant now) {
-  pb::Batch rest;
+  pb::Entry rest;
   bytes_since_snapshot_ += gathering_.records.size();
   if (head().ended() || bytes_since_snapshot_ >= std::max(least_bytes_between_snapshots,
                                                           records_per_snapshot_byte * snapshot_bytes_)) {

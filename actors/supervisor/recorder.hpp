@@ -10,7 +10,7 @@ namespace mkfan::supervising {
 
 /// The supervisor's only way to change the run or to reach the world. A record changes the state at once,
 /// but an effect waits until every record before it is in the journal: nobody acts on what a crash could
-/// take back. One append is in flight, and the next batch gathers behind it.
+/// take back. One append is in flight, and the next entry gathers behind it.
 class recorder {
 public:
   recorder(stored_run run, std::string sender);
@@ -24,7 +24,7 @@ public:
     fill(*carrier_.mutable_records(0));
     commit_carried();
   }
-  /// Content that the next batch names.
+  /// Content that the next entry names.
   [[nodiscard]] blob_set& blobs() { return gathering_.blobs; }
   /// Ends the run early, unless it is ending already.
   void stop(pb::RunStatus status, const std::string& error, const advice& hint = {});
@@ -40,7 +40,7 @@ public:
   [[nodiscard]] std::vector<effect> flush(instant now);
 
 private:
-  struct batch {
+  struct next_entry {
     std::string records;  ///< Protobuf merges concatenated messages, so each is encoded as it comes.
     blob_set blobs;
     std::vector<effect> held;
@@ -51,12 +51,12 @@ private:
 
   run_state state_;
   std::string sender_;
-  pb::Batch carrier_;
+  pb::Entry carrier_;
   position next_;
   position snapshot_at_;
   std::size_t snapshot_bytes_ = 0;
   std::size_t bytes_since_snapshot_;
-  batch gathering_;
+  next_entry gathering_;
   std::optional<std::vector<effect>> behind_append_;  ///< Engaged while an append is in flight.
   std::vector<effect> ready_;
 };

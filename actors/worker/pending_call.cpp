@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "actors/worker/fencing.hpp"
 #include "base/hash.hpp"
 #include "wire/codec/tasks.hpp"
 
@@ -40,7 +41,7 @@ pending_call::pending_call(call_origin made_for, std::shared_ptr<call_request> r
     if (asked->user.has_fence()) {
       record.set_nonce(choose_nonce(asked->user, context));
     }
-    asked->call.user = asked->user.render(record.nonce());
+    apply_fences(*asked, record);
   } else if (auto* tool = std::get_if<tool_request>(&request_->what)) {
     tool->call.idempotency_key = idempotency_key(origin, tool->call);
   }

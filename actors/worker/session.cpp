@@ -12,7 +12,7 @@ namespace {
 /// A session with nothing to do says goodbye, so that idle workers cost a long run nothing.
 constexpr duration longest_idle = std::chrono::seconds{2};
 
-std::shared_ptr<const group_brief> brief_of(const std::string& run, const pb::Orders::GroupPlan& sent) {
+std::shared_ptr<const group_brief> brief_of(const std::string& run, const pb::GroupPlan& sent) {
   const std::string& hash = sent.plan().hash();
   return std::make_shared<const group_brief>(
       group_brief{run, sent.path(), hash, hash.empty() ? make_content(sent.plan().content()) : nullptr});
@@ -125,7 +125,7 @@ void session::wake_parents(pb::Orders& orders) {
 
 void session::start_tasks(pb::Orders& orders) {
   std::map<std::uint64_t, std::shared_ptr<const group_brief>> groups;
-  for (const pb::Orders::GroupPlan& sent : orders.plans()) {
+  for (const pb::GroupPlan& sent : orders.plans()) {
     groups.emplace(sent.group(), brief_of(run_, sent));
   }
   for (pb::Assignment& assignment : *orders.mutable_assignments()) {

@@ -91,11 +91,11 @@ private:
 }  // namespace
 
 void event_feed::read_on(position until, const listener& hear) {
-  std::vector<pb::Batch> entries;
+  std::vector<pb::Entry> entries;
   journals_->read(
       run_.id, run_.last + 1, std::min(until, run_.last + entries_at_once),
       [&](position at, std::string_view bytes) { entries.push_back(decode_entry(run_.id, at, bytes)); });
-  for (pb::Batch& entry : entries) {
+  for (pb::Entry& entry : entries) {
     ++run_.last;
     const narrator telling{run_.state, time_to_the_ms(entry.time_ms()), hear};
     for (pb::Record& record : *entry.mutable_records()) {

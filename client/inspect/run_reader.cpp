@@ -126,10 +126,10 @@ std::optional<group_view> run_reader::fan_out_below(group_view& single, const st
   return std::nullopt;
 }
 
-const pb::Batch& run_reader::entry(position at) {
-  for (const auto& [known, batch] : entries_) {
+const pb::Entry& run_reader::entry(position at) {
+  for (const auto& [known, decoded] : entries_) {
     if (known == at) {
-      return batch;
+      return decoded;
     }
   }
   if (entries_.size() == entries_kept) {

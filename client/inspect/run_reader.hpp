@@ -52,7 +52,7 @@ public:
   [[nodiscard]] std::optional<group_view> top_fan_out(const std::string& state = {});
 
 private:
-  [[nodiscard]] const pb::Batch& entry(position at);
+  [[nodiscard]] const pb::Entry& entry(position at);
   [[nodiscard]] pb::History history_of(std::uint64_t group, const pb::Row& row);
   [[nodiscard]] pb::Payload plan_of(const pb::Group& group, const pb::Row* row);
   [[nodiscard]] std::optional<group_view> fan_out_below(group_view& single, const std::string& state);
@@ -60,7 +60,7 @@ private:
   port_set ports_;
   stored_run run_;
   std::unique_ptr<blob_reader> content_;
-  std::deque<std::pair<position, pb::Batch>> entries_;  ///< The latest few: neighbouring rows share them.
+  std::deque<std::pair<position, pb::Entry>> entries_;  ///< The latest few: neighbouring rows share them.
 };
 
 }  // namespace mkfan

@@ -59,7 +59,7 @@ void timeline::add_step(const pb::Advanced& step, interval& now) {
   }
 }
 
-void timeline::add(const pb::Batch& entry) {
+void timeline::add(const pb::Entry& entry) {
   const bool resumes = std::any_of(entry.records().begin(), entry.records().end(),
                                    [](const pb::Record& each) { return each.has_resumed(); });
   if (!is_stopped_ && !resumes) {
@@ -83,7 +83,7 @@ void timeline::add(const pb::Batch& entry) {
 }
 
 timeline timeline::until(std::int64_t now_ms) const {
-  pb::Batch silence;
+  pb::Entry silence;
   silence.set_time_ms(now_ms);
   timeline longer = *this;
   longer.add(silence);

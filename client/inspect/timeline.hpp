@@ -14,7 +14,7 @@ namespace mkfan {
 class timeline {
 public:
   /// Takes each entry of the journal, in order.
-  void add(const pb::Batch& entry);
+  void add(const pb::Entry& entry);
   /// The same, with nothing happening up to `now_ms`: a live run that is stuck writes no entries.
   [[nodiscard]] timeline until(std::int64_t now_ms) const;
   /// `{interval_seconds, points: [{seconds, ok, failed, calls, p50_ms, p95_ms, tokens, cost_usd}]}`.

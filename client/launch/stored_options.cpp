@@ -3,6 +3,7 @@
 #include <cmath>
 #include <filesystem>
 
+#include "base/os/clock.hpp"
 #include "base/os/host_name.hpp"
 #include "runtime/schedule/cost.hpp"
 #include "wire/codec/tasks.hpp"
@@ -118,6 +119,18 @@ pb::Limits limits_of(const run_options& given, const pb::Options& stored) {
   pb::Limits limits = encode_limits(given);
   if (given.cache) {
     limits.set_cache(*given.cache);
+  }
+  if (given.prefix_cache) {
+    limits.set_prefix_cache(*given.prefix_cache);
+  }
+  if (given.pack) {
+    limits.set_pack(static_cast<std::uint32_t>(*given.pack));
+  }
+  if (given.batch) {
+    limits.set_batch(*given.batch);
+  }
+  if (given.deadline) {
+    limits.set_batches_until_ms(to_ms(clock_now() + *given.deadline / 2));
   }
   if (!decode_guards(stored.rules()).has(guard::token_ledger)) {
     limits.clear_max_tokens();

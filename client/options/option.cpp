@@ -128,6 +128,10 @@ complaint read(const run_option& self, const value& given, double& field) {
   return take(parse_number(scalar_text(given), self.least, self.most), field);
 }
 
+complaint read(const run_option& /*self*/, const value& given, duration& field) {
+  return take(parse_duration(scalar_text(given)), field);
+}
+
 complaint read(const run_option& self, const value& given, step_budget& field) {
   const std::string text = scalar_text(given);
   if (self.type == option_type::integer) {

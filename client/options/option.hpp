@@ -12,7 +12,7 @@
 namespace mkfan {
 
 /// A front end offers the groups that make sense for a request: `tune` takes only limits.
-enum class option_group { list, identity, context, host, grant, rule, limit, cache, output, report };
+enum class option_group { list, identity, context, host, grant, rule, limit, saving, output, report };
 
 /// The shape of an option's value, as JSON has it.
 enum class option_type {
@@ -70,6 +70,7 @@ using complaint = run_option::complaint;
 [[nodiscard]] complaint read(const run_option& self, const value& given, std::vector<std::string>& field);
 [[nodiscard]] complaint read(const run_option& self, const value& given, std::int64_t& field);
 [[nodiscard]] complaint read(const run_option& self, const value& given, double& field);
+[[nodiscard]] complaint read(const run_option& self, const value& given, duration& field);
 [[nodiscard]] complaint read(const run_option& self, const value& given, step_budget& field);
 [[nodiscard]] complaint read(const run_option& self, const value& given, failure_limit& field);
 [[nodiscard]] complaint read(const run_option& self, const value& given, std::vector<host_input>& field);
@@ -88,6 +89,8 @@ template <>
 inline constexpr option_type type<bool> = option_type::boolean;
 template <>
 inline constexpr option_type type<std::string> = option_type::text;
+template <>
+inline constexpr option_type type<duration> = option_type::text;
 template <>
 inline constexpr option_type type<std::vector<std::string>> = option_type::texts;
 template <>

@@ -6,6 +6,7 @@
 #include <variant>
 #include <vector>
 
+#include "base/time.hpp"
 #include "runtime/interpreter/frame.hpp"
 #include "runtime/interpreter/rules.hpp"
 
@@ -70,7 +71,12 @@ struct run_options : run_limits, output_options {
   std::string provider;
   std::string workspace;
   bool allow_write = false;
+
   std::optional<bool> cache;
+  std::optional<bool> prefix_cache;
+  std::optional<bool> batch;
+  std::optional<duration> deadline;
+  std::optional<std::int64_t> pack;
 
   std::optional<step_budget> budget;
   std::vector<named_file> schemas;

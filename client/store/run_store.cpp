@@ -83,23 +83,23 @@ std::optional<run_lock> run_store::lock(const std::string& run, std::chrono::sec
 }
 
 bool run_store::append(stored_run& run, std::vector<pb::Record> records) const {
-  pb::Batch batch;
+  pb::Entry made;
   bool ended = run.state.head().ended();
   for (pb::Record& record : records) {
     ended = record.has_ended() || (ended && !record.has_resumed());
-    *batch.add_records() = std::move(record);
+    *made.add_records() = std::move(record);
   }
-  set_header(batch, {.time = clock_now(),
-                     .epoch = run.state.head().epoch(),
-                     .ended = ended,
-                     .snapshot_at = run.snapshot_at});
-  const std::string entry = batch.SerializeAsString();
+  set_header(made, {.time = clock_now(),
+                    .epoch = run.state.head().epoch(),
+                    .ended = ended,
+                    .snapshot_at = run.snapshot_at});
+  const std::string entry = made.SerializeAsString();
   for (int attempt = 1;; ++attempt) {
     try {
       if (!ports_.journals->append(run.id, run.last + 1, entry)) {
         return false;
       }
-      apply_entry(run, std::move(batch), entry.size());
+      apply_entry(run, std::move(made), entry.size());
       return true;
     } catch (const store_unavailable&) {
       if (attempt == append_attempts) {

@@ -55,8 +55,8 @@ std::optional<pb::Resumed> first_terms(const run_store& store, const std::string
   std::optional<pb::Resumed> terms;
   if (journal& journals = *store.ports().journals; journals.last(id) != 0) {
     journals.read(id, 1, 1, [&](position at, std::string_view entry) {
-      const pb::Batch batch = decode_entry(id, at, entry);
-      for (const pb::Record& record : batch.records()) {
+      const pb::Entry decoded = decode_entry(id, at, entry);
+      for (const pb::Record& record : decoded.records()) {
         if (record.has_resumed()) {
           terms = record.resumed();
         }

@@ -104,7 +104,7 @@ value_map parse_body(std::string_view text) {
 
 launch_request read_submission(const value_map& body) {
   run_options options =
-      read_options(body, {identity, context, host, rule, limit, cache}, {"machine", "source"});
+      read_options(body, {identity, context, host, rule, limit, saving}, {"machine", "source"});
   const std::string name = text_field(body, "machine");
   std::string source = text_field(body, "source");
   if (name.empty() == source.empty() || name.find_first_of("/.") != std::string::npos) {
@@ -123,7 +123,7 @@ resume_request read_resume(const value_map& body, const std::string& run, bool r
     own.emplace_back("only");
   }
   resume_request request{.run = run, .redo_failures = redo_failures};
-  request.options = read_options(body, {context, host, rule, limit, cache}, std::move(own));
+  request.options = read_options(body, {context, host, rule, limit, saving}, std::move(own));
   request.only_cause = text_field(body, "only");
   request.force = field(body, "force", option_type::boolean).truthy();
   return request;

@@ -13,11 +13,15 @@ namespace mkfan {
 struct token_usage {
   std::int64_t input = 0;
   std::int64_t output = 0;
+  std::int64_t cached = 0;       ///< Of `input`, read from the provider's cache of prompts,
+  std::int64_t cache_write = 0;  ///< and written to it.
 
   [[nodiscard]] std::int64_t total() const { return input + output; }
   token_usage& operator+=(const token_usage& more) {
     input += more.input;
     output += more.output;
+    cached += more.cached;
+    cache_write += more.cache_write;
     return *this;
   }
   friend bool operator==(const token_usage&, const token_usage&) = default;
@@ -38,6 +42,10 @@ struct model_call {
   /// For a judge, how many conditions it chooses among; 0 otherwise. It answers `{"choice": k}`,
   /// counting from 1, where `conditions + 1` is "none of these".
   std::size_t conditions = 0;
+  value schema;                    ///< The JSON Schema that the reply is held to, or null.
+  std::size_t shared_bytes = 0;    ///< How much of `user` other calls begin with too: the cache point.
+  std::size_t rows = 1;            ///< That it asks for. Each has the tier's output cap.
+  std::size_t unpacked_bytes = 0;  ///< With several rows, the length of their prompts if each went alone.
 
   [[nodiscard]] bool is_judge() const { return conditions != 0; }
 };
@@ -96,7 +104,8 @@ struct call_result {
   bool doubted = false;     ///< Its count of tokens suggests the same, and only a probe can tell.
   std::string model;        ///< The configured name of the model that was asked.
   token_usage usage;        ///< What was billed, whatever the status.
-  int http_status = 0;      ///< 0 when no reply came.
+  std::optional<std::int64_t> nano_usd;  ///< The charge: as the reply states it, or once it is booked.
+  int http_status = 0;                   ///< 0 when no reply came.
   delivery delivered = delivery::answered;
   bool timed_out = false;
   bool may_pass =

@@ -34,7 +34,7 @@ public:
 };
 
 struct new_run {
-  pb::Batch first_entry;
+  pb::Entry first_entry;
   blob_set blobs;
 
   new_run() {

@@ -9,7 +9,7 @@ namespace mkfan::simulation {
 void audit::follow() {
   for (const position last = world_.journals->last(whole_.id); whole_.last < last;) {
     std::optional<std::string> snapshot;
-    catch_up(*world_.journals, whole_, whole_.last + 1, [&](const pb::Batch& entry, const run_state&) {
+    catch_up(*world_.journals, whole_, whole_.last + 1, [&](const pb::Entry& entry, const run_state&) {
       read(entry);
       snapshot = entry.has_snapshot() ? std::optional{entry.snapshot().SerializeAsString()} : std::nullopt;
     });
@@ -29,7 +29,7 @@ void audit::follow() {
   }
 }
 
-void audit::read(const pb::Batch& entry) {
+void audit::read(const pb::Entry& entry) {
   for (const pb::Record& record : entry.records()) {
     read(record);
   }

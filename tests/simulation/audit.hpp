@@ -26,7 +26,7 @@ public:
   void close() const;
 
 private:
-  void read(const pb::Batch& entry);
+  void read(const pb::Entry& entry);
   void read(const pb::Record& record);
   [[nodiscard]] std::int64_t unforeseeable() const;
 

@@ -234,6 +234,9 @@ void encode_call(call_result result, pb::Call& message) {
   message.set_model(std::move(result.model));
   message.set_input_tokens(result.usage.input);
   message.set_output_tokens(result.usage.output);
+  message.set_cached_tokens(result.usage.cached);
+  message.set_cache_write_tokens(result.usage.cache_write);
+  message.set_nano_usd(result.nano_usd.value_or(0));
 }
 
 call_result decode_call(const pb::Call& message) {
@@ -249,7 +252,9 @@ call_result decode_call(const pb::Call& message) {
           .prompt_cut = message.prompt_cut(),
           .doubted = message.doubted(),
           .model = message.model(),
-          .usage = {message.input_tokens(), message.output_tokens()}};
+          .usage = {message.input_tokens(), message.output_tokens(), message.cached_tokens(),
+                    message.cache_write_tokens()},
+          .nano_usd = message.nano_usd()};
 }
 
 void encode_request_id(const request_id& id, pb::RequestId& message) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "wire/journal/usage.hpp"
+
 namespace mkfan {
 
 cost cost_of(const pb::Usage& usage) {
@@ -15,11 +17,8 @@ cost cost_of(const pb::Permit& permit) {
 void ledger::apply(pb::Accounted change) {
   pb::Session& next = *change.mutable_session();
   auto& [session, permits] = accounts_[next.id()];
-  const pb::Usage& before = session.billed();
-  billed_.set_input_tokens(billed_.input_tokens() + next.billed().input_tokens() - before.input_tokens());
-  billed_.set_output_tokens(billed_.output_tokens() + next.billed().output_tokens() - before.output_tokens());
-  billed_.set_nano_usd(billed_.nano_usd() + next.billed().nano_usd() - before.nano_usd());
-  billed_.set_replies(billed_.replies() + next.billed().replies() - before.replies());
+  add_usage(billed_, next.billed());
+  add_usage(billed_, session.billed(), -1);
   reserved_ = reserved_ + cost_of(next.unconfirmed()) - cost_of(session.unconfirmed());
   for (const std::uint64_t id : change.settled()) {
     if (const auto settled = permits.extract(id)) {

@@ -15,7 +15,7 @@ store_error damaged(const std::string& run, position at, const malformed& cause)
 
 }  // namespace
 
-void set_header(pb::Batch& entry, const entry_header& header) {
+void set_header(pb::Entry& entry, const entry_header& header) {
   entry.set_format(journal_format);
   entry.set_time_ms(to_ms(header.time));
   entry.set_epoch(header.epoch);
@@ -23,15 +23,15 @@ void set_header(pb::Batch& entry, const entry_header& header) {
   entry.set_snapshot_at(header.snapshot_at);
 }
 
-pb::Batch decode_entry(const std::string& run, position at, std::string_view entry) {
+pb::Entry decode_entry(const std::string& run, position at, std::string_view entry) {
   try {
-    auto batch = parse<pb::Batch>(entry);
-    if (batch.format() > journal_format) {
+    auto decoded = parse<pb::Entry>(entry);
+    if (decoded.format() > journal_format) {
       throw newer_format_error{
           fmt::format("run '{}' has journal format {}, and this mkfan reads format {}: upgrade mkfan", run,
-                      batch.format(), journal_format)};
+                      decoded.format(), journal_format)};
     }
-    return batch;
+    return decoded;
   } catch (const malformed& cause) {
     throw damaged(run, at, cause);
   }
@@ -48,9 +48,9 @@ stored_run load_run(journal& journals, const std::string& id) {
   });
   if (run.snapshot_at != 0) {
     journals.read(id, run.snapshot_at, run.snapshot_at, [&](position at, std::string_view entry) {
-      pb::Batch batch = decode_entry(id, at, entry);
-      run.state = run_state{std::move(*batch.mutable_snapshot())};
-      run.updated_ms = batch.time_ms();
+      pb::Entry decoded = decode_entry(id, at, entry);
+      run.state = run_state{std::move(*decoded.mutable_snapshot())};
+      run.updated_ms = decoded.time_ms();
       run.last = at;
     });
   }
@@ -63,15 +63,15 @@ void catch_up(journal& journals, stored_run& run, position last, const entry_obs
     return;
   }
   journals.read(run.id, run.last + 1, last, [&](position at, std::string_view entry) {
-    pb::Batch batch = decode_entry(run.id, at, entry);
+    pb::Entry decoded = decode_entry(run.id, at, entry);
     if (observe) {
-      observe(batch, run.state);
+      observe(decoded, run.state);
     }
-    apply_entry(run, std::move(batch), entry.size());
+    apply_entry(run, std::move(decoded), entry.size());
   });
 }
 
-void apply_entry(stored_run& run, pb::Batch entry, std::size_t bytes) {
+void apply_entry(stored_run& run, pb::Entry entry, std::size_t bytes) {
   ++run.last;
   try {
     for (pb::Record& record : *entry.mutable_records()) {

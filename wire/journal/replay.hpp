@@ -24,19 +24,19 @@ struct entry_header {
 };
 
 /// Writes the header, and this release's journal format.
-void set_header(pb::Batch& entry, const entry_header& header);
+void set_header(pb::Entry& entry, const entry_header& header);
 
 /// @throws store_error for an entry that is damaged or of a newer format.
-[[nodiscard]] pb::Batch decode_entry(const std::string& run, position at, std::string_view entry);
+[[nodiscard]] pb::Entry decode_entry(const std::string& run, position at, std::string_view entry);
 
 /// Reads the latest snapshot and what follows it, so the cost does not grow with the run.
 [[nodiscard]] stored_run load_run(journal& journals, const std::string& id);
 
 /// Sees each entry before it is applied to the state.
-using entry_observer = std::function<void(const pb::Batch& entry, const run_state& before)>;
+using entry_observer = std::function<void(const pb::Entry& entry, const run_state& before)>;
 /// Applies the entries after `run.last`, up to `last`.
 void catch_up(journal& journals, stored_run& run, position last, const entry_observer& observe = {});
 /// Applies the entry that follows `run.last`.
-void apply_entry(stored_run& run, pb::Batch entry, std::size_t bytes);
+void apply_entry(stored_run& run, pb::Entry entry, std::size_t bytes);
 
 }  // namespace mkfan

@@ -67,6 +67,10 @@ void run_state::apply(pb::Record record, position at) {
     case pb::Record::kHeld:
       head_.set_has_lost_a_node(true);
       return group(record.held().group()).set_holder(record.held());
+    case pb::Record::kParked:
+    case pb::Record::kWoken:
+    case pb::Record::kBatched:
+    case pb::Record::kPacked:
     case pb::Record::KIND_NOT_SET:
       break;
   }

@@ -25,6 +25,12 @@ struct provider_limits {
   std::optional<double> timeout_seconds;
 };
 
+struct batch_config {
+  bool is_offered = false;  ///< Whether the provider is taken to have its protocol's batch API.
+  double poll_seconds = 60;
+  double price_share = 0.5;
+};
+
 struct tier_config {
   std::string model;
   value_map params;
@@ -45,6 +51,7 @@ struct provider_config {
   value_map judge_params;            ///< A judge gets these instead of its tier's.
   std::vector<std::string> finish_reasons;  ///< Those of a whole reply, besides the usual ones.
   provider_limits limits;
+  batch_config batch;
   std::map<std::string, token_price, std::less<>> prices;  ///< By model.
   std::chrono::milliseconds latency{20};                   ///< Of each reply of `sim`.
 

@@ -47,11 +47,12 @@ std::int64_t output_cap(const provider_config& provider, const model_call& call)
   // A verdict takes a few tokens, but some models think first whatever they are told.
   constexpr std::int64_t least_judge_cap = 2048;
 
+  const auto rows = static_cast<std::int64_t>(call.rows);
   if (const std::int64_t configured = cap_in(params_for(provider, call), provider.protocol); configured > 0) {
-    return configured;
+    return configured * rows;
   }
   if (!call.is_judge()) {
-    return default_cap;
+    return default_cap * rows;
   }
   const std::int64_t of_tier = cap_in(provider.tier(call.tier).params, provider.protocol);
   return provider.judge.empty() ? std::max(of_tier, least_judge_cap) : least_judge_cap;

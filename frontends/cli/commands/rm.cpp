@@ -1,5 +1,6 @@
 #include "base/diagnostic.hpp"
 #include "base/human.hpp"
+#include "base/number_text.hpp"
 #include "client/store/removal.hpp"
 #include "frontends/cli/command_line/command.hpp"
 #include "frontends/cli/flags/store_flags.hpp"
@@ -12,14 +13,11 @@ struct rm_arguments : removal_request {
 };
 
 duration read_age(const option& self, const std::string& text) {
-  static const std::map<char, double> unit_seconds{
-      {'s', 1}, {'m', 60}, {'h', 3600}, {'d', 86'400}, {'w', 604'800}};
-  const auto unit = unit_seconds.find(text.empty() ? ' ' : text.back());
-  if (unit == unit_seconds.end() && text != "0") {
-    self.refuse(text, "an age with a unit, such as 90m, 12h or 30d");
+  const auto age = parse_duration(text);
+  if (!age) {
+    self.refuse(text, age.error());
   }
-  return text == "0" ? duration{0}
-                     : from_seconds(self.read_number(text.substr(0, text.size() - 1)) * unit->second);
+  return *age;
 }
 
 exit_code remove_runs(const rm_arguments& args, terminal& term) {

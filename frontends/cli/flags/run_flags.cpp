@@ -41,8 +41,9 @@ const char* heading_of(option_group group) {
     case option_group::rule:
       return "Rules";
     case option_group::limit:
-    case option_group::cache:
       return "Limits";
+    case option_group::saving:
+      return "Savings";
     case option_group::output:
     case option_group::report:
       return "Output";
@@ -86,7 +87,7 @@ void add_run_flags(option_list& flags, run_options& target, std::initializer_lis
 
 void add_run_flags(option_list& flags, run_options& target) {
   using enum option_group;
-  add_run_flags(flags, target, {context, host, grant, rule, limit, cache});
+  add_run_flags(flags, target, {context, host, grant, rule, limit, saving});
 }
 
 }  // namespace mkfan

@@ -43,7 +43,7 @@ protected:
   job_id assign() {
     pb::Orders orders;
     orders.set_has_replies(true);
-    pb::Orders::GroupPlan& group = *orders.add_plans();
+    pb::GroupPlan& group = *orders.add_plans();
     group.set_group(group_id);
     group.set_path("map");
     group.mutable_plan()->set_hash("plan");
