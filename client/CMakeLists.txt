@@ -18,7 +18,7 @@ mkfan_library(project
 mkfan_library(inspect
   FOLDERS inspect
   PUBLIC mkfan_journal
-  PRIVATE mkfan_tables)
+  PRIVATE mkfan_tables mkfan_worker)
 
 mkfan_library(store
   FOLDERS store

@@ -21,6 +21,7 @@ caller::caller(worker_context& context, sync_link& link, run_backends backends)
 void caller::configure(const pb::Orders& orders) {
   guards_ = {orders.compat()};
   cache_.set_enabled(orders.limits().cache());
+  caches_prefixes_ = orders.limits().prefix_cache();
   bill_.set_excesses(orders.excesses());
   permits_.set_limits(orders.limits());
   retries_.configure(orders, provider().limits);
@@ -28,12 +29,12 @@ void caller::configure(const pb::Orders& orders) {
 }
 
 void caller::begin(call_origin origin, std::shared_ptr<call_request> request) {
-  pending_call& call = add({std::move(origin), std::move(request), context_});
+  pending_call& call = add({std::move(origin), std::move(request), context_, caches_prefixes_});
   if (call.asked() != nullptr && call.asked()->probes) {
     cuts_.hold(call);
   } else if (std::optional<cache_get> lookup = cache_.lookup_for(call)) {
     context_.effects.emplace_back(*std::move(lookup));
-  } else {
+  } else if (!prefixes_.hold(call, context_.now)) {
     send_or_hold(call);
   }
 }
@@ -69,7 +70,9 @@ std::optional<completed_call> caller::on_cache_get(std::uint64_t job,
       return complete(job, call->cached_answer(std::move(reply)));
     }
   }
-  send_or_hold(*call);
+  if (!prefixes_.hold(*call, context_.now)) {
+    send_or_hold(*call);
+  }
   return std::nullopt;
 }
 
@@ -207,6 +210,9 @@ std::vector<completed_call> caller::tick() {
     send_or_hold(*due);
   }
   release_cut_probes(completed);
+  for (pending_call* follower : prefixes_.release(calls_, context_.now)) {
+    send_or_hold(*follower);
+  }
   return completed;
 }
 
@@ -241,7 +247,7 @@ instant caller::next_probe() const {
 }
 
 instant caller::next_wake() const {
-  return std::min(retries_.next_wake(), next_probe());
+  return std::min({retries_.next_wake(), next_probe(), prefixes_.next_wake()});
 }
 
 bool caller::awaits_probe() const {

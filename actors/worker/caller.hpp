@@ -4,6 +4,7 @@
 #include "actors/worker/cut_guard.hpp"
 #include "actors/worker/outage_guard.hpp"
 #include "actors/worker/permit_client.hpp"
+#include "actors/worker/prefix_guard.hpp"
 #include "actors/worker/reply_cache.hpp"
 #include "actors/worker/retrier.hpp"
 
@@ -18,7 +19,7 @@ struct completed_call {
 
 /// Takes a session's calls from request to answer. It only routes them, among the parts that decide:
 ///
-///     begin -> reply_cache -> outage_guard -> permit_client -> call_queue -> start
+///     begin -> reply_cache -> prefix_guard -> outage_guard -> permit_client -> call_queue -> start
 ///     on_result -> bill -> retrier -> cut_guard -> answer
 ///
 /// A call that is tried again goes back to `outage_guard`. A probe for a cut waits at `cut_guard` first.
@@ -83,8 +84,10 @@ private:
   call_table calls_;
   guard_set guards_;
   bool failed_ = false;
+  bool caches_prefixes_ = false;
 
   reply_cache cache_{provider()};
+  prefix_guard prefixes_;
   bill bill_{link_, provider()};
   permit_client permits_{link_, *backends_, bill_};
   retrier retries_;

@@ -12,15 +12,6 @@ namespace {
 /// A call that is throttled for hours keeps only its first attempts, and its last.
 constexpr int most_attempts_kept = 32;
 
-std::string choose_nonce(const fenced_text& text, worker_context& context) {
-  for (;;) {
-    std::string nonce = fmt::format("{:012x}", context.settings.random() >> 16);
-    if (text.accepts(nonce)) {
-      return nonce;
-    }
-  }
-}
-
 /// A tool sees the same key from every worker and every release, so what goes into it is fixed.
 std::string idempotency_key(const call_origin& origin, const tool_call& call) {
   return content_hash(fmt::format("{} {} {} ", origin.job.run, origin.task_name(), origin.ordinal) +
@@ -30,7 +21,7 @@ std::string idempotency_key(const call_origin& origin, const tool_call& call) {
 }  // namespace
 
 pending_call::pending_call(call_origin made_for, std::shared_ptr<call_request> request,
-                           worker_context& context)
+                           worker_context& context, bool caches_prefix)
     : origin{std::move(made_for)}, request_{std::move(request)} {
   pb::Call& record = *answer_->mutable_call();
   encode_request_id(request_->id, *record.mutable_request());
@@ -38,8 +29,9 @@ pending_call::pending_call(call_origin made_for, std::shared_ptr<call_request> r
   record.set_started_ms(to_ms(context.now));
   record.mutable_cuts()->Assign(request_->cuts.begin(), request_->cuts.end());
   if (auto* asked = std::get_if<model_request>(&request_->what)) {
-    if (asked->user.has_fence()) {
-      record.set_nonce(choose_nonce(asked->user, context));
+    choose_nonce(*asked, context.settings.random, record);
+    if (caches_prefix) {
+      share_prefix(*asked, origin.job.run, record);
     }
     apply_fences(*asked, record);
   } else if (auto* tool = std::get_if<tool_request>(&request_->what)) {

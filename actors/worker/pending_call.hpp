@@ -28,8 +28,9 @@ public:
     cancelled,  ///< In flight, and not to be tried again.
   };
 
-  /// Gives the prompt its nonce, or the tool its idempotency key.
-  pending_call(call_origin made_for, std::shared_ptr<call_request> request, worker_context& context);
+  /// Gives the prompt its nonces, or the tool its idempotency key.
+  pending_call(call_origin made_for, std::shared_ptr<call_request> request, worker_context& context,
+               bool caches_prefix = false);
 
   [[nodiscard]] std::uint64_t job() const { return origin.job.number; }
   [[nodiscard]] std::shared_ptr<const call_request> request() const { return request_; }

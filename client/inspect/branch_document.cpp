@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "actors/worker/fencing.hpp"
 #include "base/diagnostic.hpp"
 #include "base/hash.hpp"
 #include "base/overloaded.hpp"
@@ -91,13 +92,14 @@ value_list pictures_of(const model_call& call) {
 
 value_map request_document(const call_request& asked, const pb::Call& answer, context_changes& contexts,
                            chunk_source& chunks) {
-  const auto to_model = [&](const model_request& model) {
+  const auto to_model = [&](model_request model) {
+    apply_fences(model, answer);
     value_map shown{{"kind", model.probes            ? "probe"
                              : model.call.is_judge() ? "judge"
                                                      : "produce"},
                     {"model", unless_empty(answer.model())},
                     {"system", model.call.system},
-                    {"user", model.user.render(answer.nonce())}};
+                    {"user", model.call.user}};
     if (!model.call.pictures.empty()) {
       shown.set("pictures", pictures_of(model.call));
     }

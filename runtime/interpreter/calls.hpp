@@ -46,6 +46,9 @@ struct model_call {
   std::size_t shared_bytes = 0;    ///< How much of `user` other calls begin with too: the cache point.
   std::size_t rows = 1;            ///< That it asks for. Each has the tier's output cap.
   std::size_t unpacked_bytes = 0;  ///< With several rows, the length of their prompts if each went alone.
+  bool caches_prefix = false;      ///< The provider is to cache `system` and the shared bytes.
+  std::size_t forgone_bytes = 0;   ///< Otherwise, how many bytes of both it could have cached,
+  bool forgone_to_nonce = false;   ///< and whether a fresh nonce is among those.
 
   [[nodiscard]] bool is_judge() const { return conditions != 0; }
 };

@@ -47,7 +47,8 @@ model_call call_for(const state_site& site, const execution_notes& notes, const 
       .system = wording::produce_system(state, schema, notes.part, request.user.has_fence(), notes.subject),
       .pictures = std::move(pictures),
       .temperature = state.sample > 0 ? sample_temperature : produce_temperature,
-      .reason = state.reason};
+      .reason = state.reason,
+      .schema = schema != nullptr && request.form.strict ? schema->document() : value{}};
 }
 
 std::variant<call_request, outcome> ask_tool(const state_site& site, const scope& names) {

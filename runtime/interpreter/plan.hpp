@@ -25,6 +25,7 @@ struct plan {
   std::string state;  ///< The state of `machine` that each task executes; empty for the top machine.
   value_map context;  ///< Only the keys that the state reads. For the top machine, the host's inputs.
   key_set tainted;
+  key_set varying;  ///< The keys that differ among the branches around the group. See sharing.hpp.
   bool flow_tainted = false;
   std::int64_t depth = 0;                   ///< Of `machine`; the top machine is at 0.
   bool in_branch = false;                   ///< Whether `machine` itself runs inside some fan-out's branch.

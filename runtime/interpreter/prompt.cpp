@@ -24,23 +24,38 @@ void load_ahead(const value& content, chunk_source& chunks, std::size_t max_char
 
 }  // namespace
 
+void fenced_text::append(const fenced_text& more) {
+  for (const auto& [start, end] : more.fences_) {
+    fences_.emplace_back(text_.size() + start, text_.size() + end);
+  }
+  if (!shared_bytes_ && more.shared_bytes_) {
+    shared_bytes_ = text_.size() + *more.shared_bytes_;
+  }
+  text_ += more.text_;
+}
+
 void fenced_text::append_fenced(std::string_view text) {
   fences_.emplace_back(text_.size(), text_.size() + text.size());
   text_ += text;
 }
 
-std::string fenced_text::render(std::string_view nonce) const {
-  constexpr std::size_t markup_bytes = 17;
+std::string fenced_text::render(std::string_view nonce, std::span<const std::string> first) const {
   std::string rendered;
-  rendered.reserve(text_.size() + fences_.size() * (markup_bytes + 2 * nonce.size()));
+  rendered.reserve(text_.size() + fences_.size() * markup_bytes(nonce.size()));
   std::size_t copied = 0;
-  for (const auto& [start, end] : fences_) {
-    rendered.append(text_, copied, start - copied).append("<data-").append(nonce).append(">\n");
-    rendered.append(text_, start, end - start).append("\n</data-").append(nonce).append(">");
+  for (std::size_t index = 0; index < fences_.size(); ++index) {
+    const auto [start, end] = fences_[index];
+    const std::string_view tag = index < first.size() ? first[index] : nonce;
+    rendered.append(text_, copied, start - copied).append("<data-").append(tag).append(">\n");
+    rendered.append(text_, start, end - start).append("\n</data-").append(tag).append(">");
     copied = end;
   }
   rendered.append(text_, copied);
   return rendered;
+}
+
+bool scope::varies(const placeholder& name) const {
+  return overlay.contains(name.root()) || (varying != nullptr && varying->contains(name.root()));
 }
 
 const value& scope::root_of(const placeholder& name) const {
@@ -85,7 +100,14 @@ fenced_text renderer::prompt(const text_template& source, const scope& names) {
   for (std::size_t i = 0; i < source.placeholders.size(); ++i) {
     const placeholder& name = source.placeholders[i];
     text.append(source.literals[i]);
+    if (names.varying != nullptr && !text.shared_bytes() && names.varies(name)) {
+      text.mark_shared(text.text().size());
+    }
+    const std::size_t pictures = attached.pictures.size();
     const std::string shown = show(names[name], "{{" + name.path + "}}", &attached);
+    if (text.shared_bytes() && attached.pictures.size() > pictures) {
+      text.mark_shared(0);  // Pictures are sent ahead of the text.
+    }
     if (names.tainted.contains(name.root())) {
       text.append_fenced(shown);
     } else {
@@ -93,6 +115,9 @@ fenced_text renderer::prompt(const text_template& source, const scope& names) {
     }
   }
   text.append(source.literals.back());
+  if (names.varying != nullptr && !text.shared_bytes()) {
+    text.mark_shared(text.text().size());
+  }
   return text;
 }
 

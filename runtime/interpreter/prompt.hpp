@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "runtime/interpreter/site.hpp"
 
 namespace mkfan {
@@ -9,21 +11,33 @@ namespace mkfan {
 class fenced_text {
 public:
   void append(std::string_view text) { text_ += text; }
+  /// Keeps its fences, and its shared part if this text has no mark yet.
+  void append(const fenced_text& more);
   void append_fenced(std::string_view text);
+  /// Says that other calls begin with the same text, up to that many bytes.
+  void mark_shared(std::size_t bytes) { shared_bytes_ = bytes; }
 
   [[nodiscard]] bool has_fence() const { return !fences_.empty(); }
   /// Whether the nonce occurs nowhere in the text, so that no value can close its own fence.
   [[nodiscard]] bool accepts(std::string_view nonce) const { return text_.find(nonce) == std::string::npos; }
-  [[nodiscard]] std::string render(std::string_view nonce) const;
+  /// The first fences take a nonce each from `first`, and the others `nonce`.
+  [[nodiscard]] std::string render(std::string_view nonce, std::span<const std::string> first = {}) const;
+  /// What one fence adds to the text.
+  [[nodiscard]] static constexpr std::size_t markup_bytes(std::size_t nonce_bytes) {
+    return std::string_view{"<data->\n\n</data->"}.size() + 2 * nonce_bytes;
+  }
 
   /// Without the fences,
   [[nodiscard]] const std::string& text() const { return text_; }
   /// which are around these ranges of its bytes.
   [[nodiscard]] const std::vector<std::pair<std::size_t, std::size_t>>& fences() const { return fences_; }
+  /// Of `text`. Nothing outside a fan-out, where not even the system text is shared.
+  [[nodiscard]] std::optional<std::size_t> shared_bytes() const { return shared_bytes_; }
 
 private:
   std::string text_;
   std::vector<std::pair<std::size_t, std::size_t>> fences_;
+  std::optional<std::size_t> shared_bytes_;
 };
 
 /// The names that one execution of a state can read.
@@ -31,7 +45,10 @@ struct scope {
   const value_map& context;
   const key_set& tainted;
   value_map overlay;  ///< `item` and `index`, or a fold's part of a list. It hides the context's keys.
+  /// The keys that differ among the branches that execute this state. Null when there are no such branches.
+  const key_set* varying = nullptr;
 
+  [[nodiscard]] bool varies(const placeholder& name) const;
   [[nodiscard]] const value& root_of(const placeholder& name) const;
   [[nodiscard]] const value& operator[](const placeholder& name) const { return name.below(root_of(name)); }
   /// Makes the placeholder with this path read `content`.

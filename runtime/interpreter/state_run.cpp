@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/interpreter/sharing.hpp"
+
 namespace mkfan {
 namespace {
 
@@ -37,6 +39,9 @@ plan plan_for(plan_kind kind, const state_site& site, const frame& current, cons
     if (current.tainted.contains(name->root())) {
       made.tainted.insert(name->root());
     }
+    if (place.varying.contains(name->root())) {
+      made.varying.insert(name->root());
+    }
   }
   if (place.cost_budget) {
     made.cost_budget = *place.cost_budget - current.usage.total();
@@ -59,6 +64,9 @@ group_request open_fan_out(const state_site& site, const frame& current, const p
   if (const placeholder* source = over_source(site.state);
       source && current.tainted.contains(source->root())) {
     opening.shared.tainted.insert("item");
+  }
+  if (width > 1 && place.in_branch && shares_own_values(site.state, current.context, place.varying)) {
+    opening.shared.varying.clear();
   }
   opening.shared.items_are_data = !is_results(opening.items);
   if (auto& budget = opening.shared.cost_budget) {
@@ -150,7 +158,7 @@ state_run::progress state_run::run_fan_out(const state_site& site, const frame& 
 state_run::progress state_run::execute_once(const state_site& site, const frame& current,
                                             const placement& place, answer_queue& answers) {
   reduction::progress next = reduction_.advance(
-      site, {current.context, current.tainted},
+      site, {current.context, current.tainted, {}, place.in_branch ? &place.varying : nullptr},
       {.feedback = current.feedback, .variant = std::to_string(current.visits_of(current.state))},
       [&] { return fold_opening(site, current, place); }, answers);
   if (auto* call = std::get_if<call_request>(&next)) {

@@ -11,6 +11,7 @@ struct placement {
   bool in_branch = false;
   std::optional<std::int64_t> cost_budget;
   std::vector<frame> restored_callees;  ///< From a checkpoint, for the call that the machine was in.
+  key_set varying;                      ///< In a branch, the keys that differ in the other branches.
 };
 
 /// What executing a state gave.

@@ -6,6 +6,7 @@
 
 #include "runtime/interpreter/probe.hpp"
 #include "runtime/interpreter/restored_results.hpp"
+#include "runtime/interpreter/sharing.hpp"
 #include "runtime/value/failed_row.hpp"
 
 namespace mkfan {
@@ -149,7 +150,7 @@ request task::step(content_source& content) {
   const std::shared_ptr<const program> code = content.load_program(plan_->rules.program);
   const machine* owner = code->find_machine(plan_->machine);
   if (owner != nullptr && plan_->kind == plan_kind::top) {
-    start_machine(*owner, plan_->context, {}, content);
+    start_machine(*owner, plan_->context, {}, {}, content);
     return step(content);
   }
   const machine_state* state = owner != nullptr ? owner->find_state(plan_->state) : nullptr;
@@ -164,7 +165,7 @@ request task::step(content_source& content) {
 }
 
 request task::execute(const state_site& site, content_source& content) {
-  scope names{plan_->context, plan_->tainted};
+  scope names{plan_->context, plan_->tainted, {}, &plan_->varying};
   lineage_ = plan_->lineage;
   if (plan_->kind == plan_kind::fan_out) {
     if (std::optional<outcome> refused = answers_.empty() ? refuse_row(site, *plan_, item_) : std::nullopt) {
@@ -197,6 +198,7 @@ request task::reduce(const state_site& site, const scope& names) {
       level.shared.in_branch = true;
       for (const auto& [key, content] : names.overlay) {
         level.shared.context.set(key, content);
+        level.shared.varying.insert(key);
       }
     }
     return level;
@@ -223,17 +225,21 @@ request task::call(const state_site& site, const scope& names, content_source& c
   if (std::optional<outcome> refused = refuse_lost_attachments(render.attached)) {
     return *std::move(refused);
   }
-  start_machine(*callee, inputs, trusted_inputs(site.state, plan_->tainted), content);
+  start_machine(*callee, inputs, trusted_inputs(site.state, plan_->tainted),
+                varying_in_callee(site.state, names, *callee), content);
   of_input_.input_cuts = std::move(render.cuts);
   note_missing_fields(site, names, of_input_);
   return step(content);
 }
 
 void task::start_machine(const machine& callee, const value_map& inputs, const key_set& exempt,
-                         chunk_source& chunks) {
+                         key_set varying, chunk_source& chunks) {
   placement place{.depth = plan_->depth + (plan_->kind == plan_kind::top ? 0 : 1),
                   .in_branch = plan_->in_branch || plan_->kind == plan_kind::fan_out,
                   .cost_budget = plan_->cost_budget};
+  if (place.in_branch) {
+    place.varying = std::move(varying);
+  }
   frame start;
   if (plan_->restored.empty()) {
     start = enter_machine(callee, inputs, exempt, chunks);

@@ -37,7 +37,7 @@ private:
   [[nodiscard]] request execute(const state_site& site, content_source& content);
   [[nodiscard]] request reduce(const state_site& site, const scope& names);
   [[nodiscard]] request call(const state_site& site, const scope& names, content_source& content);
-  void start_machine(const machine& callee, const value_map& inputs, const key_set& exempt,
+  void start_machine(const machine& callee, const value_map& inputs, const key_set& exempt, key_set varying,
                      chunk_source& chunks);
 
   std::shared_ptr<const plan> plan_;

@@ -120,6 +120,7 @@ pb::Plan encode_plan(const plan& shared, blob_set& blobs) {
     *binding.mutable_value() = make_payload(encode_value(content), inline_bytes, blobs);
   }
   message.mutable_tainted()->Assign(shared.tainted.begin(), shared.tainted.end());
+  message.mutable_varying()->Assign(shared.varying.begin(), shared.varying.end());
   message.set_flow_tainted(shared.flow_tainted);
   message.set_depth(shared.depth);
   message.set_in_branch(shared.in_branch);
@@ -146,6 +147,7 @@ plan decode_plan(const pb::Plan& message, content_reader& content) {
               .machine = message.machine(),
               .state = message.state(),
               .tainted = {message.tainted().begin(), message.tainted().end()},
+              .varying = {message.varying().begin(), message.varying().end()},
               .flow_tainted = message.flow_tainted(),
               .depth = message.depth(),
               .in_branch = message.in_branch(),
