@@ -49,6 +49,7 @@ pb::Pin pin_of(const provider_config& provider) {
   pin.set_settings(to_json(sorted(settings)));
   pin.set_priced(priced && !prices.empty());
   pin.set_simulated(provider.protocol == provider_protocol::sim);
+  pin.set_takes_batches(provider.batch.is_offered);
   return pin;
 }
 

@@ -10,7 +10,7 @@
 
 namespace mkfan {
 
-/// A server on 127.0.0.1 that answers every POST with a function, and keeps the requests.
+/// A server on 127.0.0.1 that answers every POST, GET and DELETE with a function, and keeps the requests.
 class http_server {
 public:
   struct options {
@@ -27,10 +27,12 @@ public:
     server_->new_task_queue = [count = chosen.threads] { return new httplib::ThreadPool{count}; };
     server_->set_keep_alive_max_count(1000).set_keep_alive_timeout(600).set_tcp_nodelay(true);
     server_->set_socket_options([this](socket_t listener) { listener_ = listener; });
-    server_->Post(".*", [this, answer = std::move(answer)](const auto& request, auto& response) {
+    const httplib::Server::Handler serve = [this, answer = std::move(answer)](const auto& request,
+                                                                              auto& response) {
       keep(request);
       answer(request, response);
-    });
+    };
+    server_->Post(".*", serve).Get(".*", serve).Delete(".*", serve);
     const int port = server_->bind_to_any_port("127.0.0.1");
     ::listen(listener_, SOMAXCONN);  // The library's own backlog is 5.
     url_ = (chosen.certificate.empty() ? "http://127.0.0.1:" : "https://127.0.0.1:") + std::to_string(port);

@@ -61,6 +61,13 @@ void check_limits(findings& found, const yaml_path& path, const value& limits) {
   check_optional_number(found, path, limits, "timeout_seconds", seconds);
 }
 
+void check_batch(findings& found, const yaml_path& path, const value& batch) {
+  static const shape expected{"'batch'", {{"poll_seconds"}, {"price_share"}}};
+  check_shape(found, path, batch, expected);
+  check_optional_number(found, path, batch, "poll_seconds", seconds);
+  check_optional_number(found, path, batch, "price_share", {0.01, 1});
+}
+
 void check_prices(findings& found, const yaml_path& path, const value& prices) {
   static const shape expected{"a price",
                               {{.name = "input", .if_missing = "give the USD per million input tokens"},
@@ -201,6 +208,7 @@ void check_provider(findings& found, const std::string& name, const value& block
        {"judge", text},
        {"finish_reasons", list},
        {"params", map},
+       {"batch", map},
        {"limits", map},
        {"prices", map}},
       true};
@@ -220,6 +228,12 @@ void check_provider(findings& found, const std::string& name, const value& block
     if (block[part].if_map() != nullptr) {
       check(found, path / part, block[part]);
     }
+  }
+  if (block["batch"].if_map() != nullptr && speaks_ollama(name, block)) {
+    found.at_key(path / "batch", severity::error, "invalid-value", "Ollama has no batch API",
+                 "remove 'batch'");
+  } else if (block["batch"].if_map() != nullptr) {
+    check_batch(found, path / "batch", block["batch"]);
   }
   if (speaks_anthropic(name, block)) {
     warn_of_unread_anthropic_params(found, path / "params", block["params"]);

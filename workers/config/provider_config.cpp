@@ -155,6 +155,18 @@ provider_limits read_limits(const value& limits) {
   return read;
 }
 
+batch_config read_batch(const value& batch, const provider_config& provider) {
+  const std::string& name = provider.name;
+  const bool may_have_it =
+      find_service(name) == nullptr || name == "openai" || name == "azure" || name == "anthropic";
+  const bool is_in_protocol =
+      provider.protocol == provider_protocol::openai || provider.protocol == provider_protocol::anthropic;
+  const batch_config usual;
+  return {.is_offered = is_in_protocol && (may_have_it || batch.if_map() != nullptr),
+          .poll_seconds = batch["poll_seconds"].number_or(usual.poll_seconds),
+          .price_share = batch["price_share"].number_or(usual.price_share)};
+}
+
 void read_models(const value& block, provider_config& provider) {
   for (const model_tier tier : {model_tier::fast, model_tier::balanced, model_tier::reasoning}) {
     const std::string_view name = to_string(tier);
@@ -221,6 +233,7 @@ provider_config find_provider(const runtime_config& config, const std::string& n
     provider.finish_reasons.push_back(reason.text());
   }
   provider.limits = read_limits(block["limits"]);
+  provider.batch = read_batch(block["batch"], provider);
   return provider;
 }
 

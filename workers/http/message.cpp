@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <tuple>
 
 #include "base/text.hpp"
 
@@ -52,6 +53,19 @@ std::string host_of(const std::string& url) {
 int port_of(const std::string& url) {
   const std::string port = part_of(parse_url(url), CURLUPART_PORT, CURLU_DEFAULT_PORT);
   return port.empty() ? 0 : std::stoi(port);
+}
+
+bool is_same_origin(const std::string& url, const std::string& other) {
+  const auto origin = [](const std::string& of) {
+    return std::tuple{ascii_lower(part_of(parse_url(of), CURLUPART_SCHEME)), host_of(of), port_of(of)};
+  };
+  return !host_of(url).empty() && origin(url) == origin(other);
+}
+
+std::string url_escaped(const std::string& text) {
+  const std::unique_ptr<char, decltype(&curl_free)> escaped{curl_easy_escape(nullptr, text.c_str(), 0),
+                                                            curl_free};
+  return escaped ? escaped.get() : "";
 }
 
 std::string public_url(const std::string& url) {

@@ -55,6 +55,12 @@ struct http_request {
 /// The port of `url`, which may be its scheme's; 0 when it is not a URL.
 [[nodiscard]] int port_of(const std::string& url);
 
+/// Whether both are http or https URLs of one scheme, host and port.
+[[nodiscard]] bool is_same_origin(const std::string& url, const std::string& other);
+
+/// `text` as one segment of a path, or as a value in a query.
+[[nodiscard]] std::string url_escaped(const std::string& text);
+
 /// `url` without its user, password and query, any of which may be a secret: the only form to print.
 [[nodiscard]] std::string public_url(const std::string& url);
 

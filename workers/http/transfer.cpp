@@ -119,10 +119,14 @@ void http_transfer::begin(http_request request) {
   curl_easy_setopt(handle(), CURLOPT_POSTFIELDS, request_.body.data());
 }
 
-void http_transfer::finish(CURLcode outcome) {
+int http_transfer::status() const {
   long status = 0;
   curl_easy_getinfo(handle(), CURLINFO_RESPONSE_CODE, &status);
-  reply_.status = static_cast<int>(status);
+  return static_cast<int>(status);
+}
+
+void http_transfer::finish(CURLcode outcome) {
+  reply_.status = status();
   reply_.proxy = met_proxy(outcome) ? "the proxy in " + proxy_variable_ : "";
   if (outcome != CURLE_OK) {
     explain(outcome);
@@ -231,6 +235,9 @@ std::size_t http_transfer::on_header(char* data, std::size_t, std::size_t size, 
 
 std::size_t http_transfer::on_body(char* data, std::size_t, std::size_t size, void* self) {
   auto& transfer = *static_cast<http_transfer*>(self);
+  if (transfer.sink_ && transfer.status() / 100 == 2) {
+    return transfer.sink_({data, size}) ? size : CURL_WRITEFUNC_ERROR;
+  }
   if (transfer.reply_.body.size() + size > transfer.endpoint_.max_reply_bytes) {
     transfer.reply_.failure = http_failure::too_large;
     return CURL_WRITEFUNC_ERROR;

@@ -3,6 +3,7 @@
 #include <curl/curl.h>
 
 #include <array>
+#include <functional>
 #include <memory>
 
 #include "workers/http/message.hpp"
@@ -13,7 +14,7 @@ namespace mkfan {
 /// One libcurl easy handle, set up once and used for one request after another.
 class http_transfer {
 public:
-  /// All three must outlive the transfer.
+  /// All three must outlive the transfer. `caches` may be null.
   http_transfer(const http_endpoint& endpoint, socket_poller& poller, CURLSH* caches);
   http_transfer(const http_transfer&) = delete;
   http_transfer& operator=(const http_transfer&) = delete;
@@ -22,6 +23,8 @@ public:
   [[nodiscard]] CURL* handle() const { return handle_.get(); }
 
   void begin(http_request request);
+  /// From now on the body of a 2xx reply goes to `sink`, whatever its size. False from it ends the request.
+  void divert(std::function<bool(std::string_view)> sink) { sink_ = std::move(sink); }
   /// Hands the outcome to the request's handler.
   void finish(CURLcode outcome);
 
@@ -30,6 +33,7 @@ private:
   void configure_exchange();
   void set_headers(const std::vector<std::string>& extra);
   void explain(CURLcode outcome);
+  [[nodiscard]] int status() const;
   [[nodiscard]] long tunnel_status() const;
   [[nodiscard]] bool met_proxy(CURLcode outcome) const;
   void blame_proxy();
@@ -44,6 +48,7 @@ private:
   const std::string proxy_variable_;
   http_request request_;
   http_reply reply_;
+  std::function<bool(std::string_view)> sink_;
   int peer_port_ = 0;  ///< That of the connection, which may be to a proxy.
   bool sent_ = false;
   bool out_of_descriptors_ = false;

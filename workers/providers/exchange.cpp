@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "base/text.hpp"
 #include "runtime/value/json.hpp"
 #include "workers/http/proxy.hpp"
@@ -15,6 +17,13 @@
 
 namespace mkfan {
 namespace {
+
+model_call with_system_in_user(model_call call) {
+  if (!call.system.empty()) {
+    call.user = std::exchange(call.system, {}) + "\n\n" + call.user;
+  }
+  return call;
+}
 
 call_result without_reply(const http_reply& reply) {
   switch (reply.failure) {
@@ -174,6 +183,14 @@ exchange_result from_reply(const dialect& api, const sent_request& request, cons
 }
 
 }  // namespace
+
+sent_request request_for(const dialect& api, const model_call& call, const model_history& history) {
+  const refused_fields& refused = history.refused;
+  return {
+      .fields = api.fields(call, history),
+      .call = history.refuses_system ? with_system_in_user(call) : call,
+      .cap_was_refused = refused.contains("max_tokens", {}) || refused.contains("max_completion_tokens", {})};
+}
 
 exchange_result read_exchange(const dialect& api, const sent_request& request, const http_reply& reply,
                               std::string_view key, wall_time now, std::span<const std::string> former_keys) {

@@ -15,6 +15,10 @@ struct sent_request {
   bool cap_was_refused = false;  ///< Already, before this request: there is no other name left to try.
 };
 
+/// `call` as it is sent to a model with this history.
+[[nodiscard]] sent_request request_for(const dialect& api, const model_call& call,
+                                       const model_history& history);
+
 struct exchange_result {
   call_result result;
   std::string refused_field;     ///< One of the request's, when that is why the status is `adjusted`.

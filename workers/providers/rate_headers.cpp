@@ -39,14 +39,12 @@ std::optional<double> take_unit_ms(std::string_view& text) {
   return text.empty() ? std::optional{1e3} : std::nullopt;
 }
 
-/// The wait until a time in UTC, written in `strptime`'s `format`.
 std::optional<milliseconds> wait_until(std::string_view text, const char* format, wall_time now) {
-  std::tm parts{};
-  if (strptime(std::string{text}.c_str(), format, &parts) == nullptr) {
+  const std::optional<wall_time> then = parse_utc(text, format);
+  if (!then) {
     return std::nullopt;
   }
-  const std::chrono::duration<double, std::milli> now_ms = now.time_since_epoch();
-  return bounded_wait(static_cast<double>(timegm(&parts)) * 1e3 - now_ms.count());
+  return bounded_wait(std::chrono::duration<double, std::milli>{*then - now}.count());
 }
 
 std::optional<rate_window> window_of(std::string_view limit, std::string_view remaining,
@@ -61,6 +59,15 @@ std::optional<rate_window> window_of(std::string_view limit, std::string_view re
 }
 
 }  // namespace
+
+std::optional<wall_time> parse_utc(std::string_view text, const char* format) {
+  std::tm parts{};
+  if (strptime(std::string{text}.c_str(), format, &parts) == nullptr) {
+    return std::nullopt;
+  }
+  constexpr std::time_t latest = 1LL << 33;  // What the clock's type can hold.
+  return std::chrono::system_clock::from_time_t(std::clamp<std::time_t>(timegm(&parts), 0, latest));
+}
 
 std::optional<milliseconds> parse_wait(std::string_view text) {
   double total_ms = 0;
@@ -82,7 +89,7 @@ std::optional<milliseconds> read_retry_after(const http_reply& reply, wall_time 
   }
   const std::string_view text = reply.header("retry-after");
   const std::optional<milliseconds> wait = parse_wait(text);
-  return wait ? wait : wait_until(text, "%a, %d %b %Y %H:%M:%S GMT", now);
+  return wait ? wait : wait_until(text, http_date, now);
 }
 
 std::optional<rate_window> read_rate_window(const http_reply& reply, std::string_view unit, wall_time now) {
@@ -98,8 +105,7 @@ std::optional<rate_window> read_rate_window(const http_reply& reply, std::string
   const auto anthropic = [&](const char* part) {
     return reply.header(fmt::format("anthropic-ratelimit-{}-{}", unit, part));
   };
-  return window_of(anthropic("limit"), anthropic("remaining"),
-                   wait_until(anthropic("reset"), "%Y-%m-%dT%H:%M:%S", now));
+  return window_of(anthropic("limit"), anthropic("remaining"), wait_until(anthropic("reset"), rfc_3339, now));
 }
 
 }  // namespace mkfan

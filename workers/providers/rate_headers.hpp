@@ -12,6 +12,12 @@ namespace mkfan {
 
 using wall_time = std::chrono::system_clock::time_point;
 
+inline constexpr const char* http_date = "%a, %d %b %Y %H:%M:%S GMT";
+inline constexpr const char* rfc_3339 = "%Y-%m-%dT%H:%M:%S";
+
+/// A time in UTC, written in `strptime`'s `format`.
+[[nodiscard]] std::optional<wall_time> parse_utc(std::string_view text, const char* format);
+
 /// `6m0s`, `250ms`, `1.5s` or bare seconds. A wait is never negative, nor longer than a day.
 [[nodiscard]] std::optional<std::chrono::milliseconds> parse_wait(std::string_view text);
 

@@ -9,6 +9,7 @@
 #include "workers/http/client.hpp"
 #include "workers/providers/exchange.hpp"
 #include "workers/providers/providers.hpp"
+#include "workers/providers/remote_batches.hpp"
 
 namespace mkfan {
 namespace {
@@ -23,13 +24,6 @@ struct credentials {
 http_endpoint without_headers(http_endpoint endpoint) {
   endpoint.headers.clear();
   return endpoint;
-}
-
-model_call with_system_in_user(model_call call) {
-  if (!call.system.empty()) {
-    call.user = std::exchange(call.system, {}) + "\n\n" + call.user;
-  }
-  return call;
 }
 
 class remote_backend final : public model_backend {
@@ -51,15 +45,26 @@ public:
     client_.post(std::move(request));
   }
 
+  batch_api* batches() override { return batches_.get(); }
+
 private:
+  live_backend shared_with_batches() {
+    return {.api = *api_,
+            .key = [this] { return current_credentials()->key; },
+            .history =
+                [this](const std::string& model) {
+                  const std::lock_guard lock{mutex_};
+                  return histories_[model];
+                },
+            .conclude =
+                [this](const sent_request& sent, const std::string& used_key, const http_reply& reply) {
+                  return conclude(model_for(api_->provider(), sent.call), sent, {.key = used_key}, reply);
+                }};
+  }
+
   sent_request prepare(const std::string& model, const model_call& call) {
     const std::lock_guard lock{mutex_};
-    const model_history& history = histories_[model];
-    const refused_fields& refused = history.refused;
-    return {.fields = api_->fields(call, history),
-            .call = history.refuses_system ? with_system_in_user(call) : call,
-            .cap_was_refused =
-                refused.contains("max_tokens", {}) || refused.contains("max_completion_tokens", {})};
+    return request_for(*api_, call, histories_[model]);
   }
 
   call_result conclude(const std::string& model, const sent_request& sent, const credentials& used,
@@ -141,7 +146,8 @@ private:
   std::mutex mutex_;
   std::shared_ptr<const credentials> credentials_;
   std::map<std::string, model_history> histories_;  ///< By model.
-  http_client client_;                              ///< Last, so that its thread stops first.
+  const std::unique_ptr<batch_api> batches_ = make_remote_batches(shared_with_batches());
+  http_client client_;  ///< Last, so that its thread stops first.
 };
 
 }  // namespace

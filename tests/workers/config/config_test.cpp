@@ -102,6 +102,21 @@ TEST_F(Config, ReadsEveryField) {
   EXPECT_EQ(provider.prices.at("f").output, 2);
 }
 
+TEST_F(Config, KnowsWhoTakesBatches) {
+  const auto batch = [&](const char* name, const char* fields = "") {
+    return find_provider(load(with_provider(name, fields))).batch;
+  };
+  EXPECT_TRUE(batch("openai").is_offered);
+  EXPECT_TRUE(batch("anthropic").is_offered);
+  EXPECT_TRUE(batch("mine", "protocol: openai_compat\n    base_url: https://models.test").is_offered);
+  for (const char* name : {"deepseek", "local", "sim"}) {
+    EXPECT_FALSE(batch(name).is_offered) << name;
+  }
+  EXPECT_THAT(batch("xai", "batch: {}"), testing::FieldsAre(true, 60, 0.5));
+  EXPECT_THAT(batch("xai", "batch: {poll_seconds: 5, price_share: 0.8}"), testing::FieldsAre(true, 5, 0.8));
+  EXPECT_THAT(refusal(with_provider("local", "batch: {}")), HasSubstr("no batch API"));
+}
+
 TEST_F(Config, AKeyGoesOnlyToItsOwnService) {
   const provider_config google = find_provider(load(with_provider("google", "protocol: openai_compat")));
   EXPECT_THAT(google.base_url, HasSubstr("googleapis.com"));
@@ -164,6 +179,10 @@ TEST_F(Config, NamesThePlaceAndTheCauseOfAMistake) {
            {"limits: {requests_per_minute: 0}", "must be a number from"},
            {"limits: {retries: 1.5}", "whole number"},
            {"limits: {timeout_seconds: .inf}", "must be a number from"},
+           {"batch: true", "must be a map"},
+           {"batch: {poll: 5}", "poll_seconds"},
+           {"batch: {poll_seconds: 0}", "must be a number from"},
+           {"batch: {price_share: 50}", "from 0.01 to 1"},
            {"prices: {f: {input: 1}}", "needs 'output'"},
            {"prices: {f: {input: $1, output: 1}}", "plain digits"},
            {"params: {fast: {n: 3}}", "cannot be a param"},
