@@ -54,8 +54,8 @@ class ScriptedProvider(ThreadingHTTPServer):
 
     request_queue_size = 1024
 
-    def __init__(self, answer):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, answer, handler=None):
+        super().__init__(("127.0.0.1", 0), handler or Handler)
         self.answer = answer
         self.calls = []
         self.url = f"http://127.0.0.1:{self.server_port}"
@@ -66,7 +66,7 @@ class ScriptedProvider(ThreadingHTTPServer):
         self.server_close()
 
 
-class _Handler(BaseHTTPRequestHandler):
+class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
@@ -84,9 +84,9 @@ class _Handler(BaseHTTPRequestHandler):
         if reply is None:
             self.close_connection = True
         else:
-            self._send(completion(reply) if isinstance(reply, str) else reply)
+            self.send(completion(reply) if isinstance(reply, str) else reply)
 
-    def _send(self, reply):
+    def send(self, reply):
         body = reply.body if isinstance(reply.body, (str, bytes)) else json.dumps(reply.body)
         data = body if isinstance(body, bytes) else body.encode()
         self.send_response(reply.status)
