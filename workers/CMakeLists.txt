@@ -5,9 +5,10 @@ mkfan_library(http
 
 mkfan_library(config
   FOLDERS config
-  PUBLIC mkfan_machines mkfan_yaml
+  PUBLIC mkfan_machines mkfan_schedule mkfan_yaml
   PRIVATE mkfan_check mkfan_files mkfan_http)
 mkfan_embed(mkfan_config default_config config defaults.yaml)
+mkfan_embed(mkfan_config embedded_catalogue config catalogue.jsonl)
 
 mkfan_library(providers
   FOLDERS providers

@@ -17,7 +17,8 @@ cost_cap cap_of(const pb::Limits& limits) {
 
 bool same_totals(const pb::Session& a, const pb::Session& b) {
   return a.gone() == b.gone() && a.remnants_size() == b.remnants_size() &&
-         a.billed().replies() == b.billed().replies() &&
+         a.billed().replies() == b.billed().replies() && a.billed().nano_usd() == b.billed().nano_usd() &&
+         a.billed().saved().cache() == b.billed().saved().cache() &&
          cost_of(a.billed()).tokens == cost_of(b.billed()).tokens &&
          cost_of(a.unconfirmed()).tokens == cost_of(b.unconfirmed()).tokens;
 }

@@ -123,6 +123,12 @@ span finished(span attempt, const call_result& result, instant end, bool with_co
     attempt.attributes.set("gen_ai.usage.input_tokens", result.usage.input);
     attempt.attributes.set("gen_ai.usage.output_tokens", result.usage.output);
   }
+  if (result.usage.cached > 0) {
+    attempt.attributes.set("gen_ai.usage.cache_read.input_tokens", result.usage.cached);
+  }
+  if (result.usage.cache_write > 0) {
+    attempt.attributes.set("gen_ai.usage.cache_creation.input_tokens", result.usage.cache_write);
+  }
   if (!result.finish_reason.empty()) {
     attempt.attributes.set("gen_ai.response.finish_reasons", value_list{result.finish_reason});
   }

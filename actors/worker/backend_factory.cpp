@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "runtime/value/json.hpp"
+#include "workers/config/prices.hpp"
 
 namespace mkfan {
 namespace {
@@ -26,9 +27,14 @@ pb::Pin pin_of(const provider_config& provider) {
   value_map settings;
   value_map prices;
   bool priced = true;
-  const auto add_price = [&](const std::string& model) {
+  pb::Pin pin;
+  const auto add_price = [&](const std::string& model, const value_map& params) {
     if (const auto price = provider.prices.find(model); price != provider.prices.end()) {
-      prices.set(model, value_list{price->second.input, price->second.output});
+      const value& stated = provider.stated_prices[model];
+      const token_price& usual = price->second.usual;
+      prices.set(model, stated.entries().size() > 2 ? stated : value_list{usual.input, usual.output});
+    } else if (find_price(provider, model, params) != nullptr) {
+      pin.set_catalogue(catalogue_date());
     } else if (!model.empty()) {
       priced = false;
     }
@@ -36,26 +42,20 @@ pb::Pin pin_of(const provider_config& provider) {
   for (const model_tier tier : {model_tier::fast, model_tier::balanced, model_tier::reasoning}) {
     const tier_config& chosen = provider.tier(tier);
     settings.set(std::string{to_string(tier)}, value_map{{"model", chosen.model}, {"params", chosen.params}});
-    add_price(chosen.model);
+    add_price(chosen.model, chosen.params);
+    add_price(provider.judge.empty() ? chosen.model : provider.judge, provider.judge_params);
   }
-  add_price(provider.judge);
   settings.set("judge", provider.judge);
   if (!provider.judge_params.empty()) {
     settings.set("judge_params", provider.judge_params);
   }
   settings.set("prices", prices);
-  pb::Pin pin;
   pin.set_provider(provider.name);
   pin.set_settings(to_json(sorted(settings)));
-  pin.set_priced(priced && !prices.empty());
+  pin.set_priced(priced && (!prices.empty() || !pin.catalogue().empty()));
   pin.set_simulated(provider.protocol == provider_protocol::sim);
   pin.set_takes_batches(provider.batch.is_offered);
   return pin;
-}
-
-token_price price_of(const provider_config& provider, std::string_view model) {
-  const auto found = provider.prices.find(model);
-  return found != provider.prices.end() ? found->second : token_price{};
 }
 
 }  // namespace mkfan

@@ -25,9 +25,8 @@ public:
   [[nodiscard]] virtual tl::expected<run_backends, std::string> accept(const pb::Needs& needs) = 0;
 };
 
-/// What must be the same on every worker of a run for its replies and its bill to be the same.
+/// What must be the same on every worker of a run for its replies and its bill to be the same. The
+/// catalogue's prices are no part of its `settings`, so that an upgrade turns no worker away.
 [[nodiscard]] pb::Pin pin_of(const provider_config& provider);
-/// Zero for a model that has none.
-[[nodiscard]] token_price price_of(const provider_config& provider, std::string_view model);
 
 }  // namespace mkfan

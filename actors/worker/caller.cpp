@@ -67,6 +67,7 @@ std::optional<completed_call> caller::on_cache_get(std::uint64_t job,
   if (std::optional<cached_reply> hit = stored ? cache_.read(*stored, *call->asked()) : std::nullopt) {
     call_result reply = hit->is_vetted ? std::move(hit->reply) : vetted(*call, std::move(hit->reply));
     if (reply.status == call_status::ok && !cuts_.is_cut(*call->asked(), reply)) {
+      bill_.book_hit(provider(), *call->model(), reply);
       return complete(job, call->cached_answer(std::move(reply)));
     }
   }
@@ -147,13 +148,13 @@ std::optional<completed_call> caller::on_result(std::uint64_t job, call_result r
   permits_.settle(call);
   log_.add(call.origin, result);
   if (job == outages_.probe_job()) {
-    bill_.book_probe(*call.model(), result);
+    bill_.book_probe(provider(), *call.model(), result);
     retries_.policy().probed(made);
     return complete(job, nullptr);
   }
   const retry_decision decision = retries_.decide(call, made, jitter);
   if (call.model() != nullptr) {
-    bill_.book(*call.model(), result);
+    bill_.book(provider(), *call.model(), result);
     if (decision.action != retry_decision::answer) {
       outages_.note_failure(call);
     }

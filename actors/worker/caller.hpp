@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/worker/attempt_log.hpp"
+#include "actors/worker/bill.hpp"
 #include "actors/worker/cut_guard.hpp"
 #include "actors/worker/outage_guard.hpp"
 #include "actors/worker/permit_client.hpp"
@@ -88,8 +89,8 @@ private:
 
   reply_cache cache_{provider()};
   prefix_guard prefixes_;
-  bill bill_{link_, provider()};
-  permit_client permits_{link_, *backends_, bill_};
+  bill bill_{context_, link_};
+  permit_client permits_{link_, *backends_};
   retrier retries_;
   outage_guard outages_{context_, retries_.policy()};
   cut_guard cuts_{link_, provider()};

@@ -1,5 +1,6 @@
 #include "actors/worker/permit_client.hpp"
 
+#include "actors/worker/bill.hpp"
 #include "workers/providers/providers.hpp"
 
 namespace mkfan::working {
@@ -22,7 +23,7 @@ void permit_client::request(const pending_call& call) {
   pb::Permit& permit = *ask.mutable_permit();
   permit.set_id(link_.new_permit_id());
   if (const model_call* model = call.model()) {
-    const cost worst = costs_.worst_cost(*model);
+    const cost worst = bill::worst_cost(backends_.provider, *model);
     permit.set_tokens(worst.tokens);
     permit.set_nano_usd(worst.nano_usd);
     ask.set_model(model_for(backends_.provider, *model));

@@ -1,15 +1,14 @@
 #pragma once
 
-#include "actors/worker/bill.hpp"
 #include "actors/worker/pending_call.hpp"
+#include "actors/worker/sync_link.hpp"
 
 namespace mkfan::working {
 
 /// The worker's side of `admission`: asks for permits, gives each to its call, and settles it afterwards.
 class permit_client {
 public:
-  permit_client(sync_link& link, const run_backends& backends, const bill& costs)
-      : link_{link}, backends_{backends}, costs_{costs} {}
+  permit_client(sync_link& link, const run_backends& backends) : link_{link}, backends_{backends} {}
 
   void set_limits(const pb::Limits& limits);
 
@@ -37,7 +36,6 @@ private:
 
   sync_link& link_;
   const run_backends& backends_;
-  const bill& costs_;
   bool is_capped_ = false;
   bool is_paced_ = false;
   std::map<std::uint64_t, open_request> requests_;  ///< By permit.

@@ -47,7 +47,7 @@ launch_request estimator::pilot(std::size_t rows) {
 }
 
 void estimator::learn_from(run_reader& pilot) {
-  asked_.pilot = measure_pilot(pilot, asked_.provider);
+  asked_.pilot = measure_pilot(pilot);
 }
 
 }  // namespace mkfan

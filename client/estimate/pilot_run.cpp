@@ -40,7 +40,7 @@ bool is_only_shown(const machine& top, const std::string& path) {
 
 class pilot_meter {
 public:
-  pilot_meter(run_reader& reader, const provider_config& provider) : reader_{reader}, provider_{provider} {}
+  explicit pilot_meter(run_reader& reader) : reader_{reader} {}
 
   /// `single` has one task: the top machine, or a plain callee.
   void collect(group_view& single, std::vector<pilot_fan_out>& found) {
@@ -88,22 +88,17 @@ private:
   }
 
   /// A tool or a hook names no model, and takes only time.
-  [[nodiscard]] demand took(const pb::Call& call) const {
+  [[nodiscard]] static demand took(const pb::Call& call) {
     const double seconds = call.attempt_ms().empty() ? 0 : *call.attempt_ms().rbegin() / 1e3;
-    const auto price = provider_.prices.find(call.model());
-    const cost paid = price != provider_.prices.end()
-                          ? price->second.of({call.input_tokens(), call.output_tokens()})
-                          : cost{};
     return {.calls = call.model().empty() ? 0.0 : 1.0,
             .input_tokens = static_cast<double>(call.input_tokens()),
             .output_tokens = static_cast<double>(call.output_tokens()),
-            .usd = static_cast<double>(paid.nano_usd) / nanos_per_usd,
+            .usd = static_cast<double>(call.nano_usd()) / nanos_per_usd,
             .call_seconds = seconds,
             .seconds = seconds};
   }
 
   run_reader& reader_;
-  const provider_config& provider_;
 };
 
 }  // namespace
@@ -145,10 +140,10 @@ launch_request pilot_request(launch_request whole, const run_setup& prepared, st
   return whole;
 }
 
-std::vector<pilot_fan_out> measure_pilot(run_reader& reader, const provider_config& provider) {
+std::vector<pilot_fan_out> measure_pilot(run_reader& reader) {
   std::vector<pilot_fan_out> found;
   group_view top = reader.root();
-  pilot_meter{reader, provider}.collect(top, found);
+  pilot_meter{reader}.collect(top, found);
   return found;
 }
 

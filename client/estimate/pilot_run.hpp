@@ -12,6 +12,6 @@ namespace mkfan {
                                            content_reader& content);
 
 /// What each branch took, in the fan-outs that are inside no other. @pre The run is done.
-[[nodiscard]] std::vector<pilot_fan_out> measure_pilot(run_reader& reader, const provider_config& provider);
+[[nodiscard]] std::vector<pilot_fan_out> measure_pilot(run_reader& reader);
 
 }  // namespace mkfan

@@ -7,6 +7,7 @@
 #include "client/estimate/stand_in_reply.hpp"
 #include "runtime/host/list_tools.hpp"
 #include "runtime/value/json.hpp"
+#include "workers/config/prices.hpp"
 #include "workers/providers/providers.hpp"
 
 namespace mkfan {
@@ -93,7 +94,8 @@ std::size_t stand_in_model::list_items(const machine& owner, const machine_run* 
 
 void stand_in_model::note_call(const model_call& call) {
   notes.longest_reply = std::max(notes.longest_reply, rates_.reply_tokens(call));
-  if (const std::string& model = model_for(asked_.provider, call); !asked_.provider.prices.contains(model)) {
+  if (const std::string& model = model_for(asked_.provider, call);
+      find_price(asked_.provider, model, params_for(asked_.provider, call)) == nullptr) {
     notes.unpriced.insert(model);
   }
 }

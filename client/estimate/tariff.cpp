@@ -1,7 +1,9 @@
 #include "client/estimate/tariff.hpp"
 
 #include <algorithm>
+#include <cmath>
 
+#include "workers/config/prices.hpp"
 #include "workers/providers/providers.hpp"
 
 namespace mkfan {
@@ -50,8 +52,11 @@ demand tariff::of_call(const model_call& call, double prompt_bytes) const {
         static_cast<double>(end_ == bound::low ? std::min(likely_tokens(part.shown), least_picture_tokens)
                                                : worst_tokens(part.shown));
   }
-  if (const auto price = provider.prices.find(model_for(provider, call)); price != provider.prices.end()) {
-    one.usd = (price->second.input * one.input_tokens + price->second.output * one.output_tokens) / 1e6;
+  if (const model_price* price =
+          find_price(provider, model_for(provider, call), params_for(provider, call))) {
+    const token_price rate =
+        end_ == bound::low ? price->usual : price->dearest(std::llround(one.input_tokens));
+    one.usd = (rate.input * one.input_tokens + rate.output * one.output_tokens) / 1e6;
   }
   one.seconds = provider.protocol == provider_protocol::sim
                     ? std::chrono::duration<double>{provider.latency}.count()

@@ -67,7 +67,7 @@ value abridged(const value& content, chunk_source& chunks) {
 
 void add_usage(value_map& document, token_usage usage) {
   document.set("tokens", usage.total());
-  document.set("usage", value_map{{"input_tokens", usage.input}, {"output_tokens", usage.output}});
+  document.set("usage", usage_document(usage));
 }
 
 void add_ending(value_map& document, const std::optional<pb::Row>& row, chunk_source& chunks) {
@@ -130,6 +130,9 @@ value_map call_document(const call_request& asked, const pb::Call& answer, conte
   document.set("cached", answer.cached());
   document.set("cuts", value_list{answer.cuts().begin(), answer.cuts().end()});
   add_usage(document, tokens_of(answer));
+  if (answer.nano_usd() > 0) {
+    document.set("cost_usd", static_cast<double>(answer.nano_usd()) / nanos_per_usd);
+  }
   document.set("worker", answer.worker());
   document.set("started", time_to_the_ms(answer.started_ms()));
   document.set("attempts", attempts_of(answer));

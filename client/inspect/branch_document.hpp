@@ -14,7 +14,7 @@ namespace mkfan {
 ///     rows {from, to}, for a fold's call: the rows that it covers, `to` included; bytes, for a split text
 ///     calls [{kind (produce|judge|tool|hook), state, model, system, user, pictures [{path, type, width,
 ///     height, hash}], status (ok|refused|failed), reply,
-///             error, reasoning, finish_reason, cached, cuts, tokens, usage, worker, started,
+///             error, reasoning, finish_reason, cached, cuts, tokens, usage, cost_usd, worker, started,
 ///             attempts [{status, ms}]}]; a tool or a hook has `name` and `input` in place of the prompts
 ///     next, the call that has no answer yet, with the same fields up to `pictures`
 ///     groups [{path, label, kind, state, open, total, ok, failed, pending, failures, tokens,

@@ -36,11 +36,21 @@ value_map rows_read(const pb::Manifest& manifest) {
   return by_key;
 }
 
+void add_savings(value_map& document, const run_state& state) {
+  const pb::Limits& asked = state.head().limits();
+  const pb::Usage& billed = state.money().billed();
+  if (billed.has_saved() || asked.cache() || asked.pack() > 1 || asked.prefix_cache() || asked.batch()) {
+    document.set("savings", value_map{{"cache", dollars(billed.saved().cache())},
+                                      {"pack", dollars(billed.saved().pack())},
+                                      {"prefix_cache", dollars(billed.saved().prefix_cache())},
+                                      {"batch", dollars(billed.saved().batch())}});
+  }
+}
+
 void add_counts(value_map& document, const run_state& state) {
   const pb::Tally totals = state.totals();
   const pb::Usage& billed = state.money().billed();
-  document.set("usage",
-               value_map{{"input_tokens", billed.input_tokens()}, {"output_tokens", billed.output_tokens()}});
+  document.set("usage", usage_document(tokens_of(billed)));
   document.set("run", state.head().manifest().run());
   document.set("branches",
                value_map{{"total", totals.top_total()},
@@ -55,6 +65,10 @@ void add_counts(value_map& document, const run_state& state) {
   document.set("warnings", value_list{warnings.begin(), warnings.end()});
   if (const std::optional<double> spent = cost_usd(state)) {
     document.set("cost_usd", *spent);
+    if (const std::string& date = state.head().pin().catalogue(); !date.empty()) {
+      document.set("prices_of", date);
+    }
+    add_savings(document, state);
   }
   if (const cost unknown = state.money().unconfirmed(); unknown.tokens > 0) {
     document.set("unconfirmed",
@@ -159,8 +173,13 @@ const open_group* leading_group(const run_state& state) {
 }
 
 std::optional<double> cost_usd(const run_state& state) {
-  return state.head().pin().priced() ? std::optional{dollars(state.money().billed().nano_usd())}
-                                     : std::nullopt;
+  const pb::Pin& pin = state.head().pin();
+  const pb::Usage& billed = state.money().billed();
+  const std::int64_t tokens = tokens_of(billed).total();
+  // A run from before the catalogue has no count of priced tokens, and had prices only from its config.
+  const bool is_known =
+      billed.priced_tokens() == tokens ? tokens > 0 || pin.priced() : pin.priced() && pin.catalogue().empty();
+  return is_known ? std::optional{dollars(billed.nano_usd())} : std::nullopt;
 }
 
 std::vector<std::string> warnings_of(const run_state& state) {

@@ -23,7 +23,7 @@ struct run_standing {
 
 /// The group whose progress says most: the outermost open fan-out or fold. Null if there is none.
 [[nodiscard]] const open_group* leading_group(const run_state& state);
-/// What was billed, if the run's prices are known.
+/// What was billed, if each reply had a price or stated its charge.
 [[nodiscard]] std::optional<double> cost_usd(const run_state& state);
 /// Those of the submission, and those that the run has gathered.
 [[nodiscard]] std::vector<std::string> warnings_of(const run_state& state);

@@ -38,4 +38,15 @@ value_list attempts_of(const pb::Call& call) {
   return attempts;
 }
 
+value_map usage_document(token_usage usage) {
+  value_map document{{"input_tokens", usage.input}, {"output_tokens", usage.output}};
+  if (usage.cached > 0) {
+    document.set("cached_input_tokens", usage.cached);
+  }
+  if (usage.cache_write > 0) {
+    document.set("cache_write_tokens", usage.cache_write);
+  }
+  return document;
+}
+
 }  // namespace mkfan

@@ -22,7 +22,16 @@ namespace mkfan {
 
 template <class Message>
 [[nodiscard]] token_usage tokens_of(const Message& message) {
-  return {message.input_tokens(), message.output_tokens()};
+  if constexpr (requires { message.cached_tokens(); }) {
+    return {message.input_tokens(), message.output_tokens(), message.cached_tokens(),
+            message.cache_write_tokens()};
+  } else {
+    return {message.input_tokens(), message.output_tokens()};
+  }
 }
+
+/// `{input_tokens, output_tokens}`, and where the input has any, `cached_input_tokens` and
+/// `cache_write_tokens`.
+[[nodiscard]] value_map usage_document(token_usage usage);
 
 }  // namespace mkfan

@@ -103,7 +103,7 @@ const std::vector<run_option> table{
 
     row(limit, "max_tokens N", &o::max_tokens, "Stop once this many tokens are billed").remote(),
     row(limit, "max_cost USD", &o::max_usd,
-        "Stop once this much is billed, by the config's prices").within(0, 1e9).remote(),
+        "Stop once this much is billed").within(0, 1e9).remote(),
     row(limit, "concurrency N", &o::concurrency,
         "Most calls in flight (64; in a cluster, all the slots)").within(1, 1e6).remote(),
     row(limit, "rpm N", &o::rpm, "Requests a minute, over all nodes; 0 for no limit").remote(),

@@ -38,6 +38,10 @@ void call_meter::write(exposition& out) const {
   out.counter("tokens_total", "Tokens billed for those attempts.")
       .sample(usage_.input, R"(direction="input")")
       .sample(usage_.output, R"(direction="output")");
+  out.counter("prompt_cache_tokens_total",
+              "Input tokens of those that a provider's prompt cache took part in.")
+      .sample(usage_.cached, R"(use="read")")
+      .sample(usage_.cache_write, R"(use="write")");
 }
 
 call_observer counted_by(std::shared_ptr<call_meter> meter) {

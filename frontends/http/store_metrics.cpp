@@ -46,7 +46,15 @@ void write_store_metrics(exposition& out, const std::vector<run_figures>& runs,
   out.gauge("billed_tokens", "Tokens billed to stored runs.")
       .sample(total("usage", "input_tokens"), R"(direction="input")")
       .sample(total("usage", "output_tokens"), R"(direction="output")");
+  out.gauge("billed_prompt_cache_tokens",
+            "Input tokens of those that a provider's prompt cache took part in.")
+      .sample(total("usage", "cached_input_tokens"), R"(use="read")")
+      .sample(total("usage", "cache_write_tokens"), R"(use="write")");
   out.gauge("billed_usd", "Dollars billed to the stored runs that have prices.").sample(total("cost_usd"));
+  out.gauge("saved_usd", "Dollars that each saving took off the bills of those runs.");
+  for (const std::string_view saving : {"cache", "pack", "prefix_cache", "batch"}) {
+    out.sample(total("savings", saving), fmt::format(R"(saving="{}")", saving));
+  }
   out.gauge("expired_leases", "Times that a stored run took its work back from a silent worker.")
       .sample(sum_of(runs, &run_figures::expired_leases));
   out.gauge("workers", "Workers in the cluster.").sample(workers.size());

@@ -133,6 +133,18 @@ exit_code report_run(run_reader& reader, const run_files& files, terminal& term)
   return explain_files(written, term) ? code_for(verdict_on(ended, reader)) : exit_code::failed;
 }
 
+std::string savings_text(const value& snapshot) {
+  std::vector<std::string> parts;
+  for (const auto& [saving, means] :
+       {std::pair{"cache", "the cache"}, std::pair{"pack", "packing"},
+        std::pair{"prefix_cache", "the prefix cache"}, std::pair{"batch", "batches"}}) {
+    if (const double usd = snapshot["savings"][saving].number_or(0); usd > 0) {
+      parts.push_back(fmt::format("{} by {}", human_dollars(usd), means));
+    }
+  }
+  return fmt::format("{}", fmt::join(parts, ", "));
+}
+
 std::string spending_line(const value& snapshot) {
   std::vector<std::string> parts;
   std::vector<std::string> branches;
@@ -148,6 +160,9 @@ std::string spending_line(const value& snapshot) {
   parts.push_back(counted(count_of(usage["input_tokens"]) + count_of(usage["output_tokens"]), "token"));
   if (const double* spent = snapshot["cost_usd"].if_float()) {
     parts.push_back(human_dollars(*spent));
+  }
+  if (const std::string saved = savings_text(snapshot); !saved.empty()) {
+    parts.push_back("saved " + saved);
   }
   if (const std::uint64_t hits = count_of(snapshot["cache_hits"]); hits > 0) {
     parts.push_back(human_count(hits) + " from the cache");

@@ -14,6 +14,8 @@ namespace mkfan {
 
 /// `1,999 ok, 1 failed · 30,000 tokens · $0.42`, from a snapshot.
 [[nodiscard]] std::string spending_line(const value& snapshot);
+/// `$3.10 by packing, $0.40 by batches`, or nothing.
+[[nodiscard]] std::string savings_text(const value& snapshot);
 /// A snapshot's failure groups, a line each and one for its hint.
 [[nodiscard]] std::string failure_lines(const value& snapshot, palette paint);
 [[nodiscard]] style style_of_status(std::string_view status);

@@ -1,7 +1,6 @@
 #include "runtime/schedule/cost.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "runtime/value/json.hpp"
 
@@ -37,13 +36,6 @@ std::int64_t worst_tokens(const picture& shown) {
 std::int64_t likely_tokens(const picture& shown) {
   constexpr std::int64_t after_shrinking = 1568;
   return std::min(squares_in(shown, 28), after_shrinking);
-}
-
-cost token_price::of(token_usage usage) const {
-  constexpr double nanos_per_token_at_one_usd = nanos_per_usd / 1e6;
-  const double usd_per_million =
-      input * static_cast<double>(usage.input) + output * static_cast<double>(usage.output);
-  return {usage.total(), std::llround(usd_per_million * nanos_per_token_at_one_usd)};
 }
 
 token_usage worst_usage(const model_call& call, const value_map& params, std::int64_t output_cap) {

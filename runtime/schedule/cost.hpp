@@ -20,14 +20,6 @@ inline constexpr double nanos_per_usd = 1e9;
 /// For text that no provider has counted.
 inline constexpr std::int64_t likely_bytes_per_token = 4;
 
-/// USD per million tokens.
-struct token_price {
-  double input = 0;
-  double output = 0;
-
-  [[nodiscard]] cost of(token_usage usage) const;
-};
-
 /// What the dearest documented model bills for a picture: GPT-4o mini, by its tiles of 512 pixels.
 [[nodiscard]] std::int64_t worst_tokens(const picture& shown);
 /// What most models bill: a token for each square of 28 pixels, after they have shrunk a large picture.

@@ -8,6 +8,7 @@ void add_usage(pb::Usage& sum, const pb::Usage& more, std::int64_t times) {
   sum.set_cached_tokens(sum.cached_tokens() + times * more.cached_tokens());
   sum.set_cache_write_tokens(sum.cache_write_tokens() + times * more.cache_write_tokens());
   sum.set_forgone_tokens(sum.forgone_tokens() + times * more.forgone_tokens());
+  sum.set_priced_tokens(sum.priced_tokens() + times * more.priced_tokens());
   sum.set_nano_usd(sum.nano_usd() + times * more.nano_usd());
   sum.set_replies(sum.replies() + times * more.replies());
   if (more.has_saved()) {

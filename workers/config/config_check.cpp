@@ -68,16 +68,29 @@ void check_batch(findings& found, const yaml_path& path, const value& batch) {
   check_optional_number(found, path, batch, "price_share", {0.01, 1});
 }
 
+/// `other` is the field that it has besides its amounts.
+void check_price(findings& found, const yaml_path& path, const value& price, const field& other) {
+  const shape expected{"a price",
+                       {{.name = "input", .if_missing = "give the USD per million input tokens"},
+                        {.name = "output", .if_missing = "give the USD per million output tokens"},
+                        {"cached_input"},
+                        {"cache_write"},
+                        other}};
+  check_shape(found, path, price, expected);
+  for (const char* side : {"input", "output", "cached_input", "cache_write"}) {
+    if (const value* amount = price.entries().find(side)) {
+      check_number(found, path / side, *amount, dollars);
+    }
+  }
+}
+
 void check_prices(findings& found, const yaml_path& path, const value& prices) {
-  static const shape expected{"a price",
-                              {{.name = "input", .if_missing = "give the USD per million input tokens"},
-                               {.name = "output", .if_missing = "give the USD per million output tokens"}}};
   for (const auto& [model, price] : prices.entries()) {
-    check_shape(found, path / model, price, expected);
-    for (const char* side : {"input", "output"}) {
-      if (const value* amount = price.entries().find(side)) {
-        check_number(found, path / model / side, *amount, dollars);
-      }
+    check_price(found, path / model, price, {"long_prompts", list});
+    std::size_t index = 0;
+    for (const value& tier : price["long_prompts"].items()) {
+      check_price(found, path / model / "long_prompts" / index++, tier,
+                  {"above", count, 1, {}, "give the input tokens above which this price holds"});
     }
   }
 }

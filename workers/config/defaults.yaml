@@ -21,7 +21,7 @@ providers:
       judge: {max_tokens: 2048}
     # Any provider can have these. Only mkfan reads them.
     # limits: {requests_per_minute: 5000, tokens_per_minute: 2000000, retries: 4, timeout_seconds: 600}
-    # prices: {deepseek-flash: {input: 0.25, output: 2.0}}   # yours, in USD per million tokens
+    # prices: {deepseek-flash: {input: 0.25, output: 2.0}}   # USD per million tokens, in place of the built-in
 
   anthropic:
     api_key_env: ANTHROPIC_API_KEY

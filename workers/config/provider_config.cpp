@@ -9,6 +9,7 @@
 #include "runtime/check/findings.hpp"
 #include "workers/config/config.hpp"
 #include "workers/config/config_check.hpp"
+#include "workers/config/prices.hpp"
 #include "workers/http/message.hpp"
 
 namespace mkfan {
@@ -176,9 +177,7 @@ void read_models(const value& block, provider_config& provider) {
   }
   provider.judge = block["judge"].text();
   provider.judge_params = block["params"]["judge"].entries();
-  for (const auto& [model, price] : block["prices"].entries()) {
-    provider.prices[model] = {price["input"].number_or(0), price["output"].number_or(0)};
-  }
+  read_prices(block["prices"], provider);
 }
 
 advice missing_key_remedy(const runtime_config& config, const std::string& variable) {

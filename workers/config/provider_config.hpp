@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "runtime/machine/machine.hpp"
-#include "runtime/schedule/cost.hpp"
+#include "runtime/schedule/price.hpp"
 
 namespace mkfan {
 
@@ -52,7 +52,8 @@ struct provider_config {
   std::vector<std::string> finish_reasons;  ///< Those of a whole reply, besides the usual ones.
   provider_limits limits;
   batch_config batch;
-  std::map<std::string, token_price, std::less<>> prices;  ///< By model.
+  std::map<std::string, model_price, std::less<>> prices;  ///< The config's, by model: see `find_price`.
+  value stated_prices;                                     ///< The same, as the config spells them.
   std::chrono::milliseconds latency{20};                   ///< Of each reply of `sim`.
 
   [[nodiscard]] const tier_config& tier(model_tier which) const {

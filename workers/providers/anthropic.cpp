@@ -97,9 +97,10 @@ public:
 
   [[nodiscard]] token_usage read_usage(const value& reply) const override {
     const value& usage = reply["usage"];
-    return {token_count(usage["input_tokens"]) + token_count(usage["cache_creation_input_tokens"]) +
-                token_count(usage["cache_read_input_tokens"]),
-            token_count(usage["output_tokens"])};
+    const std::int64_t cached = token_count(usage["cache_read_input_tokens"]);
+    const std::int64_t written = token_count(usage["cache_creation_input_tokens"]);
+    return {token_count(usage["input_tokens"]) + cached + written, token_count(usage["output_tokens"]),
+            cached, written};
   }
 
   /// The counts in `message_delta` are totals, and replace those of `message_start`.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
 #include <utility>
 
 #include "base/text.hpp"
@@ -49,6 +50,19 @@ delivery delivery_of(const http_reply& reply, const exchange_result& exchange) {
       exchange.stream_broke_off || (reply.status / 100 == 2 && result.status == call_status::transient);
   const bool is_lost = reply.failure != http_failure::none || lost_behind || lost_inside;
   return is_lost && result.usage.total() == 0 ? delivery::unknown : delivery::answered;
+}
+
+/// As OpenRouter states it. With the user's own key, `cost` is only its fee, and the model's maker bills the
+/// rest.
+std::optional<std::int64_t> stated_charge(const value& usage) {
+  constexpr double most_usd = 1e6;
+  const double own = usage["cost"].number_or(-1);
+  const bool may_be_own_key = usage["is_byok"].is_null() || usage["is_byok"].truthy();
+  const double upstream = may_be_own_key ? usage["cost_details"]["upstream_inference_cost"].number_or(0) : 0;
+  if (own >= 0 && upstream >= 0 && own + upstream <= most_usd) {
+    return std::llround((own + upstream) * nanos_per_usd);
+  }
+  return std::nullopt;
 }
 
 call_result with_usage(call_result answer, const model_call& call, token_usage billed) {
@@ -148,11 +162,13 @@ exchange_result from_document(const dialect& api, const sent_request& request, c
       if (ran_on_in_blanks(*answer, request.fields)) {
         answer->finish_reason = "stop";
       }
+      answer->nano_usd = stated_charge(document["usage"]);
       return {with_usage(std::move(*answer), request.call, billed)};
     }
   }
   exchange_result exchange = from_error(request, reply, document, now);
   exchange.result.usage = billed;
+  exchange.result.nano_usd = stated_charge(document["usage"]);
   return exchange;
 }
 

@@ -100,9 +100,17 @@ public:
   [[nodiscard]] token_usage read_usage(const value& reply) const override {
     const value& usage = reply["usage"];
     const std::int64_t input = token_count(usage["prompt_tokens"]);
+    const value& details = usage["prompt_tokens_details"];
+    // DeepSeek has its own name for a read, and a gateway to Anthropic may pass on Anthropic's.
+    const std::int64_t cached = std::min(
+        input, std::max({token_count(details["cached_tokens"]), token_count(usage["prompt_cache_hit_tokens"]),
+                         token_count(usage["cache_read_input_tokens"])}));
+    const std::int64_t written = std::max(token_count(details["cache_write_tokens"]),
+                                          token_count(usage["cache_creation_input_tokens"]));
     // xAI counts reasoning in the total only.
     return {input,
-            std::max(token_count(usage["completion_tokens"]), token_count(usage["total_tokens"]) - input)};
+            std::max(token_count(usage["completion_tokens"]), token_count(usage["total_tokens"]) - input),
+            cached, std::min(written, input - cached)};
   }
 
   [[nodiscard]] std::optional<value> join(const reply_stream& stream) const override {

@@ -98,6 +98,9 @@ screen_lines figure_lines(const value& snapshot, const canvas& screen) {
         cap > 0 ? cap_line("spent", human_dollars(*spent) + " of " + human_dollars(cap), *spent / cap, screen)
                 : screen.row("spent").add(human_dollars(*spent)).text());
   }
+  if (const std::string saved = savings_text(snapshot); !saved.empty()) {
+    lines.push_back(screen.row("saved").add(saved).text());
+  }
   return lines;
 }
 

@@ -67,7 +67,11 @@ function tiles(run, { points, complete }) {
       "Tokens",
       compact(tokens),
       limits.max_tokens === null
-        ? `${compact(usage.input_tokens)} in · ${compact(usage.output_tokens)} out`
+        ? joined(
+            `${compact(usage.input_tokens)} in`,
+            usage.cached_input_tokens !== undefined && `${compact(usage.cached_input_tokens)} of them cached`,
+            `${compact(usage.output_tokens)} out`,
+          )
         : `of a cap of ${compact(limits.max_tokens)}`,
       capMeter(limits.max_tokens, tokens),
     ),
@@ -78,7 +82,15 @@ function tiles(run, { points, complete }) {
         limits.max_cost_usd === null ? "no cap" : `of a cap of ${dollars(limits.max_cost_usd)}`,
         capMeter(limits.max_cost_usd, cost),
       ),
+    savedTile(run),
   );
+}
+
+/** @param {Snapshot} run */
+function savedTile({ savings = {} }) {
+  const total = Object.values(savings).reduce((sum, usd) => sum + usd, 0);
+  const parts = Object.entries(savings).map(([name, usd]) => usd > 0 && `${name.replace("_", " ")} ${dollars(usd)}`);
+  return total > 0 && tile("Saved", dollars(total), joined(...parts));
 }
 
 /** @param {Snapshot} run */

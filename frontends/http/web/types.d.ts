@@ -18,12 +18,13 @@ export interface Snapshot {
   seconds: number;
   provider: string | null;
   progress: { state: string; done: number; total: number } | null;
-  usage: { input_tokens: number; output_tokens: number };
+  usage: { input_tokens: number; output_tokens: number; cached_input_tokens?: number };
   branches: Counts;
   failures: number;
   warnings: string[];
   notes: string[];
   cost_usd?: number;
+  savings?: Record<string, number>;
   calls: number;
   failure_groups: { cause: string; count: number; hint: string | null; examples: string[] }[];
   limits: Limits;

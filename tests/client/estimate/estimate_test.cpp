@@ -59,7 +59,7 @@ protected:
   Estimate() {
     asked.top.rules.auto_budget = true;
     asked.provider.tiers.fill({"m", {{"max_tokens", 100}}});
-    asked.provider.prices["m"] = {.input = 1, .output = 10};
+    asked.provider.prices["m"] = {{.input = 1, .output = 10}};
   }
 
   void define(const value& document) {

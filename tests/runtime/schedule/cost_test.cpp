@@ -6,12 +6,6 @@
 namespace mkfan {
 namespace {
 
-TEST(Cost, IsExactInBillionthsOfADollar) {
-  const cost billed = token_price{.input = 0.25, .output = 2}.of({1000, 10});
-  EXPECT_EQ(billed.tokens, 1010);
-  EXPECT_EQ(billed.nano_usd, 270'000);
-}
-
 TEST(Cost, TheWorstCaseTakesEveryByteForAToken) {
   const model_call call{.system = "12345", .user = "東京"};
   EXPECT_GE(worst_usage(call, {}, 4096).input, 11);

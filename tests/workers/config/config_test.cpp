@@ -99,7 +99,7 @@ TEST_F(Config, ReadsEveryField) {
   EXPECT_EQ(provider.limits.tokens_per_minute, 2e6);
   EXPECT_EQ(provider.limits.retries, 0);
   EXPECT_EQ(provider.limits.timeout_seconds, std::nullopt);
-  EXPECT_EQ(provider.prices.at("f").output, 2);
+  EXPECT_EQ(provider.prices.at("f").usual.output, 2);
 }
 
 TEST_F(Config, KnowsWhoTakesBatches) {
@@ -184,6 +184,8 @@ TEST_F(Config, NamesThePlaceAndTheCauseOfAMistake) {
            {"batch: {poll_seconds: 0}", "must be a number from"},
            {"batch: {price_share: 50}", "from 0.01 to 1"},
            {"prices: {f: {input: 1}}", "needs 'output'"},
+           {"prices: {f: {input: 1, output: 1, cached_input: -1}}", "plain digits"},
+           {"prices: {f: {input: 1, output: 1, long_prompts: [{input: 2, output: 2}]}}", "needs 'above'"},
            {"prices: {f: {input: $1, output: 1}}", "plain digits"},
            {"params: {fast: {n: 3}}", "cannot be a param"},
            {"params: {fast: {max_tokens: 0}}", "from 1 up"},

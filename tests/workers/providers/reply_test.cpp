@@ -100,7 +100,7 @@ TEST(AnthropicReply, SelectsBlocksByTypeAndCountsTheCache) {
   EXPECT_EQ(result.text, "yes");
   EXPECT_EQ(result.reasoning, "hm");
   EXPECT_TRUE(result.truncated);
-  EXPECT_EQ(result.usage, (token_usage{321, 5}));
+  EXPECT_EQ(result.usage, (token_usage{321, 5, 20, 300}));
 }
 
 TEST(AnthropicReply, ARefusalIsBilled) {
