@@ -5,6 +5,7 @@
 #include "wire/journal/excess.hpp"
 #include "wire/journal/usage.hpp"
 #include "workers/config/prices.hpp"
+#include "workers/providers/prefix_cache.hpp"
 #include "workers/providers/providers.hpp"
 
 namespace mkfan {
@@ -112,6 +113,7 @@ void book_charge(pb::Session& totals, const provider_config& provider, const mod
   billed.set_output_tokens(result.usage.output);
   billed.set_cached_tokens(result.usage.cached);
   billed.set_cache_write_tokens(result.usage.cache_write);
+  billed.set_forgone_tokens(forgone_tokens(provider, call, result.usage));
   billed.set_priced_tokens(result.nano_usd ? result.usage.total() : 0);
   billed.set_nano_usd(result.nano_usd.value_or(0));
   add_usage(*totals.mutable_billed(), billed);

@@ -26,4 +26,16 @@ std::vector<std::string> closing_warnings(const run_reader& reader) {
   return warnings;
 }
 
+std::optional<std::int64_t> cacheable_percent(const run_reader& reader) {
+  constexpr std::int64_t least_replies = 5;
+  constexpr std::int64_t least_percent = 25;
+  const pb::Usage billed = reader.state().money().billed();
+  const std::int64_t percent =
+      100 * billed.forgone_tokens() / std::max<std::int64_t>(1, billed.input_tokens());
+  return !reader.head().limits().prefix_cache() && billed.replies() >= least_replies &&
+                 percent >= least_percent
+             ? std::optional{percent}
+             : std::nullopt;
+}
+
 }  // namespace mkfan

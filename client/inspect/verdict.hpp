@@ -20,4 +20,7 @@ enum class run_verdict {
 /// result.
 [[nodiscard]] std::vector<std::string> closing_warnings(const run_reader& reader);
 
+/// How much of the input the prefix cache could have kept, if it was off and that is enough to pay.
+[[nodiscard]] std::optional<std::int64_t> cacheable_percent(const run_reader& reader);
+
 }  // namespace mkfan

@@ -69,6 +69,11 @@ void explain(run_reader& reader, const outcome& ended, terminal& term) {
   for (const std::string& each : closing_warnings(reader)) {
     text += paint(style::yellow, "warning: ") + printable_line(each) + "\n";
   }
+  if (const std::optional<std::int64_t> percent = cacheable_percent(reader)) {
+    text += fmt::format(
+        "about {}% of the input was the same in many calls; --prefix-cache lets the provider cache it\n",
+        *percent);
+  }
   if (const std::uint64_t failures = failures_of(reader); failures > 0) {
     text += paint(style::red, counted(failures, "branch", "branches") + " failed:") + "\n" +
             failure_lines(snapshot, paint) +

@@ -39,7 +39,7 @@ std::int64_t likely_tokens(const picture& shown) {
 }
 
 token_usage worst_usage(const model_call& call, const value_map& params, std::int64_t output_cap) {
-  std::int64_t shown_bytes = 0;
+  std::int64_t shown_bytes = call.schema.is_null() ? 0 : std::ssize(to_json(call.schema));
   for (const auto& [name, content] : params) {
     const bool is_setting =
         content.if_map() == nullptr && !content.is_list() && content.if_string() == nullptr;

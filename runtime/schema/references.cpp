@@ -68,6 +68,15 @@ bool is_any_of(std::string_view word, std::initializer_list<std::string_view> wo
 
 }  // namespace
 
+bool holds_data(std::string_view keyword) {
+  return is_any_of(keyword, {"const", "default", "enum", "example", "examples"});
+}
+
+bool holds_named_parts(std::string_view keyword) {
+  return is_any_of(keyword, {"$defs", "definitions", "dependencies", "dependentRequired", "dependentSchemas",
+                             "patternProperties", "properties"});
+}
+
 site site::enter(std::string_view step, const value& part) const {
   const std::string longer = path + "/" + std::string{first_code_points(step, most_path_chars)};
   const std::string address = absolute(base, part["$id"].text());
@@ -92,12 +101,11 @@ void reference_index::add_schema(const site& at) {
     }
   }
   for (const auto& [keyword, argument] : at.content.entries()) {
-    if (is_any_of(keyword, {"const", "default", "enum", "example", "examples"})) {
+    if (holds_data(keyword)) {
       continue;
     }
     const site inner = at.enter(keyword, argument);
-    if (is_any_of(keyword, {"$defs", "definitions", "dependencies", "dependentSchemas", "patternProperties",
-                            "properties"})) {
+    if (holds_named_parts(keyword)) {
       for (const auto& [name, member] : argument.entries()) {
         add_schema(inner.enter(name, member));
       }

@@ -19,6 +19,11 @@ struct site {
   [[nodiscard]] site enter(std::string_view step, const value& part) const;
 };
 
+/// Whether the keyword's argument is a value, in which nothing is a keyword.
+[[nodiscard]] bool holds_data(std::string_view keyword);
+/// Whether it is a map whose keys are the author's names.
+[[nodiscard]] bool holds_named_parts(std::string_view keyword);
+
 /// What `$ref` can name in one file: JSON Pointers, `$id`s and `$anchor`s.
 class reference_index {
 public:

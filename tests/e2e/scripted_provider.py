@@ -1,8 +1,17 @@
 """A provider in OpenAI's shape whose every answer comes from a Python function."""
+import itertools
 import json
 import threading
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+def _text_of(content):
+    """Of a message in parts, the text that follows its pictures."""
+    if isinstance(content, str):
+        return content
+    texts = list(itertools.takewhile(lambda part: "text" in part, reversed(content)))
+    return "".join(part["text"] for part in reversed(texts))
 
 
 @dataclass
@@ -12,12 +21,11 @@ class Call:
     body: dict
 
     def _said(self, role):
-        contents = [message["content"] for message in self.body["messages"] if message["role"] == role]
-        return "".join(each if isinstance(each, str) else each[-1]["text"] for each in contents)
+        return "".join(_text_of(message["content"]) for message in self.body["messages"] if message["role"] == role)
 
     @property
     def system(self):
-        return self.body.get("system") or self._said("system")
+        return _text_of(self.body.get("system", "")) or self._said("system")
 
     @property
     def user(self):

@@ -175,9 +175,10 @@ bool check_block(findings& found, const yaml_path& path, const value& content, c
 void warn_of_unread_anthropic_params(findings& found, const yaml_path& path, const value& params) {
   for (const auto& [tier, fields] : params.entries()) {
     for (const auto& [name, content] : fields.entries()) {
-      const bool is_read = name == "thinking"
-                               ? content.text() == "adaptive" || content.text() == "disabled"
-                               : name == "effort" || name == "max_tokens" || name == "max_completion_tokens";
+      const bool is_read = name == "thinking" ? content.text() == "adaptive" || content.text() == "disabled"
+                                              : name == "effort" || name == "max_tokens" ||
+                                                    name == "max_completion_tokens" ||
+                                                    (name == "response_format" && content.is_null());
       if (!is_read) {
         found.at_key(path / tier / name, severity::warning, "unread-param",
                      fmt::format("this '{}' is not sent to Anthropic's API", name),

@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "base/base64.hpp"
-#include "runtime/value/json.hpp"
 #include "workers/providers/dialect.hpp"
+#include "workers/providers/prefix_cache.hpp"
 #include "workers/providers/providers.hpp"
 
 namespace mkfan {
@@ -23,6 +23,15 @@ bool offer_no_thinking(value_map& fields, const refused_fields& refused) {
   static const value disabled{value_map{{"type", "disabled"}}};
   static const value between_tools{value_map{{"type", "between_tools"}}};
   return refused.offer(fields, "thinking", disabled) || refused.offer(fields, "thinking", between_tools);
+}
+
+/// Anthropic takes only closed objects. Closing one would forbid the keys that a prompt asks for and its
+/// schema does not list.
+bool is_taken(const portable_schema& schema) {
+  constexpr std::size_t most_optional = 24;
+  constexpr std::size_t most_unions = 16;
+  return schema.is_closed && !schema.is_recursive && schema.optional_properties <= most_optional &&
+         schema.unions <= most_unions;
 }
 
 value image_block(const picture_part& part) {
@@ -65,17 +74,26 @@ public:
     if (effort.truthy()) {
       refused.offer(fields, "output_config", value_map{{"effort", effort}});
     }
+    if (const auto schema = schema_to_offer(call, params, refused); schema && is_taken(*schema)) {
+      fields.set(schema_field, value_map{{"type", "json_schema"}, {"schema", schema->document}});
+    }
+    if (has_long_prefix(call, least_cached_bytes)) {
+      refused.offer(fields, mark_field, cache_control_mark());
+    }
     return fields;
   }
 
   [[nodiscard]] std::string body(const model_call& call, const value_map& fields) const override {
-    std::string body = open_request(model_for(provider(), call), fields, call);
+    const value* form = fields.find(schema_field);
+    std::string body =
+        open_request(model_for(provider(), call),
+                     form != nullptr ? with_path(fields, "output_config.format", *form) : fields, call);
     if (!call.system.empty()) {
       body += R"(,"system":)";
-      append_json_string(body, call.system);
+      append_system(body, call, fields);
     }
     body += R"(,"messages":[)";
-    close_request(body, call, message_in_parts(call, image_block));
+    close_request(body, call, message_in_parts(call, fields, image_block));
     return body;
   }
 

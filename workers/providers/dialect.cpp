@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/text.hpp"
 #include "runtime/schedule/cost.hpp"
 #include "runtime/value/attachments.hpp"
 #include "runtime/value/json.hpp"
@@ -12,11 +13,27 @@ namespace {
 
 void append_fields(std::string& body, const value_map& fields) {
   for (const auto& [name, content] : fields) {
+    if (name == schema_field || name == mark_field) {
+      continue;
+    }
     body += ',';
     append_json_string(body, name);
     body += ':';
     body += to_json(content);
   }
+}
+
+value text_part(std::string_view text, const value& mark = {}) {
+  value_map part{{"type", "text"}, {"text", text}};
+  for (const auto& [name, content] : mark.entries()) {
+    part.set(name, content);
+  }
+  return part;
+}
+
+/// Anthropic refuses a part that is blank.
+bool shares_user_text(const model_call& call) {
+  return !trim(std::string_view{call.user}.substr(0, call.shared_bytes)).empty();
 }
 
 }  // namespace
@@ -39,42 +56,70 @@ std::string open_request(const std::string& model, const value_map& fields, cons
   return body;
 }
 
-value_map message_in_parts(const model_call& call, value (*part_for)(const picture_part&)) {
-  if (call.pictures.empty()) {
+void append_system(std::string& body, const model_call& call, const value_map& fields) {
+  if (fields.contains(mark_field) && !shares_user_text(call)) {
+    body += to_json(value_list{text_part(call.system, fields[mark_field])});
+  } else {
+    append_json_string(body, call.system);
+  }
+}
+
+value_map message_in_parts(const model_call& call, const value_map& fields,
+                           value (*part_for)(const picture_part&)) {
+  const bool is_marked = fields.contains(mark_field) && shares_user_text(call);
+  if (call.pictures.empty() && !is_marked) {
     return {};
   }
   value_list parts;
   for (std::size_t index = 0; index < call.pictures.size(); ++index) {
     if (call.pictures.size() > 1) {
-      parts.emplace_back(value_map{{"type", "text"}, {"text", attachments::label(index)}});
+      parts.emplace_back(text_part(attachments::label(index)));
     }
     parts.push_back(part_for(call.pictures[index]));
   }
-  parts.emplace_back(value_map{{"type", "text"}, {"text", call.user}});
+  const std::string_view user = call.user;
+  if (is_marked && !trim(user.substr(call.shared_bytes)).empty()) {
+    parts.push_back(text_part(user.substr(0, call.shared_bytes), fields[mark_field]));
+    parts.push_back(text_part(user.substr(call.shared_bytes)));
+  } else {
+    parts.push_back(text_part(user, is_marked ? fields[mark_field] : value{}));
+  }
   return value_map{{"content", std::move(parts)}};
 }
 
-void close_request(std::string& body, const model_call& call, const value_map& with_pictures) {
+void close_request(std::string& body, const model_call& call, const value_map& in_parts) {
   body += R"({"role":"user")";
-  if (with_pictures.empty()) {
+  if (in_parts.empty()) {
     body += R"(,"content":)";
     append_json_string(body, call.user);
   }
-  append_fields(body, with_pictures);
+  append_fields(body, in_parts);
   body += "}]}";
 }
 
 std::string chat_request(const std::string& model, const value_map& fields, const model_call& call,
-                         const value_map& with_pictures) {
+                         const value_map& in_parts) {
   std::string body = open_request(model, fields, call);
   body += R"(,"messages":[)";
   if (!call.system.empty()) {
     body += R"({"role":"system","content":)";
-    append_json_string(body, call.system);
+    append_system(body, call, fields);
     body += "},";
   }
-  close_request(body, call, with_pictures);
+  close_request(body, call, in_parts);
   return body;
+}
+
+std::optional<portable_schema> schema_to_offer(const model_call& call, const value_map& params,
+                                               const refused_fields& refused) {
+  // The names under which servers take a form for the reply.
+  constexpr std::string_view own_forms[] = {"response_format", "format",      "structured_outputs",
+                                            "guided_json",     "json_schema", "grammar"};
+  const auto is_given = [&](std::string_view name) { return params.contains(name); };
+  return call.schema.is_null() || refused.contains(schema_field, {}) ||
+                 std::ranges::any_of(own_forms, is_given)
+             ? std::nullopt
+             : make_portable(call.schema);
 }
 
 bool takes_temperature(std::string_view model) {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "runtime/interpreter/calls.hpp"
+#include "runtime/schema/portable.hpp"
 #include "workers/config/provider_config.hpp"
 #include "workers/http/message.hpp"
 #include "workers/providers/refused_fields.hpp"
@@ -60,15 +61,21 @@ inline constexpr const char* unfinished = "unfinished";
 /// An unclosed JSON object of the model and `fields`, with room for the messages of `call`.
 [[nodiscard]] std::string open_request(const std::string& model, const value_map& fields,
                                        const model_call& call);
-/// A message's fields, with each picture after its label if there are several, and then the text. None for a
-/// call with no picture.
-[[nodiscard]] value_map message_in_parts(const model_call& call, value (*part_for)(const picture_part&));
-/// Adds the user's message to the open list of messages, and closes the request. A call with pictures gives
+/// The system text as JSON: a string, or a list of one part if the cache point is at its end.
+void append_system(std::string& body, const model_call& call, const value_map& fields);
+/// A message's fields, with each picture after its label if there are several, and then the text, which is
+/// split at the cache point. None for a message that has neither.
+[[nodiscard]] value_map message_in_parts(const model_call& call, const value_map& fields,
+                                         value (*part_for)(const picture_part&));
+/// Adds the user's message to the open list of messages, and closes the request. A call in parts gives
 /// that message's fields, which each API has its own of.
-void close_request(std::string& body, const model_call& call, const value_map& with_pictures);
+void close_request(std::string& body, const model_call& call, const value_map& in_parts);
 /// The whole request, for an API that takes the system text as the first message.
 [[nodiscard]] std::string chat_request(const std::string& model, const value_map& fields,
-                                       const model_call& call, const value_map& with_pictures);
+                                       const model_call& call, const value_map& in_parts);
+/// Nothing if the model has refused a schema, or a param says what form the reply takes.
+[[nodiscard]] std::optional<portable_schema> schema_to_offer(const model_call& call, const value_map& params,
+                                                             const refused_fields& refused);
 /// Not a model that refuses a temperature, or that works worse with any but its own.
 [[nodiscard]] bool takes_temperature(std::string_view model);
 /// A count from a usage block: 0 when it is absent or negative, and never large enough to overflow a sum.

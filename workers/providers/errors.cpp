@@ -99,6 +99,28 @@ constexpr std::string_view name_unknown[] = {"unsupported",   "not support", "un
                                              "not permitted", "deprecated"};
 constexpr std::string_view value_unwelcome[] = {"not allowed", "may only",       "must be",
                                                 "should be",   "does not match", "instead of {"};
+constexpr std::string_view schema_names[] = {"schema",
+                                             "response_format",
+                                             "response format",
+                                             "responseformat",
+                                             "response_mime_type",
+                                             "response mime type",
+                                             "structured output",
+                                             "structured_output",
+                                             "structured-output",
+                                             "json mode",
+                                             "grammar",
+                                             "guided decoding",
+                                             "guided_json",
+                                             "constrained decoding",
+                                             "output_config.format",
+                                             "output_format",
+                                             "output format",
+                                             "chatrequest.format",                    // Ollama before 0.5
+                                             "invalid format",                        // Ollama
+                                             "required for format",                   // Ollama
+                                             "can handle the requested parameters"};  // OpenRouter
+constexpr std::string_view mark_names[] = {"cache_control", "prompt_cache_breakpoint"};
 
 /// The object or string that describes the error.
 const value& unwrap(const value& document) {
@@ -202,6 +224,17 @@ bool refuses_system_message(const provider_error& error) {
   return shows(error.evidence, no_system_role);
 }
 
+bool refuses_schema(const provider_error& error, bool names_another_field) {
+  // Local servers say it with a 500, and OpenRouter with a 404.
+  constexpr int statuses[] = {400, 404, 422, 500, 501};
+  if (std::ranges::count(statuses, error.status) == 0 || is_too_long(error) ||
+      shows(error.evidence, against_policy) || (names_another_field && !error.param.empty())) {
+    return false;
+  }
+  return shows(error.evidence, schema_names) ||
+         (!names_another_field && error.evidence.find("output_config") != std::string::npos);
+}
+
 bool may_pass(const provider_error& error) {
   return (error.status == 403 || error.status == 404 || error.status == 405) &&
          !shows(error.evidence, no_money) && !shows(error.evidence, bad_key) &&
@@ -245,6 +278,9 @@ std::optional<std::string> find_refused_field(const provider_error& error, const
   if ((error.status != 400 && error.status != 422) || is_too_long(error)) {
     return std::nullopt;
   }
+  if (sent.contains(mark_field) && shows(error.evidence, mark_names)) {
+    return mark_field;
+  }
   const std::string complaint = ascii_lower(error.param.empty() ? error.message : error.param);
   const bool unknown = shows(error.evidence, name_unknown);
   const bool unwelcome = shows(error.evidence, value_unwelcome);
@@ -253,7 +289,9 @@ std::optional<std::string> find_refused_field(const provider_error& error, const
   for (const auto& [name, content] : sent) {
     const std::size_t at = first_mention(complaint, name);
     // Another name does not fix a cap that is out of range. A gateway's `provider` says who may see the data.
-    if (at < earliest && name != "provider" && (unknown || (unwelcome && !is_cap_field(name)))) {
+    const bool is_refused =
+        unknown || (unwelcome && !is_cap_field(name)) || name.starts_with("prompt_cache_");
+    if (at < earliest && name != "provider" && is_refused) {
       earliest = at;
       field = name;
     }

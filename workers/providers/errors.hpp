@@ -34,6 +34,8 @@ struct provider_error {
 
 /// Whether the model takes no system message. A chat template says so under any status, even 500.
 [[nodiscard]] bool refuses_system_message(const provider_error& error);
+/// Whether a request that had structured output may do better without.
+[[nodiscard]] bool refuses_schema(const provider_error& error, bool names_another_field);
 
 /// The field among `sent` that the provider does not take, if that is what `error` says.
 [[nodiscard]] std::optional<std::string> find_refused_field(const provider_error& error,

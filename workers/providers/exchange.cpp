@@ -21,6 +21,7 @@ namespace {
 
 model_call with_system_in_user(model_call call) {
   if (!call.system.empty()) {
+    call.shared_bytes += call.system.size() + 2;
     call.user = std::exchange(call.system, {}) + "\n\n" + call.user;
   }
   return call;
@@ -79,8 +80,8 @@ call_result with_usage(call_result answer, const model_call& call, token_usage b
 
 /// JSON mode allows only blanks after the object, and some models write them until they are stopped.
 bool ran_on_in_blanks(const call_result& answer, const value_map& fields) {
-  const bool json_mode =
-      fields.contains("format") || fields["response_format"]["type"].text().starts_with("json");
+  const bool json_mode = fields.contains("format") || fields.contains(schema_field) ||
+                         fields["response_format"]["type"].text().starts_with("json");
   const bool was_stopped = answer.finish_reason == "length" || answer.finish_reason == unfinished;
   return json_mode && was_stopped && trim(answer.text).size() < trim_start(answer.text).size() &&
          parse_json(answer.text).value_or(value{}).if_map() != nullptr;
@@ -132,8 +133,11 @@ exchange_result from_error(const sent_request& request, const http_reply& reply,
     result.text = "the model takes no system message, so that text now leads the user's: " + result.text;
     return {.result = std::move(result), .system_was_refused = true};
   }
-  const auto field =
+  auto field =
       result.status == call_status::failed ? find_refused_field(error, request.fields) : std::nullopt;
+  if (request.fields.contains(schema_field) && refuses_schema(error, field.has_value())) {
+    field = schema_field;
+  }
   if (!field) {
     result.status = with_retry_advice(result.status, reply.header("x-should-retry"));
     result.may_pass = may_pass(error);

@@ -90,6 +90,9 @@ public:
         history.refused.offer(fields, name, content);
       }
     }
+    if (const auto schema = schema_to_offer(call, wanted, history.refused); schema && !call.reason) {
+      fields.set(schema_field, schema->document);
+    }
     return fields;
   }
 
@@ -99,7 +102,11 @@ public:
     value_map options;
     for (const auto& [name, content] : fields) {
       const bool is_option = std::ranges::count(request_fields, name) == 0;
-      (is_option ? options : request).set(is_cap_field(name) ? "num_predict" : name, content);
+      if (name == schema_field) {
+        request.set("format", content);
+      } else {
+        (is_option ? options : request).set(is_cap_field(name) ? "num_predict" : name, content);
+      }
     }
     request.set("options", std::move(options));
     return chat_request(model_for(provider(), call), request, call, message_with_pictures(call));

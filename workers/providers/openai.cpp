@@ -1,7 +1,10 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "base/base64.hpp"
 #include "workers/providers/dialect.hpp"
+#include "workers/providers/prefix_cache.hpp"
 #include "workers/providers/providers.hpp"
 
 namespace mkfan {
@@ -66,12 +69,17 @@ public:
       fields.set(newer_name ? "max_tokens" : "max_completion_tokens", cap);
     }
     add_usual_fields(fields, call, refused);
+    add_schema(fields, call, refused);
+    add_cache_fields(fields, call, refused);
     add_params(fields, params_for(provider(), call), refused);
     return fields;
   }
 
   [[nodiscard]] std::string body(const model_call& call, const value_map& fields) const override {
-    return chat_request(model_for(provider(), call), fields, call, message_in_parts(call, image_part));
+    const value* form = fields.find(schema_field);
+    return chat_request(model_for(provider(), call),
+                        form != nullptr ? with_path(fields, "response_format", *form) : fields, call,
+                        message_in_parts(call, fields, image_part));
   }
 
   [[nodiscard]] std::optional<call_result> read_answer(const value& reply) const override {
@@ -153,6 +161,10 @@ private:
   [[nodiscard]] bool is_deepseek() const {
     return provider().name == "deepseek" || host_ == "api.deepseek.com";
   }
+  [[nodiscard]] bool takes_cache_key() const {
+    return is_openai() || host_ == "api.mistral.ai" || provider().name == "openai" ||
+           provider().name == "mistral";
+  }
   [[nodiscard]] bool is_google() const { return host_ == "generativelanguage.googleapis.com"; }
 
   /// What is sent unless a param says otherwise.
@@ -174,6 +186,43 @@ private:
       if (is_deepseek() && !params.contains("reasoning_effort")) {
         offer("thinking", no_thinking);
       }
+    }
+  }
+
+  /// OpenAI's strict mode would have every object closed and every property required. A schema that says
+  /// otherwise goes without it, which OpenAI takes as advice, and a local server enforces all the same.
+  void add_schema(value_map& fields, const model_call& call, const refused_fields& refused) const {
+    constexpr std::size_t most_choices = 1000;
+    if (call.reason && !is_openai()) {
+      return;  // A server that holds a model to a schema from its first token leaves it no room to reason.
+    }
+    if (const auto schema = schema_to_offer(call, params_for(provider(), call), refused)) {
+      const bool is_strict =
+          schema->is_closed && schema->optional_properties == 0 && schema->choices <= most_choices;
+      const value_map form{{"name", "output"}, {"strict", is_strict}, {"schema", schema->document}};
+      fields.set(schema_field, value_map{{"type", "json_schema"}, {"json_schema", form}});
+    }
+  }
+
+  void add_cache_fields(value_map& fields, const model_call& call, const refused_fields& refused) const {
+    static const value only_where_marked{value_map{{"mode", "explicit"}}};
+    constexpr std::size_t least_cached_tokens = 1024;  // No token is shorter than a byte.
+    const std::string& model = model_for(provider(), call);
+    const value_map& params = params_for(provider(), call);
+    const bool has_breakpoints = takes_breakpoints(model);
+    const bool is_cached = has_long_prefix(call, usual_least_cached_bytes);
+    // Left alone, such a model charges for caching each whole prompt, which no other row reads.
+    if (has_breakpoints && !params.contains("prompt_cache_options") &&
+        (call.system.size() + call.user.size() >= least_cached_tokens || !call.pictures.empty())) {
+      refused.offer(fields, "prompt_cache_options", only_where_marked);
+    }
+    if (has_breakpoints && is_cached) {
+      refused.offer(fields, mark_field, breakpoint_mark());
+    } else if (takes_cache_control(model) && has_long_prefix(call, least_cached_bytes)) {
+      refused.offer(fields, mark_field, cache_control_mark());
+    }
+    if (is_cached && (has_breakpoints || takes_cache_key()) && !params.contains("prompt_cache_key")) {
+      refused.offer(fields, "prompt_cache_key", fmt::format("mkfan-{:016x}", prefix_hash(call)));
     }
   }
 

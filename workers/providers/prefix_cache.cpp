@@ -37,15 +37,26 @@ bool takes_cache_control(std::string_view model) {
   return model.find("claude") != std::string_view::npos;
 }
 
+const value& breakpoint_mark() {
+  static const value mark = with_path({}, "prompt_cache_breakpoint.mode", "explicit");
+  return mark;
+}
+
+const value& cache_control_mark() {
+  static const value mark = with_path({}, "cache_control.type", "ephemeral");
+  return mark;
+}
+
 std::int64_t forgone_tokens(const provider_config& provider, const model_call& call, token_usage billed) {
   if (call.forgone_bytes < least_cached_bytes || provider.protocol == provider_protocol::sim ||
       provider.protocol == provider_protocol::ollama) {
     return 0;
   }
   const std::string& model = model_for(provider, call);
-  const bool needs_mark = provider.protocol == provider_protocol::anthropic || takes_cache_control(model) ||
-                          takes_breakpoints(model);
-  if (!needs_mark && !call.forgone_to_nonce) {
+  const bool is_claude = provider.protocol == provider_protocol::anthropic || takes_cache_control(model);
+  // Where caching takes no mark, only a fresh nonce stands in its way.
+  if (!is_claude && (call.forgone_bytes < usual_least_cached_bytes ||
+                     !(takes_breakpoints(model) || call.forgone_to_nonce))) {
     return 0;
   }
   const double share =

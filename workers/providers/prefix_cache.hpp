@@ -10,6 +10,8 @@ namespace mkfan {
 
 /// About 512 tokens, below which no provider that is told where a prefix ends caches it.
 inline constexpr std::size_t least_cached_bytes = 2048;
+/// About 1,024, which is the least at OpenAI and at most others.
+inline constexpr std::size_t usual_least_cached_bytes = 4096;
 
 /// Whether the call asks for a prefix of at least `least_bytes` to be cached.
 [[nodiscard]] bool has_long_prefix(const model_call& call, std::size_t least_bytes);
@@ -20,6 +22,10 @@ inline constexpr std::size_t least_cached_bytes = 2048;
 [[nodiscard]] bool takes_breakpoints(std::string_view model);
 /// Claude, which caches nothing without `cache_control`, also through a gateway.
 [[nodiscard]] bool takes_cache_control(std::string_view model);
+
+/// For `mark_field`.
+[[nodiscard]] const value& breakpoint_mark();
+[[nodiscard]] const value& cache_control_mark();
 
 /// How many of the input tokens in `billed` the prefix cache could have had read from the provider's cache.
 [[nodiscard]] std::int64_t forgone_tokens(const provider_config& provider, const model_call& call,

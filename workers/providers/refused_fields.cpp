@@ -5,10 +5,11 @@
 namespace mkfan {
 namespace {
 
-/// A model that refuses one temperature refuses them all. One that refuses a kind of thinking or a
-/// level of effort may well take another.
+/// A model that refuses one temperature, key or schema refuses them all. One that refuses a kind of thinking
+/// or a level of effort may well take another.
 std::string identity(std::string_view name, const value& content) {
-  const bool any_value = name == "temperature" || is_cap_field(name);
+  const bool any_value =
+      name == "temperature" || name == "prompt_cache_key" || name == schema_field || is_cap_field(name);
   return any_value ? std::string{name} : std::string{name} + "=" + to_json(content);
 }
 

@@ -8,6 +8,12 @@
 
 namespace mkfan {
 
+/// Two things that a model can refuse, and that each API puts somewhere inside its request. They are among a
+/// dialect's fields under these names, which are never sent.
+inline constexpr const char* schema_field = "output schema";
+/// Its content is the fields that mark the last shared part of the prompt.
+inline constexpr const char* mark_field = "cache point";
+
 /// The request fields that one model of one endpoint has refused. The set only grows, and a dialect
 /// has finitely many fields to offer, so sending a call again after each refusal comes to an end.
 class refused_fields {
