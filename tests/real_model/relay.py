@@ -13,6 +13,7 @@ class Exchange:
     finish: str | None = None  # None for an error, or a reply that the server gave up.
     tokens: tuple[int, int] = (0, 0)
     error: str = ""
+    cached: int = 0  # Of the prompt's tokens.
 
     @property
     def is_counted(self):
@@ -26,7 +27,8 @@ def _read(prompt, reply):
     if "choices" in reply:
         choice, usage = reply["choices"][0], reply["usage"]
         return Exchange(prompt, choice["message"]["content"], choice["finish_reason"],
-                        (usage["prompt_tokens"], usage["completion_tokens"]))
+                        (usage["prompt_tokens"], usage["completion_tokens"]),
+                        cached=usage.get("prompt_tokens_details", {}).get("cached_tokens", 0))
     return Exchange(prompt, reply["message"]["content"], reply.get("done_reason"),
                     (reply.get("prompt_eval_count", 0), reply.get("eval_count", 0)))
 

@@ -78,9 +78,11 @@ class LlamaCpp:
 
 @functools.cache
 def ollama():
+    unittest.addModuleCleanup(ollama.cache_clear)
     return Ollama()
 
 
 @functools.cache
 def llama_cpp():
+    unittest.addModuleCleanup(llama_cpp.cache_clear)
     return LlamaCpp(ollama().gguf)

@@ -13,6 +13,7 @@ from relay import Relay
 TEAMS = ["billing", "technical", "account", "other"]
 SCHEMA = {"type": "object", "required": ["team"], "properties": {"team": {"enum": TEAMS}},
           "additionalProperties": False}
+QUESTION = '{{item.text}}\nIs this message for the team "billing", "technical", "account" or "other"?'
 PLACES = ["bakery", "library", "harbour", "school", "museum", "airport", "hospital", "theatre"]
 ONE_SENTENCE = {"max_tokens": 64, "temperature": 0, "stop": ["."]}
 
@@ -67,7 +68,7 @@ def due_to(reply, json_mode=False):
     return (found[0], None) if fits else (None, "schema")
 
 
-class Jobs:
+class OnServer:
     protocol = "openai_compat"
 
     def run_job(self, job, params, *flags):
@@ -94,6 +95,8 @@ class Jobs:
         path.parent.mkdir(exist_ok=True)
         path.write_text(json.dumps(record, indent=1, ensure_ascii=False))
 
+
+class Jobs(OnServer):
     def run_texts(self, *texts):
         self.write("items.jsonl", "".join(json.dumps(text) + "\n" for text in texts))
         job = machine(read=for_each_item("{{item}}\nWhich animal is this about?"))
@@ -101,17 +104,16 @@ class Jobs:
 
     def test_labels_a_table_under_a_schema(self):
         # Unless the server holds it to the schema, so small a model only repeats its prompt.
-        self.label(messages(), response_format={"type": "json_schema", "json_schema": {"name": "t", "schema": SCHEMA}})
+        self.label(messages())
 
     def test_a_model_that_is_free_to_ramble_fails_for_the_true_cause(self):
-        self.label(messages()[:4])
+        self.label(messages()[:4], response_format=None)
 
     def label(self, texts, **params):
         with open(self.dir / "items.csv", "w", newline="", encoding="utf-8") as copy:
             csv.writer(copy).writerows([("id", "text"), *enumerate(texts)])
         self.write("schema.json", json.dumps(SCHEMA))
-        prompt = '{{item.text}}\nIs this message for the team "billing", "technical", "account" or "other"?'
-        job = machine(label=for_each_item(prompt, parse="json", structure='A JSON object with "team".'))
+        job = machine(label=for_each_item(QUESTION, parse="json", structure='A JSON object with "team".'))
         ran, rows = self.run_job(job, {"max_tokens": 24, **params}, "--input", "items=items.csv",
                                  "--schema", "label=schema.json", "--max-failures", len(texts))
 
@@ -120,7 +122,7 @@ class Jobs:
             with self.subTest(row=row):
                 fenced = re.compile(rf">\s*{re.escape(row['item']['text'])}\s*</data")
                 calls = [each for each in self.relay.exchanges if fenced.search(each.prompt)]
-                output, cause = due_to(calls[-1], json_mode=bool(params))
+                output, cause = due_to(calls[-1], json_mode=not params)
                 self.assertEqual(row["status"], "failed" if cause else "ok", calls[-1].text)
                 if cause:
                     self.assertRegex(row["error"], cause, calls[-1].text)
@@ -159,7 +161,7 @@ class Jobs:
         self.assertRegex(long["error"], "context|prompt-cut")
 
 
-class LlamaCpp(Jobs, harness.TestCase):
+class OnLlamaCpp(OnServer):
     server = staticmethod(servers.llama_cpp)
 
     def run_job(self, *args):
@@ -167,6 +169,10 @@ class LlamaCpp(Jobs, harness.TestCase):
         ran, rows = super().run_job(*args)
         self.assertEqual(ran["usage"]["output_tokens"], self.server().tokens_predicted - before)
         return ran, rows
+
+
+class LlamaCpp(OnLlamaCpp, Jobs, harness.TestCase):
+    pass
 
 
 class Ollama(Jobs, harness.TestCase):
