@@ -3,7 +3,6 @@ import json
 import os
 import re
 import threading
-import unittest
 
 import harness
 from harness import END, map_machine
@@ -158,7 +157,3 @@ class StructuredOutput(harness.TestCase):
         self.assertEqual(self.mkfan(*self.job(1)).json["result"], [{"n": 9}])
         sent = [call.body["output_config"]["format"]["schema"]["properties"] for call in provider.calls]
         self.assertEqual(sent, [{"n": {"type": "integer"}}] * 2)
-
-
-if __name__ == "__main__":
-    unittest.main()

@@ -11,6 +11,7 @@ TEST(Cost, TheWorstCaseTakesEveryByteForAToken) {
   EXPECT_GE(worst_usage(call, {}, 4096).input, 11);
   EXPECT_EQ(worst_usage(call, {}, 4096).output, 4096);
   EXPECT_GE(worst_usage(call, {{"tools", std::string(5000, 'x')}}, 4096).input, 5011);
+  EXPECT_GE(worst_usage({.schema = value_map{{"title", std::string(5000, 'x')}}}, {}, 4096).input, 5000);
   EXPECT_EQ(likely_usage(call, 50), (token_usage{3, 50}));
 }
 
