@@ -6,6 +6,7 @@
 
 #include "base/human.hpp"
 #include "client/estimate/walk.hpp"
+#include "workers/config/prices.hpp"
 
 namespace mkfan {
 namespace {
@@ -40,13 +41,24 @@ std::vector<std::string> assumptions_of(const estimate_request& asked, const wal
         "On what a model has written, a filter keeps from no row to all, and there are 1 to {} groups.",
         most_list_items));
   }
-  lines.push_back(fmt::format("{} at once, and none fails or comes from the cache.",
-                              counted(asked.concurrency, "call runs", "calls run")));
+  lines.push_back(fmt::format("{} at once, and none fails or comes from {}.",
+                              counted(asked.concurrency, "call runs", "calls run"),
+                              asked.savings.cache ? "the cache of an earlier run" : "the cache"));
+  if (high.uses_catalogue) {
+    lines.push_back(fmt::format("The built-in prices are those of {}.", catalogue_date()));
+  }
   return lines;
 }
 
-std::vector<std::string> warnings_of(const walk_result& high) {
+std::vector<std::string> warnings_of(const estimate_request& asked, const walk_result& high) {
   std::vector<std::string> lines;
+  if (asked.savings.batch && !asked.provider.batch.is_offered) {
+    lines.push_back(fmt::format("provider '{}' takes no batches, so these figures are for live calls",
+                                asked.provider.name));
+  }
+  for (const auto& [state, warning] : high.notes.misfits) {
+    lines.push_back(warning);
+  }
   if (!high.notes.unpriced.empty()) {
     lines.push_back(fmt::format("no price is known for '{}'; add it to the provider's prices in runtime.yaml",
                                 fmt::join(high.notes.unpriced, "', '")));
@@ -63,31 +75,55 @@ std::vector<std::string> warnings_of(const walk_result& high) {
   return lines;
 }
 
-}  // namespace
+saving_advice advice_for(estimate_request asked, const estimate& as_asked, const saving_chances& chances,
+                         list_memo& lists) {
+  std::map<saving_mix, priced_mix> known{
+      {asked.savings, {asked.savings, as_asked.low.usd, as_asked.high.usd}}};
+  return advise_savings(chances, [&](const saving_mix& mix) {
+    if (!known.contains(mix)) {
+      asked.savings = mix;
+      const double low = walk_routes(asked, bound::low, lists).total.usd;
+      const double high = walk_routes(asked, bound::high, lists).total.usd;
+      known[mix] = {mix, std::min(low, high), std::max(low, high)};
+    }
+    return known[mix];
+  });
+}
 
-estimate estimate_run(const estimate_request& asked, chunk_source& chunks) {
-  const walk_result low = walk_routes(asked, bound::low, chunks);
+estimate estimate_with(const estimate_request& asked, list_memo& lists) {
+  const walk_result low = walk_routes(asked, bound::low, lists);
   if (!low.halt.empty() && !asked.top.rules.auto_budget) {
     estimate_request funded = asked;
     funded.top.rules.auto_budget = true;
     // The price of a run that halts at once helps nobody.
-    if (walk_routes(funded, bound::low, chunks).halt.empty()) {
-      estimate expected = estimate_run(funded, chunks);
+    if (walk_routes(funded, bound::low, lists).halt.empty()) {
+      estimate expected = estimate_with(funded, lists);
       expected.warnings.push_back(asked.word(advise("figures-for-auto-budget", {{"halt", low.halt}})));
       return expected;
     }
   }
-  const walk_result high = walk_routes(asked, bound::high, chunks);
+  const walk_result high = walk_routes(asked, bound::high, lists);
   // Long replies can halt a route that short ones finish, so neither walk is sure to be the greater.
   estimate expected{.low = rounded(bound::low, extreme(bound::low, low.total, high.total)),
                     .high = rounded(bound::high, extreme(bound::high, low.total, high.total)),
                     .priced = high.notes.unpriced.empty(),
+                    .savings = asked.savings,
                     .assumptions = assumptions_of(asked, high),
-                    .warnings = warnings_of(high)};
+                    .warnings = warnings_of(asked, high)};
   if (!low.halt.empty()) {
     expected.warnings.push_back("on every route that was tried, the run or a branch halts with " + low.halt);
   }
+  if (expected.priced) {
+    expected.advice = advice_for(asked, expected, high.notes.chances, lists);
+  }
   return expected;
+}
+
+}  // namespace
+
+estimate estimate_run(const estimate_request& asked, chunk_source& chunks) {
+  list_memo lists{chunks};
+  return estimate_with(asked, lists);
 }
 
 }  // namespace mkfan

@@ -7,6 +7,7 @@
 
 #include "base/advice.hpp"
 #include "client/estimate/pilot.hpp"
+#include "client/estimate/savings.hpp"
 #include "runtime/interpreter/plan.hpp"
 #include "runtime/value/list_store.hpp"
 #include "workers/config/provider_config.hpp"
@@ -22,6 +23,10 @@ struct estimate_request {
   double requests_per_minute = 0;  ///< The run's own limits; 0 for none.
   double tokens_per_minute = 0;
   std::optional<std::int64_t> reply_tokens;  ///< The longest reply to expect, when that is below the cap.
+  std::optional<double> measured_reply;  ///< The mean of a pilot. Tokens are then counted at their likeliest.
+  saving_mix savings;
+  std::optional<duration> batches_for;  ///< After this time, calls go live.
+  instant now{0};                       ///< Prices are those of the day that follows.
   std::vector<pilot_fan_out> pilot;
   key_set list_tools;
   key_set json_tools;                 ///< The others that give a value.
@@ -32,7 +37,9 @@ struct estimate_request {
 struct estimate {
   demand low;
   demand high;
-  bool priced = true;  ///< Whether every model that may be called has a price.
+  bool priced = true;                   ///< Whether every model that may be called has a price.
+  saving_mix savings;                   ///< That the figures are for.
+  std::optional<saving_advice> advice;  ///< If it is priced.
   std::vector<std::string> assumptions;
   std::vector<std::string> warnings;
 };

@@ -1,5 +1,6 @@
 #include "client/estimate/estimator.hpp"
 
+#include "base/os/clock.hpp"
 #include "client/estimate/pilot_run.hpp"
 #include "client/store/store_options.hpp"
 #include "wire/lists/stored_lists.hpp"
@@ -26,8 +27,14 @@ estimator::estimator(launch_request whole, std::optional<std::int64_t> reply_tok
             .requests_per_minute = limits.rpm(),
             .tokens_per_minute = limits.tpm(),
             .reply_tokens = reply_tokens,
+            .savings = {limits.cache(), std::max<std::size_t>(1, limits.pack()), limits.prefix_cache(),
+                        limits.batch()},
+            .now = clock_now(),
             .lists = std::make_shared<stored_lists>(store_.ports().blobs, scratch_run),
             .word = word};
+  if (const std::optional<duration> deadline = whole_.options.deadline) {
+    asked_.batches_for = *deadline / 2;
+  }
   const tool_host& tools = prepared_.backends->tools();
   for (const std::string& name : tools.tool_names()) {
     if (const tool_traits traits = tools.tool(name).value_or(tool_traits{}); traits.gives_value) {

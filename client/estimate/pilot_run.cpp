@@ -136,7 +136,11 @@ launch_request pilot_request(launch_request whole, const run_setup& prepared, st
   }
   options.budget = options.budget.value_or(step_budget{});
   options.hitl = false;
-  options.cache = false;  // A hit would measure nothing.
+  options.cache = false;  // A hit would measure nothing, and the other savings are reckoned from plain calls.
+  options.pack.reset();
+  options.prefix_cache.reset();
+  options.batch.reset();
+  options.deadline.reset();
   return whole;
 }
 

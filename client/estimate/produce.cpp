@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
+#include "client/estimate/rows.hpp"
 #include "runtime/interpreter/text_cutter.hpp"
 
 namespace mkfan {
@@ -40,9 +41,8 @@ list_extent extent_of(const value& rows, bound end, const state_site& site) {
     extent.bytes += count * (one.bytes + numbering);
   };
   for (const chunk& each : chunks_of(rows)) {
-    const value_list& held = each.resident.items();
-    if (!held.empty() && held.front() == held.back()) {  // From `append_copies`.
-      add(held.front(), each.count);
+    if (holds_copies(each)) {
+      add(each.resident.items().front(), each.count);
       continue;
     }
     list_reader items{chunked_list{{each}}, site.chunks};
@@ -54,7 +54,7 @@ list_extent extent_of(const value& rows, bound end, const state_site& site) {
 }
 
 /// `user_bytes` is the length of the user message.
-demand with_repairs(const tariff& rates, const state_site& site, const model_request& request,
+demand with_repairs(const tariff& rates, const state_site& site, const model_request& request, company among,
                     double user_bytes, wording::fold_part part,
                     fold_subject subject = fold_subject::results) {
   const bool is_partial = wording::is_partial(part);
@@ -65,26 +65,30 @@ demand with_repairs(const tariff& rates, const state_site& site, const model_req
       : is_partial ? wording::notes_system(part)
                    : request.call.system;
   const double bytes = static_cast<double>(system.size()) + user_bytes;
-  const demand first = rates.of_call(request.call, bytes);
+  among.system_bytes = system.size();
+  const demand first = rates.of_call(request.call, bytes, among);
   if (schema == nullptr || rates.end() == bound::low) {
     return first;
   }
   const auto quoted = static_cast<double>(std::min(rates.reply_bytes(request.call), quoted_reply_chars));
-  return first + rates.of_call(request.call, bytes + quoted + complaint_bytes) * schema_repairs;
+  among.packable = 1;
+  return first + rates.of_call(request.call, bytes + quoted + complaint_bytes, among) * schema_repairs;
 }
+
+}  // namespace
 
 double user_bytes(const model_request& request) {
   return static_cast<double>(request.user.render(any_nonce).size());
 }
 
-}  // namespace
-
-demand call_demand(const tariff& rates, const state_site& site, const model_request& request) {
-  return with_repairs(rates, site, request, user_bytes(request), wording::fold_part::none);
+demand call_demand(const tariff& rates, const state_site& site, const model_request& request,
+                   const company& among) {
+  return with_repairs(rates, site, request, among, user_bytes(request), wording::fold_part::none);
 }
 
 demand fold_demand(const tariff& rates, const state_site& site, const model_request& request,
-                   const skipped_fold& fold) {
+                   const skipped_fold& fold, bool in_fan_out) {
+  const company among{in_fan_out};
   const value& rows = fold.content;
   const auto limit = static_cast<double>(fold.limit);
   const std::size_t shown = format_value(rows, site.chunks, fold.first_limit).text.size();
@@ -105,13 +109,13 @@ demand fold_demand(const tariff& rates, const state_site& site, const model_requ
                               ? first_groups
                               : std::min(std::ceil(list.items / 2), std::ceil(list.chars / (limit * fill)));
     const demand each =
-        with_repairs(rates, site, request, other_bytes + list.bytes / groups, part, fold.subject);
+        with_repairs(rates, site, request, among, other_bytes + list.bytes / groups, part, fold.subject);
     total = total + rates.in_parallel(each * groups, each.seconds);
     list = {groups, groups * partial_chars, groups * partial_chars};
     part = wording::fold_part::partial_results;
   } while (list.chars > limit);
-  return total +
-         with_repairs(rates, site, request, other_bytes + list.bytes, wording::fold_part::last, fold.subject);
+  return total + with_repairs(rates, site, request, among, other_bytes + list.bytes, wording::fold_part::last,
+                              fold.subject);
 }
 
 }  // namespace mkfan

@@ -27,12 +27,14 @@ struct size_band {
   };
 
   std::size_t rows = 0;
+  std::size_t distinct_rows = 0;  ///< By what the state reads of them.
   std::size_t total_bytes = 0;
   member smallest;
   member largest;
 };
 
-/// Reads `items` once. The number of bands grows with the logarithm of the sizes.
+/// Reads `items` once, and holds eight bytes for each meanwhile. The number of bands grows with the logarithm
+/// of the sizes.
 [[nodiscard]] std::vector<size_band> size_bands(const machine_state& state, const value& items,
                                                 const run_rules& rules, chunk_source& chunks);
 
@@ -41,5 +43,12 @@ struct size_band {
 
 /// Adds `count` copies of `item` to a list, in little memory. No chunk holds two different items.
 void append_copies(std::vector<chunk>& list, const value& item, std::size_t count);
+/// Whether the chunk is at hand, and all its items are equal.
+[[nodiscard]] bool holds_copies(const chunk& part);
+
+/// Whether the list has a stored chunk, which no list of stand-ins has.
+[[nodiscard]] bool is_stored(const value& list);
+/// The same for equal values. It loads no chunk.
+[[nodiscard]] std::uint64_t digest(const value& content, std::uint64_t seed = 0);
 
 }  // namespace mkfan

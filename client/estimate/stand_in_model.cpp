@@ -1,16 +1,26 @@
 #include "client/estimate/stand_in_model.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "base/human.hpp"
 #include "client/estimate/produce.hpp"
 #include "client/estimate/stand_in_list.hpp"
 #include "client/estimate/stand_in_reply.hpp"
-#include "runtime/host/list_tools.hpp"
 #include "runtime/value/json.hpp"
 #include "workers/config/prices.hpp"
+#include "workers/providers/prefix_cache.hpp"
 #include "workers/providers/providers.hpp"
 
 namespace mkfan {
+namespace {
+
+std::size_t before_fences(const fenced_text& user) {
+  return user.has_fence() ? user.fences().front().first : user.text().size();
+}
+
+}  // namespace
 
 std::vector<std::string> possible_verdicts(const call_request& call) {
   if (const auto* hook = std::get_if<hook_call>(&call.what)) {
@@ -44,13 +54,13 @@ std::pair<call_result, demand> stand_in_model::answer_call(const call_request& c
   stand_in reply = stand_in_reply(*asked_.code, owner, state, bytes, items);
   notes.longest_list = std::max(notes.longest_list, reply.is_fanned_out ? items : 0);
   return {{.text = std::move(reply.text), .reasoning = std::string(model.reason ? bytes : 0, 'x')},
-          demand_of(call, owner)};
+          demand_of(call, owner, inside == nullptr)};
 }
 
 call_result stand_in_model::answer_tool(const tool_call& call, const machine& owner,
                                         const machine_state& state, const machine_run* inside) {
   if (asked_.list_tools.contains(call.name) && !has_stood_in_ && asked_.lists) {
-    return call_list_tool(call.name, call.input, *asked_.lists);
+    return lists_.list_tool(call, *asked_.lists);
   }
   has_stood_in_ = true;
   if (asked_.list_tools.contains(call.name)) {
@@ -70,14 +80,80 @@ call_result stand_in_model::answer_tool(const tool_call& call, const machine& ow
 }
 
 demand stand_in_model::judging(const call_request& judge, const std::string& machine_name) {
-  return demand_of(judge, *asked_.code->find_machine(machine_name));
+  return demand_of(judge, *asked_.code->find_machine(machine_name), false);
 }
 
-demand stand_in_model::demand_of(const call_request& call, const machine& owner) {
+demand stand_in_model::demand_of(const call_request& call, const machine& owner, bool is_whole_task) {
   const auto& model = std::get<model_request>(call.what);
   const state_site site{*asked_.code, asked_.top.rules, owner, *owner.find_state(call.state), chunks_};
   note_call(model.call);
-  return call.unfolded ? fold_demand(rates_, site, model, *call.unfolded) : call_demand(rates_, site, model);
+  notes.chances.has_calls_to_batch |= group.in_fan_out && asked_.provider.batch.is_offered;
+  if (call.unfolded) {
+    return fold_demand(rates_, site, model, *call.unfolded, group.in_fan_out);
+  }
+  const bool can_pack = is_whole_task && site.state.over && model.call.pictures.empty();
+  const std::size_t shared = shared_bytes(model, site.state, is_whole_task);
+  const company among{.in_fan_out = group.in_fan_out,
+                      .calls = group.in_run,
+                      .packable = can_pack ? group.width : 1,
+                      .shared_bytes = shared,
+                      .unfenced_bytes = std::min(shared, before_fences(model.user))};
+  note_window(model, call.state, among);
+  return call_demand(rates_, site, model, among);
+}
+
+std::size_t stand_in_model::shared_bytes(const model_request& model, const machine_state& state,
+                                         bool is_whole_task) {
+  if (group.in_run <= 1) {
+    return 0;
+  }
+  const auto is_long = [&](std::size_t bytes) {
+    return rates_.caches(model.call, static_cast<double>(model.call.system.size() + bytes));
+  };
+  const std::size_t shared = model.user.shared_bytes().value_or(0);
+  notes.chances.has_long_prefix |=
+      is_long(shared) && (before_fences(model.user) < shared ||
+                          needs_cache_point(asked_.provider, model_for(asked_.provider, model.call)));
+  const std::size_t whole = model.user.text().size();
+  const std::size_t common = whole - std::min(whole, group.row_bytes);
+  if (!is_whole_task || !state.over || !model.call.pictures.empty() || !is_long(common) ||
+      common < shared + (model.call.system.size() + shared) / 10) {
+    return shared;
+  }
+  notes.chances.misordered.insert(state.name);
+  return asked_.savings.shows_row_last ? common : shared;
+}
+
+void stand_in_model::note_window(const model_request& model, const std::string& state, const company& among) {
+  constexpr std::size_t usual_pack = 25;
+  const std::string& name = model_for(asked_.provider, model.call);
+  std::size_t fitting = among.packable;
+  if (const std::optional<std::int64_t> window = context_window(asked_.provider, name)) {
+    const auto tokens = [](double bytes) {
+      return static_cast<std::int64_t>(bytes) / likely_bytes_per_token;
+    };
+    const auto system = static_cast<double>(model.call.system.size());
+    const double user = user_bytes(model);
+    const std::int64_t each = tokens(user + pack_frame_bytes) + output_cap(asked_.provider, model.call);
+    fitting = static_cast<std::size_t>(
+        std::max<std::int64_t>(1, (*window - tokens(system + pack_instruction_bytes)) / each));
+    const std::string holder =
+        fmt::format("the {} tokens that '{}' holds", human_count(static_cast<std::uint64_t>(*window)), name);
+    if (tokens(system + user) > *window) {
+      notes.misfits[state] =
+          fmt::format("a prompt of state '{}' has about {} tokens, and may not fit {}", state,
+                      human_count(static_cast<std::uint64_t>(tokens(system + user))), holder);
+    } else if (fitting < std::min(among.packable, asked_.savings.pack)) {
+      notes.misfits.try_emplace(
+          state,
+          fmt::format("a pack of over {} of state '{}', with their output caps, may not fit {}, and is "
+                      "then halved",
+                      counted(fitting, "row"), state, holder));
+    }
+  }
+  if (const std::size_t pack = std::min({usual_pack, among.packable, fitting}); pack > 1) {
+    notes.chances.pack = std::max(notes.chances.pack, pack);
+  }
 }
 
 /// A longer list than the steps left can pay for would halt the machine, which costs less.
@@ -94,9 +170,11 @@ std::size_t stand_in_model::list_items(const machine& owner, const machine_run* 
 
 void stand_in_model::note_call(const model_call& call) {
   notes.longest_reply = std::max(notes.longest_reply, rates_.reply_tokens(call));
-  if (const std::string& model = model_for(asked_.provider, call);
-      find_price(asked_.provider, model, params_for(asked_.provider, call)) == nullptr) {
+  const std::string& model = model_for(asked_.provider, call);
+  if (find_price(asked_.provider, model, params_for(asked_.provider, call)) == nullptr) {
     notes.unpriced.insert(model);
+  } else if (!asked_.provider.prices.contains(model)) {
+    notes.uses_catalogue = true;
   }
 }
 

@@ -63,9 +63,11 @@ struct group_sum {
   double slowest = 0;
   std::vector<chunk> results;
   std::string halt;
+  double bytes = 0;  ///< That their state reads of their items.
 
-  void add(const route& each, std::size_t branches) {
-    total = total + each.total * static_cast<double>(branches);
+  /// Of `branches`, only `bought` make calls of their own.
+  void add(const route& each, std::size_t branches, std::size_t bought) {
+    total = total + each.total * static_cast<double>(bought);
     slowest = std::max(slowest, each.total.seconds);
     append_copies(results, each.result, branches);
     halt = halt.empty() ? each.halt : halt;
@@ -74,8 +76,13 @@ struct group_sum {
 
 class walker : private content_source {
 public:
-  walker(const estimate_request& asked, bound end, chunk_source& chunks)
-      : asked_{asked}, rates_{asked, end}, model_{asked, end, chunks}, end_{end}, chunks_{chunks} {
+  walker(const estimate_request& asked, bound end, list_memo& lists)
+      : asked_{asked},
+        rates_{asked, end},
+        model_{asked, end, lists},
+        end_{end},
+        lists_{lists},
+        chunks_{lists.chunks()} {
     program lenient = *asked.code;
     lenient.schemas.clear();
     lenient_code_ = std::make_shared<const program>(std::move(lenient));
@@ -90,6 +97,9 @@ public:
     demand total = whole.total;
     // The rate limits hold between the states too.
     total.seconds = std::max(total.seconds, rates_.in_parallel(total, 0).seconds);
+    if (end_ == bound::high && asked_.savings.batch && model_.notes.chances.has_calls_to_batch) {
+      total.seconds += to_seconds(asked_.batches_for.value_or(duration{0}));
+    }
     return {total, whole.halt, endless_machine_, scaled_up_, model_.notes};
   }
 
@@ -165,27 +175,83 @@ private:
   /// The route's result is the list of the branches' results.
   route walk_group(group_request group) {
     const auto shared = std::make_shared<const plan>(std::move(group.shared));
-    const machine_state& state = *asked_.code->find_machine(shared->machine)->find_state(shared->state);
+    const machine_state& state = state_of(*shared);
     const pilot_fan_out* measured = pilot_of(*shared, group);
     const model_notes before = model_.notes;
-    group_sum sum;
-    double bytes = 0;
-    if (group.items.is_null()) {
-      sum.add(walk_task(shared, 0, {}), group.width);
-    }
-    for (const size_band& band : size_bands(state, group.items, shared->rules, chunks_)) {
-      const size_band::member& row = end_ == bound::low ? band.smallest : band.largest;
-      sum.add(walk_task(shared, row.index, row.item), band.rows);
-      bytes += static_cast<double>(band.total_bytes);
-    }
+    const bool has_real_rows = holds_inputs(state, *shared, group.items);
+    group_sum sum = walk_branches(shared, group, has_real_rows);
     if (measured != nullptr) {
-      sum = scale_up(*measured, state, group.width, bytes, sum);
+      sum = asked_.savings == saving_mix{} ? scale_up(*measured, state, group.width, sum)
+                                           : scale_up_with_savings(*measured, shared, group, has_real_rows);
       scaled_up_.insert(measured);
       model_.notes.longest_reply = before.longest_reply;
       model_.notes.longest_list = before.longest_list;
     }
     return {shared->kind == plan_kind::call ? sum.total : rates_.in_parallel(sum.total, sum.slowest),
             chunked_list{std::move(sum.results)}, sum.halt};
+  }
+
+  [[nodiscard]] const machine_state& state_of(const plan& shared) const {
+    return *asked_.code->find_machine(shared.machine)->find_state(shared.state);
+  }
+
+  /// Stand-ins are all alike, and what they stand for is not. Inside a branch, one row's list stands for
+  /// many.
+  [[nodiscard]] bool holds_inputs(const machine_state& state, const plan& shared, const value& items) const {
+    const placeholder* source = state.over ? state.over->whole() : nullptr;
+    return source != nullptr && !shared.in_branch &&
+           (!model_.has_stood_in() || is_stored(items) ||
+            source->below(asked_.top.context[source->root()]) == items);
+  }
+
+  group_sum walk_branches(const std::shared_ptr<const plan>& shared, const group_request& group,
+                          bool has_real_rows) {
+    const std::vector<size_band> bands = lists_.bands(state_of(*shared), group.items, shared->rules);
+    const auto bought = [&](const size_band& band) {
+      return has_real_rows && asked_.savings.cache ? band.distinct_rows : band.rows;
+    };
+    std::size_t width = group.width;
+    for (const size_band& band : bands) {
+      width -= band.rows - bought(band);
+      model_.notes.chances.has_equal_rows |= has_real_rows && band.distinct_rows < band.rows;
+    }
+    const siblings outer = model_.group;
+    model_.group = {outer.in_fan_out || shared->kind == plan_kind::fan_out,
+                    outer.in_run * static_cast<double>(width), width};
+    group_sum sum;
+    if (group.items.is_null()) {
+      sum.add(walk_task(shared, 0, {}), group.width, group.width);
+    }
+    for (const size_band& band : bands) {
+      const size_band::member& row = end_ == bound::low ? band.smallest : band.largest;
+      model_.group.row_bytes = row.size.bytes;
+      sum.add(walk_task(shared, row.index, row.item), band.rows, bought(band));
+      sum.bytes += static_cast<double>(band.total_bytes);
+    }
+    model_.group = outer;
+    return sum;
+  }
+
+  /// A pilot runs with no saving. They take the share off its figures that they take off those of stand-ins
+  /// whose replies are as long as the pilot's.
+  group_sum scale_up_with_savings(const pilot_fan_out& measured, const std::shared_ptr<const plan>& shared,
+                                  const group_request& group, bool has_real_rows) {
+    const auto walked = [&](const estimate_request& variant) {
+      return walker{variant, end_, lists_}.walk_branches(shared, group, has_real_rows);
+    };
+    estimate_request plain = asked_;
+    plain.savings = {};
+    group_sum sum = scale_up(measured, state_of(*shared), group.width, walked(plain));
+    plain.measured_reply = sum.total.calls > 0 ? sum.total.output_tokens / sum.total.calls : 0;
+    estimate_request saving = plain;
+    saving.savings = asked_.savings;
+    const group_sum before = walked(plain);
+    const group_sum after = walked(saving);
+    for (const auto field : demand_fields) {
+      sum.total.*field *= before.total.*field > 0 ? after.total.*field / before.total.*field : 1;
+    }
+    sum.slowest = std::max(0.0, sum.slowest + after.slowest - before.slowest);
+    return sum;
   }
 
   [[nodiscard]] const pilot_fan_out* pilot_of(const plan& shared, const group_request& group) const {
@@ -201,7 +267,7 @@ private:
 
   /// The pilot's own results stand in for the rest, so later prompts get their real length.
   group_sum scale_up(const pilot_fan_out& measured, const machine_state& state, std::size_t width,
-                     double bytes, const group_sum& offline) {
+                     const group_sum& offline) {
     group_sum sum{.halt = offline.halt};
     std::vector<sized_demand> sample;
     const std::size_t count = measured.branches.size();
@@ -213,7 +279,7 @@ private:
     }
     const auto branches = static_cast<double>(width);
     const demand each =
-        project_branch(end_, sample, branches, bytes / branches, offline.total.calls / branches);
+        project_branch(end_, sample, branches, offline.bytes / branches, offline.total.calls / branches);
     sum.total = each * branches;
     sum.slowest = std::max(sum.slowest, each.seconds);
     return sum;
@@ -235,6 +301,7 @@ private:
   tariff rates_;
   stand_in_model model_;
   bound end_;
+  list_memo& lists_;
   chunk_source& chunks_;
   std::shared_ptr<const program> lenient_code_;  ///< Without the schemas.
   std::string endless_machine_;
@@ -244,8 +311,8 @@ private:
 
 }  // namespace
 
-walk_result walk_routes(const estimate_request& asked, bound end, chunk_source& chunks) {
-  return walker{asked, end, chunks}.walk();
+walk_result walk_routes(const estimate_request& asked, bound end, list_memo& lists) {
+  return walker{asked, end, lists}.walk();
 }
 
 }  // namespace mkfan

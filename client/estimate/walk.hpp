@@ -17,6 +17,6 @@ struct walk_result {
 
 /// Follows every choice that a judge or a hook could make, with the shortest or the longest replies, and
 /// keeps the least or the most that any route takes.
-[[nodiscard]] walk_result walk_routes(const estimate_request& asked, bound end, chunk_source& chunks);
+[[nodiscard]] walk_result walk_routes(const estimate_request& asked, bound end, list_memo& lists);
 
 }  // namespace mkfan

@@ -29,6 +29,24 @@ class Estimate(harness.TestCase):
         ran = self.mkfan("estimate", "map.mkl", *self.write_items(1000), "--max-cost", 0.01, "--format", "text")
         self.assert_says(ran, "1,000", "--max-cost will stop the run")
 
+    def test_advises_flags_and_prices_them_alike_when_given(self):
+        self.fake_provider(prices=PRICES, batch={"price_share": 0.5})
+        self.write("in.jsonl", "".join(json.dumps({"id": f"r{row % 500}", "text": "x"}) + "\n" for row in range(3000)))
+        job = ("estimate", "map.mkl", "--input", "items=in.jsonl", "--reply-tokens", 10)
+        advice = self.mkfan(*job).json["advice"]
+        self.assertEqual([each["flags"] for each in advice["each"]], ["--cache", "--pack 25", "--batch"])
+        self.assertEqual(advice["best"]["flags"], "--cache --pack 25 --batch")
+        quote = self.mkfan(*job, *advice["best"]["flags"].split()).json
+        self.assertEqual((quote["cost_usd"], quote["calls"]), (advice["best"]["cost_usd"], {"low": 20, "high": 20}))
+        self.assert_says(self.mkfan(*job, "--format", "text"), "no saving", "--cache --pack 25 --batch")
+
+    def test_a_pilot_runs_plain_and_the_savings_are_taken_off_its_figures(self):
+        provider = self.fake_provider(prices=PRICES, batch={"price_share": 0.5})
+        quote = self.mkfan("estimate", "map.mkl", *self.write_items(3000), "--pilot", 10, "--batch").json
+        self.assertEqual(provider.stat("served"), 10)
+        self.assertAlmostEqual(quote["advice"]["plain"]["cost_usd"]["high"], 6.3, places=3)
+        self.assertAlmostEqual(quote["cost_usd"]["high"], 3.15, places=3)
+
     def test_a_pilot_pays_for_its_rows_and_narrows_the_range(self):
         provider = self.fake_provider(prices=PRICES)
         quote = self.mkfan("estimate", "map.mkl", *self.write_items(3000), "--pilot", 10).json

@@ -47,6 +47,11 @@ const value& cache_control_mark() {
   return mark;
 }
 
+bool needs_cache_point(const provider_config& provider, std::string_view model) {
+  return provider.protocol == provider_protocol::anthropic || takes_cache_control(model) ||
+         takes_breakpoints(model);
+}
+
 std::int64_t forgone_tokens(const provider_config& provider, const model_call& call, token_usage billed) {
   if (call.forgone_bytes < least_cached_bytes || provider.protocol == provider_protocol::sim ||
       provider.protocol == provider_protocol::ollama) {

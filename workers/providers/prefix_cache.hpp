@@ -22,6 +22,8 @@ inline constexpr std::size_t usual_least_cached_bytes = 4096;
 [[nodiscard]] bool takes_breakpoints(std::string_view model);
 /// Claude, which caches nothing without `cache_control`, also through a gateway.
 [[nodiscard]] bool takes_cache_control(std::string_view model);
+/// Other models cache what prompts begin with unasked.
+[[nodiscard]] bool needs_cache_point(const provider_config& provider, std::string_view model);
 
 /// For `mark_field`.
 [[nodiscard]] const value& breakpoint_mark();

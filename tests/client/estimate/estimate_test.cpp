@@ -269,6 +269,133 @@ TEST_F(Estimate, APilotLeavesRoomForRoutesThatItDidNotSee) {
   EXPECT_DOUBLE_EQ(project_branch(bound::low, sample, 1000, 100, 1).calls, 1);
 }
 
+constexpr const char* rules_then_row = R"(
+machine: top
+entry: map
+states:
+  map: {over: "{{rows}}", prompt: "{{rules}} Label {{item.text}}", output: labels,
+        gates: [{when: otherwise, then: ok, to: END}]})";
+
+class Savings : public Estimate {
+protected:
+  Savings() {
+    asked.provider.prices["m"] = {{.input = 1, .output = 10, .cached_input = 0.1}};
+    asked.reply_tokens = 2;
+  }
+
+  /// Short rows, of which `distinct` differ in their text.
+  void give(std::size_t count, std::size_t distinct, std::size_t rule_bytes = 10) {
+    value_list made;
+    for (std::size_t index = 0; index < count; ++index) {
+      made.emplace_back(value_map{{"id", index}, {"text", std::to_string(1000 + index % distinct)}});
+    }
+    asked.top.context = {{"rows", made}, {"rules", words(rule_bytes)}};
+  }
+
+  value advice() { return to_document(estimated())["advice"]; }
+};
+
+TEST_F(Savings, EqualRowsAreCountedByWhatTheStateReads) {
+  define_text(map_call);
+  define_text(judged_draft);
+  give(100, 10);
+  const estimate plain = estimated();
+  EXPECT_EQ(advice()["best"]["flags"].text(), "--cache");
+  asked.savings.cache = true;
+  EXPECT_EQ(estimated().high.calls, plain.high.calls / 10);
+}
+
+TEST_F(Savings, StandInsAreNotTakenForEqualRows) {
+  define_text(R"(
+machine: top
+entry: map
+states:
+  map: {over: "{{rows}}", prompt: "{{item.text}} {{index}}", output: a, gates: [{when: otherwise, then: ok, to: next}]}
+  next: {over: "{{a}}", prompt: "Again {{item}}", output: b, gates: [{when: otherwise, then: ok, to: END}]})");
+  give(100, 10);
+  asked.savings.cache = true;
+  EXPECT_EQ(calls(), std::pair(200.0, 200.0));
+}
+
+TEST_F(Savings, APackSendsTheSystemMessageOnceForItsRows) {
+  define_text(rules_then_row);
+  give(110, 110);
+  const estimate plain = estimated();
+  EXPECT_EQ(advice()["best"]["flags"].text(), "--pack 25");
+  asked.savings.pack = 25;
+  EXPECT_EQ(calls(), std::pair(5.0, 5.0));
+  EXPECT_LT(estimated().high.input_tokens, plain.high.input_tokens / 2);
+  EXPECT_GT(estimated().high.output_tokens, plain.high.output_tokens);
+}
+
+TEST_F(Savings, ABatchHalvesOnlyTheCallsOfFanOutsAndOnlyWhereOffered) {
+  define_text(map_reduce);
+  give(100, 100);
+  const estimate plain = estimated();
+  asked.savings.batch = true;
+  EXPECT_EQ(estimated().high.usd, plain.high.usd);
+  EXPECT_THAT(estimated().warnings, ElementsAre(HasSubstr("takes no batches")));
+  asked.provider.batch.is_offered = true;
+  EXPECT_GT(estimated().high.usd, plain.high.usd / 2);
+  EXPECT_LT(estimated().high.usd, plain.high.usd * 0.55);
+  EXPECT_GE(estimated().high.seconds, 86'400);
+  asked.batches_for = std::chrono::hours{1};
+  EXPECT_EQ(estimated().high.usd, plain.high.usd);
+  EXPECT_DOUBLE_EQ(estimated().high.seconds, plain.high.seconds + 3600);
+}
+
+TEST_F(Savings, ThePrefixCachePaysFromItsMinimumLength) {
+  define_text(rules_then_row);
+  asked.savings.prefix_cache = true;
+  give(100, 100, 2000);
+  EXPECT_EQ(advice()["plain"]["cost_usd"], to_document(estimated())["cost_usd"]);
+  give(100, 100, 15'000);
+  EXPECT_EQ(advice()["best"]["flags"].text(), "--prefix-cache");
+  EXPECT_LT(estimated().high.usd, advice()["plain"]["cost_usd"]["high"].number_or(0) / 5);
+  EXPECT_TRUE(advice()["reordered"].is_null());
+}
+
+TEST_F(Savings, ARowShownBeforeALongSharedTextIsPointedOut) {
+  define_text(R"(
+machine: top
+entry: map
+states:
+  map: {over: "{{rows}}", prompt: "{{item.text}} {{rules}}", output: a, gates: [{when: otherwise, then: ok, to: END}]})");
+  give(100, 100, 15'000);
+  EXPECT_EQ(advice()["reordered"]["states"], value_list{"map"});
+  EXPECT_THAT(advice()["best"]["flags"].text(), testing::Not(HasSubstr("prefix")));
+  EXPECT_THAT(render(estimated(), {}), HasSubstr("moved to the end of the prompt of 'map'"));
+}
+
+TEST_F(Savings, WhatMayNotFitTheContextWindowIsWarnedOf) {
+  define_text(rules_then_row);
+  asked.provider.name = "openai";
+  asked.provider.tiers.fill({"gpt-4o-mini", {{"max_tokens", 10'000}}});
+  give(100, 100);
+  EXPECT_EQ(advice()["best"]["flags"].text(), "--pack 12");
+  asked.savings.pack = 13;
+  EXPECT_THAT(estimated().warnings, ElementsAre(HasSubstr("a pack of over 12 rows")));
+  give(2, 2, 600'000);
+  EXPECT_THAT(estimated().warnings, ElementsAre(HasSubstr("may not fit the 128,000 tokens")));
+}
+
+TEST_F(Estimate, AListThatEndsAsItBeginsIsNoListOfCopies) {
+  define_text(R"(
+machine: top
+entry: sum
+states:
+  sum: {prompt: "Sum up {{rows}}", output: sum, gates: [{when: otherwise, then: ok, to: END}]})");
+  const auto tokens_with_last = [&](const char* last) {
+    value_list list(40, std::string(10'000, 'x'));
+    list.front() = "a";
+    list.back() = last;
+    asked.top.context = {{"rows", results_of(chunks_of(list))}};
+    return estimated().low.input_tokens;
+  };
+  EXPECT_GT(tokens_with_last("a"), 60'000);
+  EXPECT_EQ(tokens_with_last("a"), tokens_with_last("b"));
+}
+
 TEST_F(Estimate, PilotRowsAreSpreadByLength) {
   const value_list items{"eeeee", "a", "ffffff", "ccc", "bb", "dddd"};
   EXPECT_THAT(spread_by_length(items, 2, no_chunks()), ElementsAre("eeeee", "bb"));
