@@ -198,6 +198,12 @@ std::vector<std::string> warnings_of(const run_state& state) {
     warnings.push_back(
         fmt::format("{} ({} time{})", note.name(), note.count(), note.count() == 1 ? "" : "s"));
   }
+  if (const pb::Usage& billed = state.money().billed(); head.pin().priced() && !cost_usd(state)) {
+    warnings.push_back(
+        fmt::format("{} tokens were billed before a price was known, so the cost is unknown, and a cap on it "
+                    "leaves them out",
+                    tokens_of(billed).total() - billed.priced_tokens()));
+  }
   if (const cost unknown = state.money().unconfirmed(); unknown.tokens > 0) {
     warnings.push_back(fmt::format(
         "up to {} more tokens may have been billed for calls that were lost or timed out; they count "

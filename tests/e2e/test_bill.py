@@ -77,6 +77,14 @@ class Bill(harness.TestCase):
             self.serve_as_openai(model, params=params)
             self.assert_says(self.run_rows(1, "--max-cost", 1, exits=2), "needs a price")
 
+    def test_built_in_prices_do_not_pass_a_part_of_the_bill_for_the_whole(self):
+        self.serve_as_openai("gpt-unheard-of")
+        self.run_rows(5, "--run-id", "job", "--max-tokens", 1000, exits=1)
+        self.serve_as_openai("gpt-4o-mini")
+        ran = self.mkfan("resume", "job", "--max-tokens", 1_000_000)
+        self.assertNotIn("cost_usd", ran.json)
+        self.assert_says(ran, "1100 tokens were billed before a price was known")
+
     def test_a_run_says_what_the_cache_saved(self):
         self.scripted_provider(lambda call: billed(), prices=PRICES)
         self.run_rows(3, "--cache")

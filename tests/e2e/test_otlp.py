@@ -5,7 +5,7 @@ import threading
 from http.server import BaseHTTPRequestHandler
 
 import harness
-from scripted_provider import Reply, ScriptedProvider, error
+from scripted_provider import Reply, ScriptedProvider, completion, error
 
 SECRET = "a customer's secret"
 SPAN_KEYS = {"traceId", "spanId", "parentSpanId", "name", "kind", "startTimeUnixNano", "endTimeUnixNano",
@@ -83,6 +83,15 @@ class Traces(harness.TestCase):
                 self.assertLessEqual(span["startTimeUnixNano"], span["endTimeUnixNano"])
                 found.append({**span, **attributes_of(span), **attributes_of(resource["resource"])})
         return found
+
+    def test_a_span_counts_cached_input(self):
+        reply = completion("ok")
+        reply.body["usage"]["prompt_tokens_details"] = {"cached_tokens": 6, "cache_write_tokens": 3}
+        self.scripted_provider(lambda call: reply)
+        self.collect()
+        self.mkfan("run", "map.mkl", *self.write_items(1))
+        (chat,) = [span for span in self.spans() if span["name"] == "chat m"]
+        self.assertEqual([chat[f"gen_ai.usage.cache_{use}.input_tokens"] for use in ("read", "creation")], [6, 3])
 
     def test_a_branch_is_a_trace_with_a_span_for_each_attempt_and_no_text(self):
         self.collect()

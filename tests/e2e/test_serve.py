@@ -121,6 +121,14 @@ class Api:
             self.mkfan("rm", "job", *flags)
             site.get("/api/runs/job", expect=404)
 
+    def test_metrics_say_what_was_saved(self):
+        self.fake_provider(prices={"m": {"input": 100, "output": 200}})
+        site, _ = self.start_site()
+        for run in ("first", "second"):
+            site.post("/api/runs", {**submission(run, 10), "cache": True})
+            site.wait_for_run(run, status="done")
+        self.assertAlmostEqual(site.metrics()['mkfan_saved_usd{saving="cache"}'], 0.02)
+
     def test_metrics_count_the_stored_runs(self):
         self.fake_provider("--fail-matching", "i0000007")
         site, _ = self.start_site()
