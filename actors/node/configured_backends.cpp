@@ -4,6 +4,7 @@
 
 #include <system_error>
 
+#include "workers/config/headers.hpp"
 #include "workers/config/key_rereader.hpp"
 #include "workers/providers/providers.hpp"
 
@@ -37,16 +38,27 @@ run_backends configured_backends::backends_for(const pb::Needs& needs) {
     }
   }
   if (needs.model()) {
-    accepted.provider = find_provider(config_, needs.provider().empty() ? provider_ : needs.provider());
-    const std::lock_guard lock{mutex_};
-    std::shared_ptr<model_backend>& backend = backends_[accepted.provider.name];
-    if (!backend) {
-      backend = make_model_backend(accepted.provider, provider_key(config_, accepted.provider),
-                                   key_rereader(config_, accepted.provider));
-    }
-    accepted.model = backend;
+    routing found = find_routing(config_, needs.provider().empty() ? provider_ : needs.provider());
+    accepted.routes = routes_of(found);
+    accepted.table = std::move(found.table);
   }
   return accepted;
+}
+
+const std::vector<route>& configured_backends::routes_of(const routing& found) {
+  const std::lock_guard lock{mutex_};
+  std::vector<route>& known = routes_[found.providers.front().name];
+  if (known.empty()) {
+    std::vector<route> opened;
+    for (const provider_config& each : found.providers) {
+      opened.push_back({each, each.models().empty() ? nullptr
+                                                    : make_model_backend(with_headers(config_, each),
+                                                                         provider_key(config_, each),
+                                                                         key_rereader(config_, each))});
+    }
+    known = std::move(opened);
+  }
+  return known;
 }
 
 std::string configured_backends::first_lack(const pb::Needs& needs) const {

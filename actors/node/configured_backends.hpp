@@ -21,7 +21,7 @@ public:
   configured_backends(runtime_config config, const tool_grants& grants, role part, std::string provider = {});
 
   [[nodiscard]] tl::expected<run_backends, std::string> accept(const pb::Needs& needs) override;
-  /// @throws input_error when the provider is unknown or has no key.
+  /// @throws input_error when a provider of the run is unknown, or lacks its key or a header's variable.
   [[nodiscard]] run_backends backends_for(const pb::Needs& needs);
 
   [[nodiscard]] const runtime_config& config() const { return config_; }
@@ -30,12 +30,14 @@ public:
   [[nodiscard]] std::string first_lack(const pb::Needs& needs) const;
 
 private:
+  [[nodiscard]] const std::vector<route>& routes_of(const routing& found);
+
   runtime_config config_;
   std::shared_ptr<tool_host> tools_;
   role role_;
   std::string provider_;
   std::mutex mutex_;
-  std::map<std::string, std::shared_ptr<model_backend>> backends_;
+  std::map<std::string, std::vector<route>> routes_;  ///< By the run's own provider.
 };
 
 }  // namespace mkfan

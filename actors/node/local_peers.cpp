@@ -38,9 +38,13 @@ std::size_t count_locks(int roster, off_t first, off_t end) {
 
 tl::expected<run_backends, std::string> local_peers::accept(const pb::Needs& needs) {
   auto accepted = own_->accept(needs);
-  if (accepted &&
-      (accepted->provider.limits.requests_per_minute || accepted->provider.limits.tokens_per_minute)) {
-    join(accepted->provider);
+  if (!accepted) {
+    return accepted;
+  }
+  for (const route& each : accepted->routes) {
+    if (each.provider.limits.requests_per_minute || each.provider.limits.tokens_per_minute) {
+      join(each.provider);
+    }
   }
   return accepted;
 }

@@ -183,7 +183,7 @@ void worker_state::perform(working::attempt& effect) {
         call, std::make_shared<stored_lists>(context_.ports.blobs, effect.group->run), std::move(done));
   };
   std::visit(overloaded{[&](const model_request& asked) {
-                          effect.backends->model->start(
+                          effect.way->model->start(
                               asked.call, std::chrono::milliseconds{to_ms(effect.deadline)}, std::move(done));
                         },
                         [&](const tool_request& asked) { start_tool(asked.call); },

@@ -55,7 +55,7 @@ void add_prompt(value_map& attributes, const model_call& call) {
 }
 
 void describe_chat(span& chat, const provider_config& provider, const model_call& call) {
-  const std::string host = host_of(provider.base_url);
+  const std::string host = provider.pool.empty() ? host_of(provider.base_url) : "";  // A pool chooses later.
   value_map& attributes = chat.attributes;
   chat.name = "chat " + model_for(provider, call);
   chat.is_client = true;
@@ -102,7 +102,7 @@ span attempt_span(const traced_branch& branch, const working::attempt& made, ins
   call.id = hex_id(checksum(fmt::format("{} {}", branch.identity, start.count())));
   call.attributes.set("mkfan.state", made.request->state);
   const auto chat = [&](const model_request& model) {
-    describe_chat(call, made.backends->provider, model.call);
+    describe_chat(call, made.way->provider, model.call);
     if (branch.with_content) {
       add_prompt(call.attributes, model.call);
     }

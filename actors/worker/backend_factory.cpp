@@ -58,4 +58,28 @@ pb::Pin pin_of(const provider_config& provider) {
   return pin;
 }
 
+pb::Pin pin_of(const run_backends& backends) {
+  pb::Pin whole = pin_of(backends.routes.front().provider);
+  if (backends.routes.size() == 1) {
+    return whole;
+  }
+  whole.set_priced(true);
+  value_list routes;
+  for (const route& each : backends.routes) {
+    const pb::Pin part = pin_of(each.provider);
+    routes.emplace_back(value_map{{"provider", part.provider()},
+                                  {"settings", parse_json(part.settings()).value_or(value{})}});
+    whole.set_priced(whole.priced() && (part.priced() || each.provider.models().empty()));
+    whole.set_catalogue(std::max(whole.catalogue(), part.catalogue()));
+    whole.set_takes_batches(whole.takes_batches() ||
+                            (part.takes_batches() && each.provider.role != provider_role::fallback));
+  }
+  value_list chains;
+  for (const route_chain& chain : backends.table.chains()) {
+    chains.emplace_back(value_list{chain.begin(), chain.end()});
+  }
+  whole.set_settings(to_json(value_map{{"routes", std::move(routes)}, {"chains", std::move(chains)}}));
+  return whole;
+}
+
 }  // namespace mkfan

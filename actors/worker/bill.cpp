@@ -41,7 +41,8 @@ void bill::book_if_unconfirmed(const provider_config& provider, const model_call
                                const call_result& result) {
   if (result.delivered == delivery::unknown) {
     const cost worst =
-        worst_cost(provider, call) + find_excess(excesses_, model_for(provider, call)).value_or(cost{});
+        worst_cost(provider, call) +
+        find_excess(excesses_, ledger_name(provider, model_for(provider, call))).value_or(cost{});
     pb::Usage& total = *totals().mutable_unconfirmed();
     total.set_input_tokens(total.input_tokens() + worst.tokens);
     total.set_nano_usd(total.nano_usd() + worst.nano_usd);

@@ -25,6 +25,10 @@ public:
 
   void push(const std::string& provider, job_id job) { lines_[provider].waiting.push_back(job); }
   void push_first(const std::string& provider, job_id job) { lines_[provider].waiting.push_front(job); }
+  /// Takes out each waiting job that `take` accepts.
+  void withdraw(const std::string& provider, const std::function<bool(job_id)>& take) {
+    std::erase_if(lines_[provider].waiting, take);
+  }
   void pump(instant now, const starter& start);
   /// True for a call that timed out only because it queued behind too many.
   bool on_result(std::uint64_t job, const call_result& result, instant now);

@@ -1,6 +1,6 @@
 #include "actors/worker/caller.hpp"
 
-#include <fmt/format.h>
+#include <algorithm>
 
 namespace mkfan::working {
 namespace {
@@ -14,9 +14,7 @@ double unit_interval(std::uint64_t bits) {
 }  // namespace
 
 caller::caller(worker_context& context, sync_link& link, run_backends backends)
-    : context_{context}, link_{link}, backends_{std::make_shared<const run_backends>(std::move(backends))} {
-  context_.calls.set_limits(provider().name, provider().limits, context_.now);
-}
+    : context_{context}, link_{link}, backends_{std::make_shared<const run_backends>(std::move(backends))} {}
 
 void caller::configure(const pb::Orders& orders) {
   guards_ = {orders.compat()};
@@ -24,19 +22,28 @@ void caller::configure(const pb::Orders& orders) {
   caches_prefixes_ = orders.limits().prefix_cache();
   bill_.set_excesses(orders.excesses());
   permits_.set_limits(orders.limits());
-  retries_.configure(orders, provider().limits);
+  routes_.configure(orders);
   cuts_.learn(orders.remnants());
 }
 
 void caller::begin(call_origin origin, std::shared_ptr<call_request> request) {
-  pending_call& call = add({std::move(origin), std::move(request), context_, caches_prefixes_});
-  if (call.asked() != nullptr && call.asked()->probes) {
+  const auto* asked = std::get_if<model_request>(&request->what);
+  const route& first = asked != nullptr ? routes_.first_for(*asked) : backends_->routes.front();
+  pending_call& call = add({std::move(origin), std::move(request), context_, first, caches_prefixes_});
+  if (asked != nullptr && asked->probes) {
     cuts_.hold(call);
-  } else if (std::optional<cache_get> lookup = cache_.lookup_for(call)) {
-    context_.effects.emplace_back(*std::move(lookup));
-  } else if (!prefixes_.hold(call, context_.now)) {
+  } else if (!look_up(call) && !prefixes_.hold(call, context_.now)) {
     send_or_hold(call);
   }
+}
+
+bool caller::look_up(const pending_call& call) {
+  std::optional<cache_get> lookup = cache_.lookup_for(call);
+  if (!lookup) {
+    return false;
+  }
+  context_.effects.emplace_back(*std::move(lookup));
+  return true;
 }
 
 pending_call& caller::add(pending_call call) {
@@ -64,10 +71,10 @@ std::optional<completed_call> caller::on_cache_get(std::uint64_t job,
   if (call == nullptr) {
     return std::nullopt;
   }
-  if (std::optional<cached_reply> hit = stored ? cache_.read(*stored, *call->asked()) : std::nullopt) {
+  if (std::optional<cached_reply> hit = stored ? cache_.read(*stored, *call) : std::nullopt) {
     call_result reply = hit->is_vetted ? std::move(hit->reply) : vetted(*call, std::move(hit->reply));
-    if (reply.status == call_status::ok && !cuts_.is_cut(*call->asked(), reply)) {
-      bill_.book_hit(provider(), *call->model(), reply);
+    if (reply.status == call_status::ok && !cuts_.is_cut(*call, reply)) {
+      bill_.book_hit(call->provider(), *call->model(), reply);
       return complete(job, call->cached_answer(std::move(reply)));
     }
   }
@@ -78,8 +85,11 @@ std::optional<completed_call> caller::on_cache_get(std::uint64_t job,
 }
 
 void caller::send_or_hold(pending_call& call) {
-  if (outages_.blocks(call)) {
-    outages_.hold(call);
+  if (routes_.choose(call) && call.provider().role == provider_role::fallback && look_up(call)) {
+    return;  // A second lookup for one call: the fallback has replies of its own.
+  }
+  if (outage_guard& outages = routes_.of(call).outages; outages.blocks(call)) {
+    outages.hold(call);
   } else {
     send(call);
   }
@@ -97,14 +107,18 @@ void caller::send(pending_call& call) {
 }
 
 void caller::on_granted(std::uint64_t permit) {
-  if (const pending_call* call = permits_.on_granted(permit, calls_)) {
+  pending_call* call = permits_.on_granted(permit, calls_);
+  if (call != nullptr && routes_.should_move(*call)) {
+    permits_.settle(*call);
+    send_or_hold(*call);
+  } else if (call != nullptr) {
     enqueue(*call);
   }
 }
 
 void caller::enqueue(const pending_call& call) {
   static const std::string tools;
-  const std::string& line = call.model() != nullptr ? provider().name : tools;
+  const std::string& line = call.model() != nullptr ? call.provider().name : tools;
   if (call.is_trial) {
     context_.calls.push_first(line, call.origin.job);
   } else {
@@ -117,14 +131,16 @@ std::optional<governor::ticket> caller::start(std::uint64_t job) {
   if (call == nullptr || failed_) {
     return std::nullopt;
   }
-  if (job == outages_.probe_job() && calls_.size() == 1) {  // No call is left to learn from it.
-    retries_.policy().probe_withdrawn(context_.now);
+  watched_route& at = routes_.of(*call);
+  const bool is_probe = job == at.outages.probe_job();
+  if (is_probe && !has_work()) {  // No call is left to learn from it.
+    at.retries.policy().probe_withdrawn(context_.now);
     static_cast<void>(cancel(job));
     return std::nullopt;
   }
-  if (outages_.blocks(*call)) {
+  if (at.outages.blocks(*call)) {
     permits_.settle(*call);
-    outages_.hold(*call);
+    send_or_hold(*call);
     return std::nullopt;
   }
   if (permits_.lacks_reservation(*call)) {
@@ -134,29 +150,31 @@ std::optional<governor::ticket> caller::start(std::uint64_t job) {
   call->at = stage::in_flight;
   call->is_trial = false;
   call->started = context_.now;
+  const duration deadline = is_probe ? at.retries.probe_deadline() : at.retries.deadline();
   context_.effects.emplace_back(
-      attempt{call->origin.job, call->origin.group, backends_, call->request(), retries_.deadline()});
-  return governor::ticket{call->expected_tokens, retries_.deadline(), call->retries.refusals};
+      attempt{call->origin.job, call->origin.group, backends_, call->request(), deadline, call->way});
+  return governor::ticket{call->expected_tokens, deadline, call->retries.refusals};
 }
 
 std::optional<completed_call> caller::on_result(std::uint64_t job, call_result result) {
   pending_call& call = calls_.at(job);
+  watched_route& at = routes_.of(call);
   const bool queued_out = context_.calls.on_result(job, result, context_.now);
   const retry_policy::attempt made{result, call.started, context_.now, queued_out};
   const double jitter = result.status == call_status::ok ? 0 : unit_interval(context_.settings.random());
   call.note_attempt(result, context_.now - call.started);
   permits_.settle(call);
   log_.add(call.origin, result);
-  if (job == outages_.probe_job()) {
-    bill_.book_probe(provider(), *call.model(), result);
-    retries_.policy().probed(made);
+  if (job == at.outages.probe_job()) {
+    bill_.book_probe(call.provider(), *call.model(), result);
+    at.retries.policy().probed(made);
     return complete(job, nullptr);
   }
-  const retry_decision decision = retries_.decide(call, made, jitter);
+  const retry_decision decision = at.retries.decide(call, made, jitter);
   if (call.model() != nullptr) {
-    bill_.book(provider(), *call.model(), result);
+    bill_.book(call.provider(), *call.model(), result);
     if (decision.action != retry_decision::answer) {
-      outages_.note_failure(call);
+      at.outages.note_failure(call);
     }
   }
   return follow(decision, call, std::move(result));
@@ -169,24 +187,23 @@ std::optional<completed_call> caller::follow(retry_decision decision, pending_ca
     return answer(call, vetted(call, std::move(result)));
   }
   if (decision.action == retry_decision::halt) {
-    fail("provider-error: " + result.text);
+    fail("provider-error: " + routes_.error_at(*call.way, result.text));
   }
   if (call.at == stage::cancelled || failed_) {
     return complete(call.job(), nullptr);
   }
   call.at = stage::waiting;
   if (decision.action == retry_decision::hold) {
-    outages_.hold(call, std::move(result));
+    routes_.of(call).outages.hold(call, std::move(result));
   } else {
-    retries_.back_off(call, context_.now + decision.wait);
+    routes_.of(call).retries.back_off(call, context_.now + decision.wait);
   }
   return std::nullopt;
 }
 
 call_result caller::vetted(const pending_call& call, call_result result) {
-  return guards_.has(guard::prompt_cut_probes) && call.asked() != nullptr
-             ? cuts_.vet(*call.asked(), std::move(result))
-             : std::move(result);
+  return guards_.has(guard::prompt_cut_probes) && call.asked() != nullptr ? cuts_.vet(call, std::move(result))
+                                                                          : std::move(result);
 }
 
 completed_call caller::answer(pending_call& call, call_result result) {
@@ -203,12 +220,17 @@ completed_call caller::complete(std::uint64_t job, std::shared_ptr<pb::Answer> a
 
 std::vector<completed_call> caller::tick() {
   std::vector<completed_call> completed;
-  release_after_outage(completed);
-  if (next_probe() <= context_.now) {
-    send(add(outages_.make_probe()));
+  for (watched_route& each : routes_.all()) {
+    release_after_outage(each, completed);
   }
-  while (pending_call* due = retries_.take_due(calls_, context_.now)) {
-    send_or_hold(*due);
+  move_stranded();
+  for (watched_route& each : routes_.all()) {
+    if (next_probe(each) <= context_.now) {
+      send(add(each.outages.make_probe(each.way)));
+    }
+    while (pending_call* due = each.retries.take_due(calls_, context_.now)) {
+      send_or_hold(*due);
+    }
   }
   release_cut_probes(completed);
   for (pending_call* follower : prefixes_.release(calls_, context_.now)) {
@@ -217,10 +239,22 @@ std::vector<completed_call> caller::tick() {
   return completed;
 }
 
-void caller::release_after_outage(std::vector<completed_call>& completed) {
-  auto released = outages_.release(calls_);
+void caller::move_stranded() {
+  const auto stranded = routes_.take_stranded(calls_);
+  if (!stranded) {
+    fail("provider-error: " + stranded.error());
+    return;
+  }
+  for (pending_call* call : *stranded) {
+    permits_.settle(*call);
+    send_or_hold(*call);
+  }
+}
+
+void caller::release_after_outage(watched_route& at, std::vector<completed_call>& completed) {
+  auto released = at.outages.release(calls_);
   if (!released) {
-    fail("provider-error: " + released.error());
+    fail("provider-error: " + routes_.error_at(at.way, released.error()));
     return;
   }
   for (auto& [call, failure] : *released) {
@@ -242,27 +276,41 @@ void caller::release_cut_probes(std::vector<completed_call>& completed) {
   }
 }
 
-instant caller::next_probe() const {
-  return guards_.has(guard::dead_provider_halt) && !failed_ && !calls_.empty() ? outages_.next_probe()
-                                                                               : never;
+bool caller::has_work() const {
+  return std::cmp_greater(calls_.size(), std::ranges::count_if(routes_.all(), [&](const watched_route& each) {
+                            return calls_.contains(each.outages.probe_job());
+                          }));
+}
+
+instant caller::next_probe(const watched_route& at) const {
+  const instant due = at.outages.next_probe();
+  return due != never && guards_.has(guard::dead_provider_halt) && !failed_ && has_work() ? due : never;
 }
 
 instant caller::next_wake() const {
-  return std::min({retries_.next_wake(), next_probe(), prefixes_.next_wake()});
+  instant first = prefixes_.next_wake();
+  for (const watched_route& each : routes_.all()) {
+    first = std::min({first, each.retries.next_wake(), next_probe(each)});
+  }
+  return first;
 }
 
 bool caller::awaits_probe() const {
-  const auto probe = calls_.find(outages_.probe_job());
-  return probe != calls_.end() && probe->second.at != stage::waiting;
+  return std::ranges::any_of(routes_.all(), [&](const watched_route& each) {
+    const auto probe = calls_.find(each.outages.probe_job());
+    return probe != calls_.end() && probe->second.at != stage::waiting;
+  });
 }
 
 void caller::stop_probing() {
-  outages_.stop_probing();
-  static_cast<void>(cancel(outages_.probe_job()));
+  for (watched_route& each : routes_.all()) {
+    each.outages.stop_probing();
+    static_cast<void>(cancel(each.outages.probe_job()));
+  }
 }
 
 void caller::rejoin(pb::Joining& joining) {
-  *joining.mutable_pin() = pin_of(provider());
+  *joining.mutable_pin() = pin_of(*backends_);
   for (pending_call* call : permits_.withdraw_requests(calls_)) {
     send(*call);
   }
@@ -280,12 +328,7 @@ void caller::fail(const std::string& error) {
 }
 
 std::string caller::note() const {
-  if (std::string outage = calls_.empty() ? "" : outages_.note(provider().name); !outage.empty()) {
-    return outage;
-  }
-  return context_.calls.is_paused(provider().name, context_.now)
-             ? fmt::format("waiting out a rate limit of provider '{}'", provider().name)
-             : "";
+  return routes_.note(!calls_.empty());
 }
 
 }  // namespace mkfan::working

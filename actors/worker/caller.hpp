@@ -3,11 +3,10 @@
 #include "actors/worker/attempt_log.hpp"
 #include "actors/worker/bill.hpp"
 #include "actors/worker/cut_guard.hpp"
-#include "actors/worker/outage_guard.hpp"
 #include "actors/worker/permit_client.hpp"
 #include "actors/worker/prefix_guard.hpp"
 #include "actors/worker/reply_cache.hpp"
-#include "actors/worker/retrier.hpp"
+#include "actors/worker/router.hpp"
 
 namespace mkfan::working {
 
@@ -18,12 +17,12 @@ struct completed_call {
   std::optional<cache_put> for_cache;
 };
 
-/// Takes a session's calls from request to answer. It only routes them, among the parts that decide:
+/// Takes a session's calls from request to answer. It only passes them among the parts that decide:
 ///
-///     begin -> reply_cache -> prefix_guard -> outage_guard -> permit_client -> call_queue -> start
+///     begin -> reply_cache -> prefix_guard -> router -> outage_guard -> permit_client -> call_queue -> start
 ///     on_result -> bill -> retrier -> cut_guard -> answer
 ///
-/// A call that is tried again goes back to `outage_guard`. A probe for a cut waits at `cut_guard` first.
+/// A call that is tried again goes back to `router`. A probe for a cut waits at `cut_guard` first.
 class caller {
 public:
   caller(worker_context& context, sync_link& link, run_backends backends);
@@ -58,13 +57,15 @@ public:
   [[nodiscard]] bool awaits_probe() const;
   [[nodiscard]] bool has_failed() const { return failed_; }
   [[nodiscard]] std::size_t awaiting_permits() const { return permits_.open_requests(); }
-  [[nodiscard]] const provider_config& provider() const { return backends_->provider; }
+  [[nodiscard]] const run_backends& backends() const { return *backends_; }
   [[nodiscard]] instant next_wake() const;
   /// Why its calls wait, if they do.
   [[nodiscard]] std::string note() const;
 
 private:
   pending_call& add(pending_call call);
+  /// False for a call that takes no reply from the cache.
+  [[nodiscard]] bool look_up(const pending_call& call);
   void send_or_hold(pending_call& call);
   void send(pending_call& call);
   void enqueue(const pending_call& call);
@@ -75,9 +76,12 @@ private:
   [[nodiscard]] completed_call answer(pending_call& call, call_result result);
   [[nodiscard]] completed_call complete(std::uint64_t job, std::shared_ptr<pb::Answer> answer);
 
-  void release_after_outage(std::vector<completed_call>& completed);
+  void release_after_outage(watched_route& at, std::vector<completed_call>& completed);
+  void move_stranded();
   void release_cut_probes(std::vector<completed_call>& completed);
-  [[nodiscard]] instant next_probe() const;
+  [[nodiscard]] instant next_probe(const watched_route& at) const;
+  /// Whether it has any call but probes for an outage.
+  [[nodiscard]] bool has_work() const;
 
   worker_context& context_;
   sync_link& link_;
@@ -87,13 +91,12 @@ private:
   bool failed_ = false;
   bool caches_prefixes_ = false;
 
-  reply_cache cache_{provider()};
+  reply_cache cache_;
   prefix_guard prefixes_;
   bill bill_{context_, link_};
   permit_client permits_{link_, *backends_};
-  retrier retries_;
-  outage_guard outages_{context_, retries_.policy()};
-  cut_guard cuts_{link_, provider()};
+  router routes_{context_, *backends_};
+  cut_guard cuts_{link_};
   attempt_log log_{context_};
 };
 

@@ -13,18 +13,18 @@ void cut_guard::learn(const google::protobuf::RepeatedPtrField<pb::Remnant>& rem
   report_new_cuts();
 }
 
-call_result cut_guard::vet(const model_request& asked, call_result result) {
-  call_result vetted = model_of(asked).inquiry.vet(asked, std::move(result));
+call_result cut_guard::vet(const pending_call& call, call_result result) {
+  call_result vetted = model_of(call).inquiry.vet(*call.asked(), std::move(result));
   report_new_cuts();
   return vetted;
 }
 
-bool cut_guard::is_cut(const model_request& asked, const call_result& reply) {
-  return model_of(asked).inquiry.is_cut(reply.usage.input);
+bool cut_guard::is_cut(const pending_call& call, const call_result& reply) {
+  return model_of(call).inquiry.is_cut(reply.usage.input);
 }
 
 void cut_guard::hold(const pending_call& probe) {
-  model_of(*probe.asked()).held_probes.push_back(probe.job());
+  model_of(probe).held_probes.push_back(probe.job());
 }
 
 std::vector<released_call> cut_guard::release(call_table& calls) {
@@ -44,8 +44,8 @@ std::vector<released_call> cut_guard::release(call_table& calls) {
   return released;
 }
 
-cut_guard::watched_model& cut_guard::model_of(const model_request& asked) {
-  return models_[model_for(provider_, asked.call)];
+cut_guard::watched_model& cut_guard::model_of(const pending_call& call) {
+  return models_[model_for(call.provider(), *call.model())];
 }
 
 void cut_guard::report_new_cuts() {

@@ -12,14 +12,14 @@ namespace mkfan::working {
 /// that one may answer the rest, and reports each cut, which the journal keeps for all workers.
 class cut_guard {
 public:
-  cut_guard(sync_link& link, const provider_config& provider) : link_{link}, provider_{provider} {}
+  explicit cut_guard(sync_link& link) : link_{link} {}
 
   /// Takes in the cuts that the run knows of.
   void learn(const google::protobuf::RepeatedPtrField<pb::Remnant>& remnants);
   /// As `cut_inquiry::vet`.
-  [[nodiscard]] call_result vet(const model_request& asked, call_result result);
+  [[nodiscard]] call_result vet(const pending_call& call, call_result result);
   /// Whether the reply is known to come from a cut prompt.
-  [[nodiscard]] bool is_cut(const model_request& asked, const call_result& reply);
+  [[nodiscard]] bool is_cut(const pending_call& call, const call_result& reply);
 
   /// Keeps a probe until its turn.
   void hold(const pending_call& probe);
@@ -34,12 +34,11 @@ private:
     std::size_t cuts_reported = 0;
   };
 
-  [[nodiscard]] watched_model& model_of(const model_request& asked);
+  [[nodiscard]] watched_model& model_of(const pending_call& call);
   void report_new_cuts();
   void report(const std::string& model, const cut_watch::known_cut& cut);
 
   sync_link& link_;
-  const provider_config& provider_;
   std::map<std::string, watched_model> models_;
 };
 

@@ -42,6 +42,7 @@ struct attempt {
   std::shared_ptr<const run_backends> backends;
   std::shared_ptr<const call_request> request;
   duration deadline{0};
+  const route* way = nullptr;  ///< One of those of `backends`.
 };
 
 /// Read the reply cache, then call `on_cache_get`.

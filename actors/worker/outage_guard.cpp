@@ -38,7 +38,17 @@ tl::expected<std::vector<released_call>, std::string> outage_guard::release(call
       break;
     }
   }
+  if (action != for_held::wait || !policy_.is_down()) {
+    awaits_trial_ = policy_.has_alternative && action == for_held::send_one && released.empty();
+  }
   return released;
+}
+
+void outage_guard::take_held(call_table& calls, const std::function<bool(pending_call&)>& take) {
+  std::erase_if(held_, [&](const held_call& held) {
+    pending_call* call = find_call(calls, held.job);
+    return call == nullptr || take(*call);
+  });
 }
 
 void outage_guard::note_failure(const pending_call& call) {
@@ -46,16 +56,16 @@ void outage_guard::note_failure(const pending_call& call) {
 }
 
 instant outage_guard::next_probe() const {
-  return is_probing_ && last_failed_ ? policy_.next_probe() : never;
+  return is_probing_ && last_failed_ && !awaits_trial_ ? policy_.next_probe() : never;
 }
 
-pending_call outage_guard::make_probe() {
+pending_call outage_guard::make_probe(const route& way) {
   call_origin origin = last_failed_->origin;
   origin.job.number = probe_job_ = ++context_.last_job;
   model_request tiny{.call = last_failed_->outline};
   tiny.user.append("Reply with the JSON object {}.");
   pending_call probe{std::move(origin), std::make_shared<call_request>(call_request{std::move(tiny)}),
-                     context_};
+                     context_, way};
   probe.is_trial = true;
   policy_.probe_sent();
   return probe;

@@ -21,8 +21,8 @@ std::string idempotency_key(const call_origin& origin, const tool_call& call) {
 }  // namespace
 
 pending_call::pending_call(call_origin made_for, std::shared_ptr<call_request> request,
-                           worker_context& context, bool caches_prefix)
-    : origin{std::move(made_for)}, request_{std::move(request)} {
+                           worker_context& context, const route& first, bool caches_prefix)
+    : origin{std::move(made_for)}, way{&first}, request_{std::move(request)} {
   pb::Call& record = *answer_->mutable_call();
   encode_request_id(request_->id, *record.mutable_request());
   record.set_worker(context.settings.name);
@@ -64,6 +64,12 @@ std::shared_ptr<pb::Answer> pending_call::answer(call_result result) {
   if (result.status != call_status::ok && result.status != call_status::refused) {
     result.status = call_status::failed;
   }
+  if (model() != nullptr && provider().role != provider_role::own) {
+    answer_->mutable_call()->set_provider(provider().name);
+  }
+  if (model() != nullptr) {
+    result.notes = notes_of_reply(provider());
+  }
   encode_call(std::move(result), *answer_->mutable_call());
   return answer_;
 }
@@ -71,6 +77,13 @@ std::shared_ptr<pb::Answer> pending_call::answer(call_result result) {
 std::shared_ptr<pb::Answer> pending_call::cached_answer(call_result reply) {
   answer_->mutable_call()->set_cached(true);
   return answer(std::move(reply));
+}
+
+std::vector<std::string> notes_of_reply(const provider_config& provider) {
+  if (provider.role != provider_role::fallback) {
+    return {};
+  }
+  return {fmt::format("a call went to the fallback '{}'", provider.name)};
 }
 
 pending_call* find_call(call_table& calls, std::uint64_t job) {

@@ -30,13 +30,14 @@ public:
 
   /// Gives the prompt its nonces, or the tool its idempotency key.
   pending_call(call_origin made_for, std::shared_ptr<call_request> request, worker_context& context,
-               bool caches_prefix = false);
+               const route& first, bool caches_prefix = false);
 
   [[nodiscard]] std::uint64_t job() const { return origin.job.number; }
   [[nodiscard]] std::shared_ptr<const call_request> request() const { return request_; }
   /// Both are null for a tool or a hook.
   [[nodiscard]] const model_request* asked() const { return std::get_if<model_request>(&request_->what); }
   [[nodiscard]] const model_call* model() const;
+  [[nodiscard]] const provider_config& provider() const { return way->provider; }
   /// The tool's name if running it twice could do harm, and otherwise null.
   [[nodiscard]] const std::string* unrepeatable_tool(const run_backends& backends) const;
 
@@ -45,6 +46,7 @@ public:
   [[nodiscard]] std::shared_ptr<pb::Answer> cached_answer(call_result reply);
 
   call_origin origin;
+  const route* way;  ///< Of its latest attempt, or its next. A tool has the run's own, for its limits.
   stage at = stage::waiting;
   call_record retries;
   std::optional<pb::Permit> permit;  ///< Granted, and not settled.
@@ -57,6 +59,9 @@ private:
   std::shared_ptr<call_request> request_;
   std::shared_ptr<pb::Answer> answer_ = std::make_shared<pb::Answer>();
 };
+
+/// What a model's reply from this provider adds to the run's warnings.
+[[nodiscard]] std::vector<std::string> notes_of_reply(const provider_config& provider);
 
 /// A session's calls by job, of which each has one at most. A queue may still name a job whose call is gone.
 using call_table = std::unordered_map<std::uint64_t, pending_call>;

@@ -23,10 +23,10 @@ void permit_client::request(const pending_call& call) {
   pb::Permit& permit = *ask.mutable_permit();
   permit.set_id(link_.new_permit_id());
   if (const model_call* model = call.model()) {
-    const cost worst = bill::worst_cost(backends_.provider, *model);
+    const cost worst = bill::worst_cost(call.provider(), *model);
     permit.set_tokens(worst.tokens);
     permit.set_nano_usd(worst.nano_usd);
-    ask.set_model(model_for(backends_.provider, *model));
+    ask.set_model(ledger_name(call.provider(), model_for(call.provider(), *model)));
     ask.set_expected_tokens(call.expected_tokens);
   } else {
     set_key(*ask.mutable_intent(), call.origin.task);

@@ -128,7 +128,7 @@ void book_attempt(pb::Session& totals, const provider_config& provider, const mo
   if (result.usage.total() > 0) {
     const call_prices prices{provider, call, when};
     add_usage(*totals.mutable_billed(), savings_of(prices, provider, call, result, way));
-    raise_excess(*totals.mutable_excesses(), model_for(provider, call),
+    raise_excess(*totals.mutable_excesses(), ledger_name(provider, model_for(provider, call)),
                  excess_over(worst_at(provider, call), prices, result));
   }
 }

@@ -39,7 +39,7 @@ std::optional<cache_get> reply_cache::lookup_for(const pending_call& call) const
   if (!is_enabled_ || call.origin.fresh || asked == nullptr || asked->original) {
     return std::nullopt;
   }
-  return cache_get{call.origin.job, cache_key(*asked, provider_)};
+  return cache_get{call.origin.job, cache_key(*asked, call.provider())};
 }
 
 std::optional<cache_put> reply_cache::entry_for(const pending_call& call, const call_result& result,
@@ -58,16 +58,17 @@ std::optional<cache_put> reply_cache::entry_for(const pending_call& call, const 
   if (!asked.form.strict) {
     entry.clear_edition();  // Nobody has looked at its count of tokens.
   }
-  return cache_put{call.origin.job, cache_key(asked, provider_), entry.SerializeAsString()};
+  return cache_put{call.origin.job, cache_key(asked, call.provider()), entry.SerializeAsString()};
 }
 
-std::optional<cached_reply> reply_cache::read(std::string_view stored, const model_request& asked) const {
+std::optional<cached_reply> reply_cache::read(std::string_view stored, const pending_call& call) const {
+  const model_request& asked = *call.asked();
   pb::Call entry;
   if (!entry.ParseFromArray(stored.data(), static_cast<int>(stored.size()))) {
     return std::nullopt;
   }
   cached_reply found{decode_call(entry), entry.edition() != 0};
-  read_ending(found.reply, asked.call, provider_);
+  read_ending(found.reply, asked.call, call.provider());
   return fault_of(asked.form, found.reply) ? std::nullopt : std::optional{std::move(found)};
 }
 

@@ -39,7 +39,7 @@ public:
 
   [[nodiscard]] const std::string& run() const { return run_; }
   [[nodiscard]] const sync_link& link() const { return link_; }
-  [[nodiscard]] const std::string& provider() const { return calls_.provider().name; }
+  [[nodiscard]] const run_backends& backends() const { return calls_.backends(); }
   [[nodiscard]] bool wants_tasks() const;
   /// Tasks that take a slot: all but those that wait for a group.
   [[nodiscard]] std::size_t active() const { return active_; }

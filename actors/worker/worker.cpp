@@ -190,7 +190,9 @@ void worker::describe(pb::Presence& presence) const {
   presence.set_done(context_.tasks_done);
   std::set<std::string> providers;
   for (const auto& [uid, each] : sessions_) {
-    providers.insert(each->provider());
+    for (const route& way : each->backends().routes) {
+      providers.insert(way.provider.name);
+    }
   }
   presence.mutable_calling()->Assign(providers.begin(), providers.end());
 }

@@ -15,11 +15,11 @@ std::shared_ptr<configured_backends> load_own_backends(const worker_options& opt
                                                        const warning_sink& warn) {
   runtime_config config = load_config(".", options.config);
   std::ranges::for_each(config.warnings, warn);
-  const provider_config provider = find_provider(config, options.provider);
+  const routing routes = find_routing(config, options.provider);
   try {
-    static_cast<void>(provider_key(config, provider));
+    require_credentials(config, routes);
   } catch (const input_error& lack) {
-    spdlog::warn("runs that need provider '{}' will be declined: {}", provider.name,
+    spdlog::warn("runs that need provider '{}' will be declined: {}", routes.providers.front().name,
                  to_string(lack, options.cluster.word));
   }
   return std::make_shared<configured_backends>(std::move(config), options.grants,

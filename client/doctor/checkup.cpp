@@ -1,6 +1,7 @@
 #include "client/doctor/checkup.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <filesystem>
@@ -14,6 +15,8 @@
 #include "runtime/check/findings.hpp"
 #include "wire/nats/stream_allowance.hpp"
 #include "workers/config/config.hpp"
+#include "workers/config/headers.hpp"
+#include "workers/config/routing.hpp"
 #include "workers/http/client.hpp"
 #include "workers/providers/providers.hpp"
 
@@ -37,14 +40,29 @@ std::string describe_provider(const runtime_config& config, const provider_confi
   if (provider.protocol == provider_protocol::sim) {
     return "simulated";
   }
-  const bool has_key = !provider_key(config, provider).empty();
+  if (provider.models().empty()) {
+    return "it sends every call to other providers";
+  }
+  const bool has_key = !provider_key(config, with_headers(config, provider)).empty();
+  std::vector<std::string> addresses;
+  for (const provider_config& each : endpoints_of(provider)) {
+    addresses.push_back(public_url(each.base_url));
+  }
   return fmt::format(
-      "{}{}, {}", public_url(provider.base_url),
+      "{}{}, {}", fmt::join(addresses, " and "),
       provider.protocol == provider_protocol::ollama ? " (Ollama's API)" : "",
       !has_key ? "no key needed"
       : config.environment.get(provider.api_key_env).empty()
           ? "the key in " + provider.api_key_file
           : provider.api_key_env + " from " + config.environment.source_of(provider.api_key_env));
+}
+
+std::string describe_role(const provider_config& provider) {
+  return provider.role == provider_role::own
+             ? "active"
+             : fmt::format("{} {}",
+                           provider.role == provider_role::fallback ? "a fallback, with" : "called for",
+                           fmt::join(provider.models(), ", "));
 }
 
 std::vector<diagnostic> advice_on(const provider_config& provider) {
@@ -184,21 +202,35 @@ private:
   }
 
   void check_active_provider(const runtime_config& config) {
-    const std::string name = "provider " + active_name(config);
-    guard(name, [&] {
-      const provider_config provider = find_provider(config, options_.provider);
-      add(name, "active: " + describe_provider(config, provider), advice_on(provider));
-      if (options_.call_models) {
-        call_models(provider, *make_model_backend(provider, provider_key(config, provider)));
+    in_use_.insert(active_name(config));
+    guard("provider " + active_name(config), [&] {
+      for (const provider_config& each : find_routing(config, options_.provider).providers) {
+        in_use_.insert(each.name);
+        guard("provider " + each.name, [&] { check_route(config, each); });
       }
     });
   }
 
-  void call_models(const provider_config& provider, model_backend& backend) {
+  /// Each address of a pool is called by itself, since the pool would hide one that is dead.
+  void check_route(const runtime_config& config, const provider_config& provider) {
+    add("provider " + provider.name, describe_role(provider) + ": " + describe_provider(config, provider),
+        advice_on(provider));
+    if (!options_.call_models || provider.models().empty()) {
+      return;
+    }
+    for (const provider_config& each : endpoints_of(with_headers(config, provider))) {
+      const std::string place = !provider.pool.empty()                ? " at " + public_url(each.base_url)
+                                : provider.role != provider_role::own ? " at " + provider.name
+                                                                      : "";
+      call_models(each, *make_model_backend(each, provider_key(config, each)), place);
+    }
+  }
+
+  void call_models(const provider_config& provider, model_backend& backend, const std::string& place) {
     std::set<std::string> called;
     const auto call_once = [&](const std::string& model, model_tier tier, bool as_judge) {
-      if (!model.empty() && called.insert(model).second) {
-        guard("model " + model, [&] { add("model " + model, describe_call(backend, tier, as_judge)); });
+      if (const std::string name = "model " + model + place; !model.empty() && called.insert(model).second) {
+        guard(name, [&] { add(name, describe_call(backend, tier, as_judge)); });
       }
     };
     for (const model_tier tier : {model_tier::fast, model_tier::balanced, model_tier::reasoning}) {
@@ -210,7 +242,7 @@ private:
   /// Nobody has keys for them all, so what they lack is said without a diagnostic.
   void check_other_providers(const runtime_config& config) {
     for (const std::string& name : provider_names(config)) {
-      if (name == active_name(config) || name == "sim") {
+      if (in_use_.contains(name) || name == "sim") {
         continue;
       }
       try {
@@ -250,6 +282,7 @@ private:
 
   const checkup_options& options_;
   const std::string project_ = fs::current_path();
+  std::set<std::string> in_use_;  ///< The providers that a run would call.
   checkup found_;
 };
 

@@ -52,9 +52,12 @@ std::vector<std::string> assumptions_of(const estimate_request& asked, const wal
 
 std::vector<std::string> warnings_of(const estimate_request& asked, const walk_result& high) {
   std::vector<std::string> lines;
-  if (asked.savings.batch && !asked.provider.batch.is_offered) {
-    lines.push_back(fmt::format("provider '{}' takes no batches, so these figures are for live calls",
-                                asked.provider.name));
+  for (const provider_config& each : asked.routes.providers) {
+    if (asked.savings.batch && !each.batch.is_offered && each.role != provider_role::fallback &&
+        !each.models().empty()) {
+      lines.push_back(
+          fmt::format("provider '{}' takes no batches, so these figures are for live calls", each.name));
+    }
   }
   for (const auto& [state, warning] : high.notes.misfits) {
     lines.push_back(warning);

@@ -10,15 +10,15 @@
 #include "client/estimate/savings.hpp"
 #include "runtime/interpreter/plan.hpp"
 #include "runtime/value/list_store.hpp"
-#include "workers/config/provider_config.hpp"
+#include "workers/config/routing.hpp"
 
 /// What a run would take, found by running the interpreter with stand-ins for the model's replies.
 namespace mkfan {
 
 struct estimate_request {
   std::shared_ptr<const program> code;
-  plan top;  ///< The machine, the rules and the inputs, as the run would get them.
-  provider_config provider;
+  plan top;        ///< The machine, the rules and the inputs, as the run would get them.
+  routing routes;  ///< No provider is taken to be down.
   std::size_t concurrency = 64;
   double requests_per_minute = 0;  ///< The run's own limits; 0 for none.
   double tokens_per_minute = 0;

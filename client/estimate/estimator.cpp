@@ -19,10 +19,10 @@ estimator::estimator(launch_request whole, std::optional<std::int64_t> reply_tok
       prepared_{prepare_run(whole_, store_, scratch_run, warn)},
       content_{store_.ports().blobs, scratch_run} {
   const pb::Limits& limits = prepared_.setup.terms.limits();
-  provider_config provider = find_provider(prepared_.backends->config(), whole_.options.provider);
+  routing routes = find_routing(prepared_.backends->config(), whole_.options.provider);
   asked_ = {.code = content_.load_program(prepared_.setup.top.rules.program),
             .top = prepared_.setup.top,
-            .provider = std::move(provider),
+            .routes = std::move(routes),
             .concurrency = limits.concurrency(),
             .requests_per_minute = limits.rpm(),
             .tokens_per_minute = limits.tpm(),

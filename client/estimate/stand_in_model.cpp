@@ -87,7 +87,8 @@ demand stand_in_model::demand_of(const call_request& call, const machine& owner,
   const auto& model = std::get<model_request>(call.what);
   const state_site site{*asked_.code, asked_.top.rules, owner, *owner.find_state(call.state), chunks_};
   note_call(model.call);
-  notes.chances.has_calls_to_batch |= group.in_fan_out && asked_.provider.batch.is_offered;
+  notes.chances.has_calls_to_batch |=
+      group.in_fan_out && asked_.routes.provider_for(model.call).batch.is_offered;
   if (call.unfolded) {
     return fold_demand(rates_, site, model, *call.unfolded, group.in_fan_out);
   }
@@ -111,9 +112,10 @@ std::size_t stand_in_model::shared_bytes(const model_request& model, const machi
     return rates_.caches(model.call, static_cast<double>(model.call.system.size() + bytes));
   };
   const std::size_t shared = model.user.shared_bytes().value_or(0);
+  const provider_config& provider = asked_.routes.provider_for(model.call);
   notes.chances.has_long_prefix |=
-      is_long(shared) && (before_fences(model.user) < shared ||
-                          needs_cache_point(asked_.provider, model_for(asked_.provider, model.call)));
+      is_long(shared) &&
+      (before_fences(model.user) < shared || needs_cache_point(provider, model_for(provider, model.call)));
   const std::size_t whole = model.user.text().size();
   const std::size_t common = whole - std::min(whole, group.row_bytes);
   if (!is_whole_task || !state.over || !model.call.pictures.empty() || !is_long(common) ||
@@ -126,15 +128,16 @@ std::size_t stand_in_model::shared_bytes(const model_request& model, const machi
 
 void stand_in_model::note_window(const model_request& model, const std::string& state, const company& among) {
   constexpr std::size_t usual_pack = 25;
-  const std::string& name = model_for(asked_.provider, model.call);
+  const provider_config& provider = asked_.routes.provider_for(model.call);
+  const std::string& name = model_for(provider, model.call);
   std::size_t fitting = among.packable;
-  if (const std::optional<std::int64_t> window = context_window(asked_.provider, name)) {
+  if (const std::optional<std::int64_t> window = context_window(provider, name)) {
     const auto tokens = [](double bytes) {
       return static_cast<std::int64_t>(bytes) / likely_bytes_per_token;
     };
     const auto system = static_cast<double>(model.call.system.size());
     const double user = user_bytes(model);
-    const std::int64_t each = tokens(user + pack_frame_bytes) + output_cap(asked_.provider, model.call);
+    const std::int64_t each = tokens(user + pack_frame_bytes) + output_cap(provider, model.call);
     fitting = static_cast<std::size_t>(
         std::max<std::int64_t>(1, (*window - tokens(system + pack_instruction_bytes)) / each));
     const std::string holder =
@@ -170,10 +173,11 @@ std::size_t stand_in_model::list_items(const machine& owner, const machine_run* 
 
 void stand_in_model::note_call(const model_call& call) {
   notes.longest_reply = std::max(notes.longest_reply, rates_.reply_tokens(call));
-  const std::string& model = model_for(asked_.provider, call);
-  if (find_price(asked_.provider, model, params_for(asked_.provider, call)) == nullptr) {
+  const provider_config& provider = asked_.routes.provider_for(call);
+  const std::string& model = model_for(provider, call);
+  if (find_price(provider, model, params_for(provider, call)) == nullptr) {
     notes.unpriced.insert(model);
-  } else if (!asked_.provider.prices.contains(model)) {
+  } else if (!provider.prices.contains(model)) {
     notes.uses_catalogue = true;
   }
 }

@@ -49,7 +49,7 @@ double seconds_at(double amount, double per_minute) {
 }  // namespace
 
 std::int64_t tariff::reply_tokens(const model_call& call) const {
-  const std::int64_t cap = output_cap(asked_.provider, call);
+  const std::int64_t cap = output_cap(asked_.routes.provider_for(call), call);
   return end_ == bound::low ? 1 : std::min(cap, asked_.reply_tokens.value_or(cap));
 }
 
@@ -58,8 +58,8 @@ std::size_t tariff::reply_bytes(const model_call& call) const {
 }
 
 bool tariff::caches(const model_call& call, double bytes) const {
-  return bytes / likely_bytes_per_token >=
-         least_cached_tokens(asked_.provider, model_for(asked_.provider, call));
+  const provider_config& provider = asked_.routes.provider_for(call);
+  return bytes / likely_bytes_per_token >= least_cached_tokens(provider, model_for(provider, call));
 }
 
 demand tariff::of_call(const model_call& call, double prompt_bytes, const company& among) const {
@@ -67,7 +67,7 @@ demand tariff::of_call(const model_call& call, double prompt_bytes, const compan
   if (asked_.measured_reply) {
     usual.prompt_bytes_per_token = likely_bytes_per_token;
   }
-  const provider_config& provider = asked_.provider;
+  const provider_config& provider = asked_.routes.provider_for(call);
   const auto packable = static_cast<double>(among.packable);
   const double rows = packable / std::ceil(packable / static_cast<double>(asked_.savings.pack));
   const bool asks_cache = asked_.savings.prefix_cache;
@@ -87,7 +87,7 @@ demand tariff::of_call(const model_call& call, double prompt_bytes, const compan
         static_cast<double>(end_ == bound::low ? std::min(likely_tokens(part.shown), least_picture_tokens)
                                                : worst_tokens(part.shown));
   }
-  const bool batched = is_batched(among);
+  const bool batched = is_batched(provider, among);
   const bool may_cache =
       asks_cache || (end_ == bound::low && !needs_cache_point(provider, model_for(provider, call)));
   const bool is_cached = may_cache && among.in_fan_out && caches(call, shared_bytes);
@@ -107,13 +107,13 @@ demand tariff::of_call(const model_call& call, double prompt_bytes, const compan
 }
 
 /// At worst, a deadline passes before any batch has ended.
-bool tariff::is_batched(const company& among) const {
-  return asked_.savings.batch && asked_.provider.batch.is_offered && among.in_fan_out &&
+bool tariff::is_batched(const provider_config& provider, const company& among) const {
+  return asked_.savings.batch && provider.batch.is_offered && among.in_fan_out &&
          (end_ == bound::low || !asked_.batches_for);
 }
 
 double tariff::usd_of(const model_call& call, const demand& tokens, double read, double written) const {
-  const provider_config& provider = asked_.provider;
+  const provider_config& provider = asked_.routes.provider_for(call);
   const model_price* price = find_price(provider, model_for(provider, call), params_for(provider, call));
   if (price == nullptr) {
     return 0;
@@ -140,13 +140,18 @@ demand tariff::in_parallel(demand total, double slowest) const {
   const double calls_before = std::max(0.0, total.calls - 1);
   const double share_before = calls_before / total.calls;
   const double tokens_before = (total.input_tokens + total.output_tokens) * share_before;
-  const provider_limits& shared = asked_.provider.limits;
+  // How the calls divide among the providers is not known, so all meet the loosest limits, or the strictest.
+  std::vector<double> shared;
+  for (const route_chain& chain : asked_.routes.table.chains()) {
+    const provider_limits& limits = asked_.routes.providers.at(chain.front()).limits;
+    shared.push_back(std::max(seconds_at(calls_before, limits.requests_per_minute.value_or(0)),
+                              seconds_at(tokens_before, limits.tokens_per_minute.value_or(0))));
+  }
   const double queueing =
       std::max({total.call_seconds * share_before / static_cast<double>(asked_.concurrency),
                 seconds_at(calls_before, asked_.requests_per_minute),
-                seconds_at(calls_before, shared.requests_per_minute.value_or(0)),
                 seconds_at(tokens_before, asked_.tokens_per_minute),
-                seconds_at(tokens_before, shared.tokens_per_minute.value_or(0))});
+                end_ == bound::low ? std::ranges::min(shared) : std::ranges::max(shared)});
   total.seconds = end_ == bound::low ? std::max(queueing, slowest) : queueing + slowest;
   return total;
 }

@@ -32,7 +32,7 @@ public:
   [[nodiscard]] demand in_parallel(demand total, double slowest) const;
 
 private:
-  [[nodiscard]] bool is_batched(const company& among) const;
+  [[nodiscard]] bool is_batched(const provider_config& provider, const company& among) const;
   /// `read` and `written` are parts of the input.
   [[nodiscard]] double usd_of(const model_call& call, const demand& tokens, double read,
                               double written) const;

@@ -100,6 +100,9 @@ value_map request_document(const call_request& asked, const pb::Call& answer, co
                     {"model", unless_empty(answer.model())},
                     {"system", model.call.system},
                     {"user", model.call.user}};
+    if (!answer.provider().empty()) {
+      shown.set("provider", answer.provider());
+    }
     if (!model.call.pictures.empty()) {
       shown.set("pictures", pictures_of(model.call));
     }

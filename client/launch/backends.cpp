@@ -42,9 +42,14 @@ void pin_provider(pb::Resumed& terms, configured_backends& backends, const run_s
   }
   check_descriptors(terms.limits().concurrency(), warn);
   if (terms.needs().model()) {
-    *terms.mutable_pin() = pin_of(backends.backends_for(terms.needs()).provider);
+    const run_backends accepted = backends.backends_for(terms.needs());
+    *terms.mutable_pin() = pin_of(accepted);
     terms.mutable_needs()->set_provider(terms.pin().provider());
-    require_prices(terms.limits(), terms.pin());
+    for (const route& each : accepted.routes) {
+      if (each.model) {
+        require_prices(terms.limits(), pin_of(each.provider));
+      }
+    }
   }
 }
 

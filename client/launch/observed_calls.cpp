@@ -5,12 +5,14 @@ namespace {
 
 class observed_backends final : public model_backend, public tool_backend {
 public:
-  observed_backends(const run_backends& accepted, call_observer observer)
-      : model_{accepted.model}, tools_{accepted.tools}, observer_{std::move(observer)} {}
+  observed_backends(std::shared_ptr<model_backend> model, std::shared_ptr<tool_backend> tools,
+                    call_observer observer)
+      : model_{std::move(model)}, tools_{std::move(tools)}, observer_{std::move(observer)} {}
 
   void start(const model_call& call, std::chrono::milliseconds deadline, call_handler done) override {
     model_->start(call, deadline, timed(callee_kind::model, std::move(done)));
   }
+  [[nodiscard]] batch_api* batches() override { return model_->batches(); }
   void start(const tool_call& call, std::shared_ptr<list_store> chunks, call_handler done) override {
     tools_->start(call, std::move(chunks), timed(callee_kind::tool, std::move(done)));
   }
@@ -39,10 +41,14 @@ public:
 
   tl::expected<run_backends, std::string> accept(const pb::Needs& needs) override {
     auto accepted = inner_->accept(needs);
-    if (accepted) {
-      const auto backends = std::make_shared<observed_backends>(*accepted, observer_);
-      accepted->model = accepted->model ? backends : nullptr;
-      accepted->tools = accepted->tools ? backends : nullptr;
+    if (!accepted) {
+      return accepted;
+    }
+    for (route& each : accepted->routes) {
+      each.model = each.model ? std::make_shared<observed_backends>(each.model, nullptr, observer_) : nullptr;
+    }
+    if (accepted->tools) {
+      accepted->tools = std::make_shared<observed_backends>(nullptr, accepted->tools, observer_);
     }
     return accepted;
   }

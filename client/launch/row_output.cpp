@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include "base/diagnostic.hpp"
+#include "base/text.hpp"
+#include "client/inspect/row_models.hpp"
 #include "wire/codec/advice.hpp"
 
 namespace mkfan {
@@ -24,8 +26,11 @@ table_origin origin_of(const pb::Group& fan_out, const pb::Manifest& manifest) {
 /// the error of the first that is not `ok`.
 class joined_fan_outs {
 public:
-  joined_fan_outs(run_reader& reader, const pb::Options& options)
-      : reader_{reader}, states_{exported_states(options)}, exploded_{options.explode()} {
+  joined_fan_outs(run_reader& reader, const pb::Options& options, bool with_models)
+      : reader_{reader},
+        states_{exported_states(options)},
+        exploded_{options.explode()},
+        with_models_{with_models} {
     for (const std::string& state : states_) {
       const std::optional<group_view>& added = groups_.emplace_back(reader.top_fan_out(state));
       if (added && first() && added->header().width() != first()->header().width()) {
@@ -47,8 +52,12 @@ public:
   void visit(std::uint64_t index, const row_visitor& show) {
     output_row row{.index = index, .status = row_status::ok, .item = first()->item(index), .tokens = 0};
     value_map outputs;
+    pb::Tally answered;
     for (std::size_t at = 0; at < states_.size(); ++at) {
-      outputs.set(states_[at], add_branch(groups_[at], row));
+      outputs.set(states_[at], add_branch(groups_[at], row, answered));
+    }
+    for (const std::string& model : answered.models()) {
+      row.models.emplace_back(to_valid_utf8(model));
     }
     const auto show_outputs = [&] {
       row.output = is_join() ? value{outputs} : outputs.begin()->second;
@@ -70,7 +79,7 @@ private:
   [[nodiscard]] bool is_join() const { return states_.size() > 1; }
 
   /// Returns the branch's output.
-  value add_branch(std::optional<group_view>& group, output_row& row) const {
+  value add_branch(std::optional<group_view>& group, output_row& row, pb::Tally& answered) const {
     const std::optional<pb::Row> branch = group ? group->row_with_result(row.index) : std::nullopt;
     if (!branch) {
       row.status = row.status == row_status::ok ? row_status::pending : row.status;
@@ -78,6 +87,9 @@ private:
     }
     const pb::Outcome& outcome = branch->outcome();
     row.tokens = row.tokens.integer_or(0) + outcome.input_tokens() + outcome.output_tokens();
+    if (with_models_) {
+      add_models_of(answered, reader_, *group, row.index, *branch);
+    }
     if (outcome.status() == pb::DONE) {
       return decode_value(outcome.result());
     }
@@ -92,6 +104,7 @@ private:
   run_reader& reader_;
   std::vector<std::string> states_;
   std::string exploded_;
+  bool with_models_;
   std::vector<std::optional<group_view>> groups_;
 };
 
@@ -114,7 +127,7 @@ std::vector<std::string> exported_states(const pb::Options& options) {
 std::optional<write_summary> write_rows(run_reader& reader, const std::string& path,
                                         const pb::Options& options, const std::vector<row_status>& statuses) {
   const row_writer writer{path};
-  joined_fan_outs fan_outs{reader, options};
+  joined_fan_outs fan_outs{reader, options, writer.writes_models()};
   if (!fan_outs.first()) {
     return std::nullopt;
   }

@@ -19,7 +19,8 @@ value json_row(const output_row& row) {
                    {"item", row.item},
                    {"output", row.output},
                    {"error", row.error.empty() ? value{} : value{row.error}},
-                   {"tokens", row.tokens}};
+                   {"tokens", row.tokens},
+                   {"models", row.models}};
   if (row.element) {
     fields.set("element", *row.element);
   }
@@ -82,6 +83,10 @@ row_writer::row_writer(std::string path) : path_{std::move(path)} {
                                  .message = "cannot write the output: " + error.code().message(),
                                  .remedy = "name a file in a folder that exists and that you may write to"}};
   }
+}
+
+bool row_writer::writes_models() const {
+  return format_of(path_)->write == write_json_lines;
 }
 
 write_summary row_writer::write(const row_source& rows, const write_options& options,

@@ -25,6 +25,7 @@ struct output_row {
   value tokens;       ///< As the branch's record shows them.
   std::string hint;   ///< What to do about the error; empty for none.
   std::optional<std::size_t> element;  ///< Which of its list `output` holds, in a row for each.
+  value_list models;                   ///< That answered for it, at any depth. Only JSON has them.
 };
 
 using row_visitor = std::function<void(const output_row&)>;
@@ -51,6 +52,8 @@ public:
   /// Throws `input_error` unless the file could be written, and leaves nothing behind. So make the
   /// writer before anything is spent.
   explicit row_writer(std::string path);
+
+  [[nodiscard]] bool writes_models() const;
 
   /// Replaces the file whole, or throws and leaves it as it was.
   write_summary write(const row_source& rows, const write_options& options,

@@ -115,7 +115,7 @@ public:
       return real_ ? real_->accept(needs) : tl::unexpected<std::string>{"this node runs only scripts"};
     }
     const auto backend = std::make_shared<consulting_backend>(messages_, needs.oracle());
-    return run_backends{.provider = {.name = "script"}, .model = backend, .tools = backend};
+    return run_backends{.routes = {{{.name = "script"}, backend}}, .tools = backend};
   }
 
 private:

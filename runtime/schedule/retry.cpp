@@ -15,6 +15,8 @@ constexpr duration longest_probe_wait = 15s;
 /// So many failing calls, for so long, are worth a probe before any has used up its retries.
 constexpr std::size_t calls_worth_a_probe = 10;
 constexpr duration failing_worth_a_probe = 1s;
+/// With an alternative even one is, after a time that a restart or a hiccup does not take.
+constexpr duration failing_worth_a_change = 3s;
 /// Rate limits hold back every call for a while as a matter of course.
 constexpr duration throttling_worth_a_probe = 10s;
 /// A probe can wait far longer than this, for a rate limit's pause or for a permit.
@@ -75,12 +77,13 @@ retry_decision retry_policy::decide(const attempt& made, call_record& call, doub
     return after_refusal(made, call, others_work, jitter);
   }
   if (call.retries_used < limits.retries && (has_replies_ || !is_forbidden(result))) {
-    if (has_replies_ && trouble_->calls >= calls_worth_a_probe && trouble_->probes == 0) {
-      ask_for_probe(trouble_->since + failing_worth_a_probe);
+    if (trouble_->probes == 0 &&
+        (has_alternative || (has_replies_ && trouble_->calls >= calls_worth_a_probe))) {
+      ask_for_probe(trouble_->since + (has_alternative ? failing_worth_a_change : failing_worth_a_probe));
     }
     return {retry_decision::retry, backoff(result, call.retries_used++, jitter)};
   }
-  if (!has_replies_ && result.delivered == delivery::not_sent) {
+  if (!has_replies_ && !has_alternative && result.delivered == delivery::not_sent) {
     return {retry_decision::halt};
   }
   return others_work ? retry_decision{retry_decision::answer} : hold(made.ended);
@@ -181,7 +184,8 @@ void retry_policy::probed(const attempt& probe) {
   const bool is_dead = result.status == call_status::fatal && (!result.may_pass || is_forbidden(result));
   const bool is_hopeless = is_dead || trouble_->is_urgent || (!has_replies_ && !is_throttled) ||
                            result.retry_after.value_or(0ms) > limits.patience;
-  if (probe.ended >= gives_up || (!works && is_hopeless)) {
+  trouble_->is_hopeless = probe.ended >= gives_up || (!works && is_hopeless);
+  if (trouble_->is_hopeless && (is_dead || !has_alternative)) {
     for_held_ = for_held::halt;
     return;
   }
@@ -192,7 +196,7 @@ void retry_policy::probed(const attempt& probe) {
   }
   const duration wait = std::max<duration>(doubling(first_backoff, trouble_->probes, longest_probe_wait, 0),
                                            result.retry_after.value_or(0ms));
-  ask_for_probe(std::min(probe.ended + wait, gives_up));
+  ask_for_probe(std::min(probe.ended + wait, trouble_->is_hopeless ? never : gives_up));
 }
 
 bool retry_policy::grants_extra_try(call_record& call) const {

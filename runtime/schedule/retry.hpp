@@ -55,6 +55,9 @@ public:
   };
 
   retry_limits limits;
+  /// Another provider can take its calls. An outage is then looked for sooner, and probed for as long as it
+  /// lasts: where the policy would halt for want of patience, it is only `is_hopeless`.
+  bool has_alternative = false;
 
   /// Tells it that the provider has answered this run, though perhaps not on this worker.
   void note_replies() { has_replies_ = true; }
@@ -63,6 +66,7 @@ public:
 
   /// Whether no call but a probe should start.
   [[nodiscard]] bool is_down() const { return trouble_ && trouble_->is_outage; }
+  [[nodiscard]] bool is_hopeless() const { return trouble_ && trouble_->is_hopeless; }
   /// When a probe is due, or `never`.
   [[nodiscard]] instant next_probe() const { return trouble_ ? trouble_->next_probe : never; }
   void probe_sent();
@@ -89,6 +93,7 @@ private:
     bool has_held = false;
     bool is_outage = false;
     bool is_urgent = false;  ///< A call cannot wait any longer, so a failed probe halts the run.
+    bool is_hopeless = false;
     bool has_answered_probe = false;
     std::uint32_t probes = 0;
     instant next_probe = never;

@@ -27,6 +27,8 @@ class Format1(jobs.Job):
         now = self.mkfan("result", "folded", "--output", "out.jsonl", exits=4).json
         self.assertEqual({field: now[field] for field in then}, then)
         self.assertEqual([row["item"]["id"] for row in self.read_rows("out.jsonl")], ids(12))
+        self.assertEqual({tuple(row["models"]) for row in self.read_rows("out.jsonl") if row["status"] == "ok"},
+                         {("m",)})
         [call] = self.mkfan("trace", "folded", "map/5").json["calls"]
         self.assertIn(ids(6)[5], call["user"])
         self.assertIn(ids(6)[5], call["reply"])

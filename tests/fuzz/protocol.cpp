@@ -27,8 +27,8 @@ states:
 class willing_backends final : public backend_factory {
 public:
   tl::expected<run_backends, std::string> accept(const pb::Needs& /*needs*/) override {
-    run_backends terms{.provider = {.name = "fuzz"}};
-    terms.provider.tiers.fill({"model", {{"max_tokens", 100}}});
+    run_backends terms{.routes = {{.provider = {.name = "fuzz"}}}};
+    terms.routes.front().provider.tiers.fill({"model", {{"max_tokens", 100}}});
     return terms;
   }
 };

@@ -14,7 +14,7 @@ constexpr int most_branch_faults = 3;
 class any_backends final : public backend_factory {
 public:
   tl::expected<run_backends, std::string> accept(const pb::Needs& /*needs*/) override {
-    return run_backends{.provider = sim_provider::config()};
+    return run_backends{.routes = {{sim_provider::config()}}};
   }
 };
 

@@ -64,6 +64,13 @@ void add_entries(entries& sum, const entries& more) {
   }
 }
 
+void insert_model(pb::Tally& sum, const std::string& model) {
+  if (std::find(sum.models().begin(), sum.models().end(), model) == sum.models().end()) {
+    sum.add_models(model);
+    std::sort(sum.mutable_models()->begin(), sum.mutable_models()->end());
+  }
+}
+
 bool is_word_character(char c) {
   return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_';
 }
@@ -75,6 +82,18 @@ bool is_http_status(std::string_view word) {
 
 }  // namespace
 
+void add_model(pb::Tally& sum, const pb::Call& call) {
+  if (!call.model().empty() && call.status() != pb::Call::FAILED) {
+    insert_model(sum, call.model());
+  }
+}
+
+void add_models(pb::Tally& sum, const pb::Tally& more) {
+  for (const std::string& model : more.models()) {
+    insert_model(sum, model);
+  }
+}
+
 void add_tally(pb::Tally& sum, const pb::Tally& more) {
   sum.set_branches(sum.branches() + more.branches());
   sum.set_failures(sum.failures() + more.failures());
@@ -85,6 +104,7 @@ void add_tally(pb::Tally& sum, const pb::Tally& more) {
   add_entries(*sum.mutable_causes(), more.causes());
   add_entries(*sum.mutable_cuts(), more.cuts());
   add_entries(*sum.mutable_notes(), more.notes());
+  add_models(sum, more);
 }
 
 void add_answer(pb::Tally& sum, const pb::Answer& answer) {
@@ -94,6 +114,10 @@ void add_answer(pb::Tally& sum, const pb::Answer& answer) {
   }
   sum.set_cache_hits(sum.cache_hits() + (answer.call().cached() ? 1 : 0));
   count_each(*sum.mutable_cuts(), answer.call().cuts());
+  add_model(sum, answer.call());
+  if (!answer.call().model().empty()) {  // A tool's notes come with its task's outcome.
+    count_each(*sum.mutable_notes(), answer.call().notes());
+  }
 }
 
 void add_remarks(pb::Tally& sum, const pb::Outcome& ended) {

@@ -9,8 +9,11 @@
 namespace mkfan {
 
 void add_tally(pb::Tally& sum, const pb::Tally& more);
-/// Adds what one answer of a task contributes: a call's cuts and cache hit, or a whole group.
+/// Adds what one answer of a task contributes: a call's model, cuts and cache hit, or a whole group.
 void add_answer(pb::Tally& sum, const pb::Answer& answer);
+/// These two add only to the models, which stay sorted. A call that failed names none.
+void add_model(pb::Tally& sum, const pb::Call& call);
+void add_models(pb::Tally& sum, const pb::Tally& more);
 /// Adds the cuts and the notes of a finished task.
 void add_remarks(pb::Tally& sum, const pb::Outcome& ended);
 void add_failure(pb::Tally& sum, const pb::Outcome& ended, const std::string& branch);

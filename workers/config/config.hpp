@@ -32,9 +32,13 @@ struct runtime_config {
 /// The config's providers in the file's order, and `sim`.
 [[nodiscard]] std::vector<std::string> provider_names(const runtime_config& config);
 
-/// The provider of that name; for an empty name, the active one.
+/// The provider of that name; for an empty name, the active one. `find_routing` has all that a run calls.
 /// @throws input_error when there is none, or when its block does not say how to reach it.
 [[nodiscard]] provider_config find_provider(const runtime_config& config, const std::string& name = {});
+
+/// The same for a block that is not the config's own, as a route's is.
+[[nodiscard]] provider_config read_provider(const runtime_config& config, const std::string& name,
+                                            const value& block);
 
 /// Empty for a provider that needs none.
 /// @throws input_error, naming the variable and where to set it, when the key is missing or malformed.

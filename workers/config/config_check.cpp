@@ -6,6 +6,8 @@
 
 #include "base/text.hpp"
 #include "runtime/check/shape.hpp"
+#include "workers/config/headers.hpp"
+#include "workers/config/route_check.hpp"
 #include "workers/http/message.hpp"
 
 namespace mkfan {
@@ -99,7 +101,7 @@ void check_tiers(findings& found, const yaml_path& path, const value& tiers) {
   constexpr std::string_view remedy = "name a model for each of fast, balanced and reasoning";
   static const shape expected{
       "'tiers'",
-      {{"fast", text, 0, {}, remedy}, {"balanced", text, 0, {}, remedy}, {"reasoning", text, 0, {}, remedy}}};
+      {{"fast", any, 0, {}, remedy}, {"balanced", any, 0, {}, remedy}, {"reasoning", any, 0, {}, remedy}}};
   check_shape(found, path, tiers, expected);
   for (const auto& [tier, model] : tiers.entries()) {
     if (model.if_string() != nullptr && trim(model.text()).empty()) {
@@ -148,13 +150,23 @@ bool is_variable_name(std::string_view name) {
          !(name.size() >= shortest_key && has("0123456789") && has("abcdefghijklmnopqrstuvwxyz"));
 }
 
-void check_address_and_key(findings& found, const yaml_path& path, const value& block) {
-  const std::string& url = block["base_url"].text();
-  if (!url.empty() && host_of(url).empty()) {
-    found.at_value(path / "base_url", severity::error, "invalid-value",
-                   "'base_url' is not an http or https URL",
-                   "write it in full, as in http://localhost:11434/v1");
+void check_addresses(findings& found, const yaml_path& path, const value& given) {
+  const auto check = [&](const yaml_path& at, const value& url) {
+    if (host_of(url.text()).empty()) {
+      found.at_value(at, severity::error, "invalid-value", "'base_url' is not an http or https URL",
+                     "write it in full, as in http://localhost:11434/v1");
+    }
+  };
+  for (std::size_t index = 0; index < given.items().size(); ++index) {
+    check(path / index, given.items()[index]);
   }
+  if (given.items().empty() && !given.is_null() && given != value{""}) {
+    check(path, given);
+  }
+}
+
+void check_address_and_key(findings& found, const yaml_path& path, const value& block) {
+  check_addresses(found, path / "base_url", block["base_url"]);
   if (!is_variable_name(block["api_key_env"].text())) {
     found.at_value(path / "api_key_env", severity::error, "invalid-value",
                    "'api_key_env' must be the name of a variable, not a key or a reference",
@@ -217,9 +229,11 @@ void check_provider(findings& found, const std::string& name, const value& block
       {{"tiers", map, 0, {}, "add tiers: {fast: MODEL, balanced: MODEL, reasoning: MODEL}"},
        {"api_key_env", text},
        {"api_key_file", text},
-       {"base_url", text},
+       {"base_url"},
+       {"headers"},
+       {"fallback", text},
        {"protocol", choice, 0, "auto|openai_compat|anthropic|ollama"},
-       {"judge", text},
+       {"judge"},
        {"finish_reasons", list},
        {"params", map},
        {"batch", map},
@@ -228,13 +242,15 @@ void check_provider(findings& found, const std::string& name, const value& block
       true};
   static const shape simulated{
       "the provider 'sim'",
-      {{"tiers", map}, {"judge", text}, {"params", map}, {"limits", map}, {"prices", map}, {"latency_ms"}},
+      {{"tiers", map}, {"judge"}, {"params", map}, {"limits", map}, {"prices", map}, {"latency_ms"}},
       true};
   const yaml_path path{"providers", name};
   if (!check_block(found, path, block, name == "sim" ? simulated : remote)) {
     return;
   }
   check_address_and_key(found, path, block);
+  check_routes(found, name);
+  check_headers(found, path / "headers", block["headers"]);
   check_finish_reasons(found, path / "finish_reasons", block["finish_reasons"]);
   check_optional_count(found, path, block, "latency_ms", milliseconds);
   for (const auto& [part, check] : {std::pair{"tiers", &check_tiers}, std::pair{"params", &check_params},
@@ -268,7 +284,7 @@ bool speaks_anthropic(const std::string& name, const value& block) {
 
 bool speaks_ollama(const std::string& name, const value& block) {
   return block["protocol"].text() == "ollama" ||
-         (name == "local" && leaves_protocol_open(block) && block["base_url"].text().empty());
+         (name == "local" && leaves_protocol_open(block) && !block["base_url"].truthy());
 }
 
 std::vector<diagnostic> check_config(const yaml_document& document) {

@@ -85,26 +85,12 @@ std::optional<assignment> take_assignment(std::string_view& rest) {
 
 /// Stops once the result is longer than `most_bytes`, since references can double it on each line.
 std::string expand(std::string_view text, const env_file& so_far, std::size_t most_bytes) {
-  std::string out;
-  while (out.size() <= most_bytes) {
-    const std::size_t open = text.find("${");
-    const std::size_t close = text.find('}', open);
-    if (close == npos) {
-      return out.append(text);
-    }
-    const std::string_view reference = text.substr(open + 2, close - open - 2);
-    const std::size_t fallback = reference.find(":-");
-    const std::string name{reference.substr(0, fallback)};
-    std::string meant = process_variable(name);
-    if (const auto earlier = so_far.variables.find(name);
-        meant.empty() && earlier != so_far.variables.end()) {
-      meant = earlier->second;
-    }
-    out.append(text.substr(0, open));
-    out.append(meant.empty() && fallback != npos ? reference.substr(fallback + 2) : meant);
-    text.remove_prefix(close + 1);
-  }
-  return out;
+  const auto read = [&](const std::string& name, bool /*has_default*/) {
+    const std::string own = process_variable(name);
+    const auto earlier = so_far.variables.find(name);
+    return own.empty() && earlier != so_far.variables.end() ? earlier->second : own;
+  };
+  return expand_variables(text, read, most_bytes);
 }
 
 diagnostic without_excerpt(diagnostic finding) {
@@ -129,6 +115,24 @@ const env_file* first_file_with(const std::vector<env_file>& files, const std::s
 }
 
 }  // namespace
+
+std::string expand_variables(std::string_view text, const variable_reader& read, std::size_t most_bytes) {
+  std::string out;
+  while (out.size() <= most_bytes) {
+    const std::size_t open = text.find("${");
+    const std::size_t close = text.find('}', open);
+    if (close == npos) {
+      return out.append(text);
+    }
+    const std::string_view reference = text.substr(open + 2, close - open - 2);
+    const std::size_t fallback = reference.find(":-");
+    const std::string meant = read(std::string{reference.substr(0, fallback)}, fallback != npos);
+    out.append(text.substr(0, open));
+    out.append(meant.empty() && fallback != npos ? reference.substr(fallback + 2) : meant);
+    text.remove_prefix(close + 1);
+  }
+  return out;
+}
 
 env_file parse_env_file(std::string_view bytes, const std::string& path) {
   const source_text source = decode(bytes, path);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -18,6 +19,13 @@ struct env_file {
 /// Reads `NAME=value` lines as python-dotenv does: `export`, quotes, comments, `${NAME}` and
 /// `${NAME:-default}`. @throws input_error when `bytes` are not text.
 [[nodiscard]] env_file parse_env_file(std::string_view bytes, const std::string& path);
+
+/// Gives a variable's value, and is told whether a default stands in for an empty one.
+using variable_reader = std::function<std::string(const std::string& name, bool has_default)>;
+
+/// Replaces each `${NAME}` and `${NAME:-default}`. It stops once the result is longer than `most_bytes`.
+[[nodiscard]] std::string expand_variables(std::string_view text, const variable_reader& read,
+                                           std::size_t most_bytes = std::string::npos);
 
 /// The process's variables, and below them those of `.env` files. An empty value hides no later one.
 /// The process's own environment is never changed, so a child does not inherit what a file holds.

@@ -101,11 +101,23 @@ std::vector<std::string> openai_account_headers(const runtime_config& config) {
   return headers;
 }
 
+/// The cache knows a pool by its first address, so their order in the config must not count.
+void read_addresses(const value& given, provider_config& provider) {
+  std::set<std::string> urls;
+  for (const value& each : given.items()) {
+    urls.insert(each.text());
+  }
+  provider.base_url = urls.empty() ? given.text() : *urls.begin();
+  if (urls.size() > 1) {
+    provider.pool.assign(urls.begin(), urls.end());
+  }
+}
+
 /// A key goes only where its block says: no service's address stands in for another's, and a customary
 /// variable is read only for the service's own address.
 void read_connection(const runtime_config& config, const value& block, provider_config& provider) {
   provider.protocol = protocol_of(config, provider.name, block);
-  provider.base_url = block["base_url"].text();
+  read_addresses(block["base_url"], provider);
   provider.api_key_env = block["api_key_env"].text();
   provider.api_key_file = block["api_key_file"].text();
   if (provider.api_key_file.starts_with("~/")) {
@@ -132,7 +144,8 @@ void read_connection(const runtime_config& config, const value& block, provider_
                                     : fmt::format("provider '{}' has no 'base_url'", provider.name),
             .remedy = "give its address in full, as in 'base_url: http://localhost:8000/v1'"});
   }
-  if (provider.api_key_env.empty() && service != nullptr && provider.base_url == usual_url) {
+  if (provider.api_key_env.empty() && service != nullptr && provider.base_url == usual_url &&
+      provider.pool.empty()) {
     provider.api_key_env = service->key_variable;
   }
   provider.key_required = !provider.api_key_env.empty() && provider.name != "local";
@@ -180,6 +193,13 @@ void read_models(const value& block, provider_config& provider) {
   read_prices(block["prices"], provider);
 }
 
+/// A block that sends every call to other providers needs no address.
+bool names_own_model(const value& block) {
+  return !block["judge"].text().empty() ||
+         std::ranges::any_of(block["tiers"].entries(),
+                             [](const auto& tier) { return !tier.second.text().empty(); });
+}
+
 advice missing_key_remedy(const runtime_config& config, const std::string& variable) {
   // The project is the machine's, which surprises whoever has just set up the current folder.
   if (std::error_code absent;
@@ -205,6 +225,12 @@ int stored_number(provider_protocol protocol) {
   return 3;
 }
 
+std::vector<std::string> provider_config::models() const {
+  std::set<std::string> names{tiers[0].model, tiers[1].model, tiers[2].model, judge};
+  names.erase("");
+  return {names.begin(), names.end()};
+}
+
 std::vector<std::string> provider_names(const runtime_config& config) {
   const value_map& blocks = config.document.root["providers"].entries();
   std::vector<std::string> names = blocks.keys();
@@ -215,16 +241,22 @@ std::vector<std::string> provider_names(const runtime_config& config) {
 }
 
 provider_config find_provider(const runtime_config& config, const std::string& name) {
-  provider_config provider{.name = name.empty() ? config.document.root["active"].text() : name};
-  const value& block = config.document.root["providers"][provider.name];
+  const std::string& chosen = name.empty() ? config.document.root["active"].text() : name;
+  const value& block = config.document.root["providers"][chosen];
+  if (block.is_null() && chosen != "sim") {
+    refuse_unknown(config, chosen, {name.empty() ? "active" : "providers"});
+  }
+  return read_provider(config, chosen, block);
+}
+
+provider_config read_provider(const runtime_config& config, const std::string& name, const value& block) {
+  provider_config provider{.name = name};
   if (provider.name == "sim") {
     provider.protocol = provider_protocol::sim;
     if (const std::optional<double> latency = optional_number(block["latency_ms"])) {
       provider.latency = std::chrono::milliseconds{static_cast<std::int64_t>(*latency)};
     }
-  } else if (block.is_null()) {
-    refuse_unknown(config, provider.name, {name.empty() ? "active" : "providers"});
-  } else {
+  } else if (names_own_model(block)) {
     read_connection(config, block, provider);
   }
   read_models(block, provider);

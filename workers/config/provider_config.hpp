@@ -36,15 +36,21 @@ struct tier_config {
   value_map params;
 };
 
+/// Why a run calls a provider.
+enum class provider_role { own, for_tier, fallback };
+
 /// One block under `providers`, with its defaults filled in. It never holds a key.
 struct provider_config {
   std::string name;
   provider_protocol protocol = provider_protocol::openai;
-  std::string base_url;
-  std::string api_key_env;   ///< Empty when the provider takes no key.
-  std::string api_key_file;  ///< Read when that variable gives none.
+  provider_role role = provider_role::own;
+  std::string base_url;           ///< Of a pool, the first.
+  std::vector<std::string> pool;  ///< Every address in sorted order, if there are several.
+  std::string api_key_env;        ///< Empty when the provider takes no key.
+  std::string api_key_file;       ///< Read when that variable gives none.
   bool key_required = false;
-  std::vector<std::string> headers;  ///< As `Name: value`: the OpenAI organization and project to bill.
+  std::vector<std::string> headers;  ///< As `Name: value`. Only a backend's copy has those of the block,
+  std::vector<std::string> secrets;  ///< and their values, the longest first, which no error may repeat.
   std::string ca_file;               ///< `SSL_CERT_FILE`; empty for the system's authorities.
   std::array<tier_config, 3> tiers;  ///< In the order of `model_tier`.
   std::string judge;                 ///< Empty when a state is judged by its own tier's model.
@@ -59,6 +65,8 @@ struct provider_config {
   [[nodiscard]] const tier_config& tier(model_tier which) const {
     return tiers[static_cast<std::size_t>(which)];
   }
+  /// Of its tiers and its judge, each once. None if its block sends every call to others.
+  [[nodiscard]] std::vector<std::string> models() const;
 };
 
 }  // namespace mkfan

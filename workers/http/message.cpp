@@ -44,6 +44,15 @@ std::string_view http_reply::header(std::string_view name) const {
   return {};
 }
 
+std::vector<std::string> overlaid(std::vector<std::string> usual, const std::vector<std::string>& own) {
+  const auto name_of = [](std::string_view line) { return ascii_lower(line.substr(0, line.find(':'))); };
+  for (const std::string& line : own) {
+    std::erase_if(usual, [&](const std::string& other) { return name_of(other) == name_of(line); });
+  }
+  usual.insert(usual.end(), own.begin(), own.end());
+  return usual;
+}
+
 std::string host_of(const std::string& url) {
   const url_parts parts = parse_url(url);
   const std::string scheme = ascii_lower(part_of(parts, CURLUPART_SCHEME));

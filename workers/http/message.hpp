@@ -49,6 +49,10 @@ struct http_request {
   std::function<void(const http_reply&)> done;
 };
 
+/// `usual` without the headers that `own` names too, and then `own`. Each is `Name: value`.
+[[nodiscard]] std::vector<std::string> overlaid(std::vector<std::string> usual,
+                                                const std::vector<std::string>& own);
+
 /// The host of `url` in lower case, or nothing when it is not an http or https URL.
 [[nodiscard]] std::string host_of(const std::string& url);
 

@@ -28,13 +28,17 @@ void scrub_key(std::string& text, std::string_view key) {
   }
 }
 
+void scrub_cause(std::string& text, std::string_view secret) {
+  constexpr std::size_t shortest_hidden = 4;
+  if (secret.size() >= shortest_hidden) {
+    hide(text, secret);
+  }
+}
+
 std::string one_line_cause(std::string_view said, std::string_view key) {
-  constexpr std::size_t shortest_hidden = 4;  // A garbled error costs less than a garbled answer.
   constexpr std::size_t most_code_points = 400;
   std::string text = to_valid_utf8(said);
-  if (key.size() >= shortest_hidden) {
-    hide(text, key);
-  }
+  scrub_cause(text, key);
   const std::string_view whole = trim(text);
   const std::string_view kept = first_code_points(whole, most_code_points);
   std::string line;

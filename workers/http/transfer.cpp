@@ -73,6 +73,7 @@ void http_transfer::configure_connection(CURLSH* caches) {
 void http_transfer::configure_exchange() {
   CURL* easy = handle();
   curl_easy_setopt(easy, CURLOPT_PRIVATE, this);
+  curl_easy_setopt(easy, CURLOPT_USERAGENT, "mkfan");  // Unless a header names another.
   curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING,
                    "");  // Some gateways compress whether or not they are asked.
   curl_easy_setopt(easy, CURLOPT_ERRORBUFFER, error_.data());
@@ -87,8 +88,7 @@ void http_transfer::configure_exchange() {
 
 void http_transfer::set_headers(const std::vector<std::string>& extra) {
   // An empty `Expect` stops libcurl from waiting for permission to send a large body.
-  const std::vector<std::string> always{"Content-Type: " + endpoint_.content_type, "User-Agent: mkfan",
-                                        "Expect:"};
+  const std::vector<std::string> always{"Content-Type: " + endpoint_.content_type, "Expect:"};
   curl_slist* list = nullptr;
   for (const std::vector<std::string>* lines : {&always, &endpoint_.headers, &extra}) {
     for (const std::string& line : *lines) {

@@ -47,9 +47,11 @@ public:
 
   [[nodiscard]] http_endpoint endpoint(const std::string& key) const override {
     // Later versions of the API take no temperature for any model.
-    return {.url = join_url(provider().base_url, "/v1/messages"),
-            .headers = {"x-api-key: " + (key.empty() ? "unused" : key), "anthropic-version: 2023-06-01"},
-            .ca_file = provider().ca_file};
+    return {
+        .url = join_url(provider().base_url, "/v1/messages"),
+        .headers = overlaid({"x-api-key: " + (key.empty() ? "unused" : key), "anthropic-version: 2023-06-01"},
+                            provider().headers),
+        .ca_file = provider().ca_file};
   }
 
   [[nodiscard]] value_map fields(const model_call& call, const model_history& history) const override {

@@ -131,7 +131,7 @@ batch_outcome<void> batch_client::list(const listing& source, wall_time not_befo
 }
 
 std::string batch_client::quote(std::string_view said) const {
-  return one_line_cause(said, live_.key());
+  return one_line_cause(without_secrets_of(live_.api.provider(), std::string{said}), live_.key());
 }
 
 batch_outcome<http_reply> batch_client::send(const std::string& url, const blocking_request& request,

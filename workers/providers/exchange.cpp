@@ -212,6 +212,13 @@ sent_request request_for(const dialect& api, const model_call& call, const model
       .cap_was_refused = refused.contains("max_tokens", {}) || refused.contains("max_completion_tokens", {})};
 }
 
+std::string without_secrets_of(const provider_config& provider, std::string error) {
+  for (const std::string& secret : provider.secrets) {
+    scrub_cause(error, secret);
+  }
+  return error;
+}
+
 exchange_result read_exchange(const dialect& api, const sent_request& request, const http_reply& reply,
                               std::string_view key, wall_time now, std::span<const std::string> former_keys) {
   exchange_result exchange = reply.failure == http_failure::none ? from_reply(api, request, reply, now)
@@ -229,7 +236,7 @@ exchange_result read_exchange(const dialect& api, const sent_request& request, c
     }
   }
   if (result.status != call_status::ok) {
-    result.text = one_line_cause(result.text, key);
+    result.text = one_line_cause(without_secrets_of(api.provider(), std::move(result.text)), key);
   }
   if (exchange.cap_is_at_fault) {
     result.text += cap_remedy(api.provider(), request.call);

@@ -28,6 +28,9 @@ struct exchange_result {
   bool stream_broke_off = false;
 };
 
+/// An error without the values of the provider's headers.
+[[nodiscard]] std::string without_secrets_of(const provider_config& provider, std::string error);
+
 /// What one HTTP exchange means for the call. Pure. No text of the result holds `key`, or one of
 /// `former_keys`.
 [[nodiscard]] exchange_result read_exchange(const dialect& api, const sent_request& request,

@@ -69,7 +69,8 @@ public:
       }
     }
     return {.url = join_url(root, "/api/chat"),
-            .headers = key.empty() ? std::vector<std::string>{} : std::vector{"Authorization: Bearer " + key},
+            .headers = key.empty() ? provider().headers
+                                   : overlaid({"Authorization: Bearer " + key}, provider().headers),
             .ca_file = provider().ca_file};
   }
 

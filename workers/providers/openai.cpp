@@ -51,10 +51,10 @@ public:
       : dialect{std::move(config)}, host_{host_of(provider().base_url)} {}
 
   [[nodiscard]] http_endpoint endpoint(const std::string& key) const override {
-    std::vector<std::string> headers = provider().headers;
-    headers.push_back((is_azure() ? "api-key: " : "Authorization: Bearer ") + (key.empty() ? "unused" : key));
+    const std::string key_header =
+        (is_azure() ? "api-key: " : "Authorization: Bearer ") + (key.empty() ? "unused" : key);
     return {.url = join_url(provider().base_url, "/chat/completions"),
-            .headers = std::move(headers),
+            .headers = overlaid({key_header}, provider().headers),
             .ca_file = provider().ca_file};
   }
 

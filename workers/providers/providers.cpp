@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "workers/providers/endpoint_pool.hpp"
 #include "workers/providers/remote_backend.hpp"
 #include "workers/providers/sim.hpp"
 
@@ -17,10 +18,8 @@ std::int64_t cap_in(const value_map& params, provider_protocol protocol) {
       params["max_completion_tokens"].number_or(params["max_tokens"].number_or(ollamas)));
 }
 
-}  // namespace
-
-std::shared_ptr<model_backend> make_model_backend(const provider_config& provider, const std::string& key,
-                                                  key_reader reread) {
+std::shared_ptr<model_backend> make_single_backend(const provider_config& provider, const std::string& key,
+                                                   key_reader reread) {
   switch (provider.protocol) {
     case provider_protocol::openai:
       return make_remote_backend(make_openai_dialect(provider), key, std::move(reread));
@@ -32,6 +31,34 @@ std::shared_ptr<model_backend> make_model_backend(const provider_config& provide
       break;
   }
   return make_sim_backend(provider);
+}
+
+}  // namespace
+
+std::shared_ptr<model_backend> make_model_backend(const provider_config& provider, const std::string& key,
+                                                  key_reader reread) {
+  if (provider.pool.empty()) {
+    return make_single_backend(provider, key, std::move(reread));
+  }
+  std::vector<pooled_endpoint> endpoints;
+  for (const provider_config& each : endpoints_of(provider)) {
+    endpoints.push_back({public_url(each.base_url), make_single_backend(each, key, reread)});
+  }
+  return make_endpoint_pool(std::move(endpoints));
+}
+
+std::vector<provider_config> endpoints_of(const provider_config& provider) {
+  std::vector<provider_config> endpoints;
+  for (const std::string& url : provider.pool.empty() ? std::vector{provider.base_url} : provider.pool) {
+    endpoints.push_back(provider);
+    endpoints.back().base_url = url;
+    endpoints.back().pool.clear();
+  }
+  return endpoints;
+}
+
+std::string ledger_name(const provider_config& provider, const std::string& model) {
+  return provider.role == provider_role::fallback ? model + " at " + provider.name : model;
 }
 
 const std::string& model_for(const provider_config& provider, const model_call& call) {

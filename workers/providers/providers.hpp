@@ -17,6 +17,12 @@ namespace mkfan {
                                                                 const std::string& key,
                                                                 key_reader reread = {});
 
+/// The provider at each of its addresses alone.
+[[nodiscard]] std::vector<provider_config> endpoints_of(const provider_config& provider);
+
+/// What a model's excess is kept under. A fallback's model may have the first one's name, and bill otherwise.
+[[nodiscard]] std::string ledger_name(const provider_config& provider, const std::string& model);
+
 /// The model that `call` goes to.
 [[nodiscard]] const std::string& model_for(const provider_config& provider, const model_call& call);
 

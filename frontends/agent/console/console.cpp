@@ -48,8 +48,9 @@ loaded_machines load_agent(const std::string& path) {
 /// A missing key is better found before the first message is typed.
 std::string ready_provider(const run_options& options) {
   const runtime_config config = load_config(".", options.config);
-  const provider_config provider = find_provider(config, options.provider);
-  static_cast<void>(provider_key(config, provider));
+  const routing routes = find_routing(config, options.provider);
+  require_credentials(config, routes);
+  const provider_config& provider = routes.providers.front();
   return provider.name +
          (provider.protocol == provider_protocol::sim ? " (simulated, so its choices mean nothing)" : "");
 }

@@ -200,8 +200,9 @@ std::string attempts_text(const value& call) {
 
 std::string call_text(const std::string& title, const value& call, palette paint) {
   std::vector<std::string> facts{call["kind"].text() + " in " + call["state"].text()};
-  facts.insert(facts.end(), {call["model"].text(), call["name"].text(), tokens_text(as_count(call["tokens"])),
-                             call["finish_reason"].text(), call["worker"].text(), call["started"].text()});
+  facts.insert(facts.end(), {call["provider"].text(), call["model"].text(), call["name"].text(),
+                             tokens_text(as_count(call["tokens"])), call["finish_reason"].text(),
+                             call["worker"].text(), call["started"].text()});
   std::erase(facts, "");
   std::string text = fmt::format("\n{}  {}\n", paint(style::bold, title),
                                  printable_line(fmt::format("{}", fmt::join(facts, " · "))));

@@ -34,6 +34,7 @@ function callCard(run, call, index) {
     ),
   );
   const facts = joined(
+    call.provider,
     call.model,
     counted(call.tokens, "token"),
     call.finish_reason,

@@ -73,6 +73,7 @@ export interface Request {
 }
 
 export interface Call extends Request {
+  provider?: string;
   status: string;
   reply: string | null;
   error: string | null;

@@ -15,7 +15,7 @@ class one_provider final : public backend_factory {
 public:
   explicit one_provider(provider_config provider) : provider_{std::move(provider)} {}
   tl::expected<run_backends, std::string> accept(const pb::Needs& /*needs*/) override {
-    return run_backends{.provider = provider_};
+    return run_backends{.routes = {{provider_}}};
   }
 
 private:

@@ -196,7 +196,7 @@ private:
     explicit held_provider(two_runs& home) : home_{home} {}
 
     tl::expected<run_backends, std::string> accept(const pb::Needs& /*needs*/) override {
-      return run_backends{.provider = simulation::sim_provider::config(), .model = shared_from_this()};
+      return run_backends{.routes = {{simulation::sim_provider::config(), shared_from_this()}}};
     }
     void branch_started(const working::start_branch& /*started*/) override {}
     void branch_ended(working::job_id /*job*/, const working::branch_step* /*last*/) override {}

@@ -13,7 +13,11 @@ protected:
   static constexpr std::uint64_t run_uid = 7;
   static constexpr std::uint64_t group_id = 2;
 
-  ScriptedWorker() { offer(1); }
+  explicit ScriptedWorker(run_backends backends = {.routes = {{.provider = {.name = "provider"}}}})
+      : core{{.node = "node", .name = "worker", .slots = 4, .random = [] { return 1; }},
+             std::make_shared<any_run>(std::move(backends))} {
+    offer(1);
+  }
 
   void offer(std::uint64_t epoch, bool ended = false) {
     pb::Envelope message;
@@ -111,14 +115,14 @@ protected:
   }
 
   pb::Limits limits;
-  worker core{{.node = "node", .name = "worker", .slots = 4, .random = [] { return 1; }},
-              std::make_shared<any_run>()};
+  worker core;
 
 private:
   struct any_run final : backend_factory {
-    tl::expected<run_backends, std::string> accept(const pb::Needs& /*needs*/) override {
-      return run_backends{.provider = {.name = "provider"}};
-    }
+    explicit any_run(run_backends given) : backends{std::move(given)} {}
+    tl::expected<run_backends, std::string> accept(const pb::Needs& /*needs*/) override { return backends; }
+
+    run_backends backends;
   };
 
   instant now_ = std::chrono::hours{1};

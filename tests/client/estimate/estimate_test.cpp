@@ -58,8 +58,8 @@ class Estimate : public testing::Test {
 protected:
   Estimate() {
     asked.top.rules.auto_budget = true;
-    asked.provider.tiers.fill({"m", {{"max_tokens", 100}}});
-    asked.provider.prices["m"] = {{.input = 1, .output = 10}};
+    asked.routes.providers[0].tiers.fill({"m", {{"max_tokens", 100}}});
+    asked.routes.providers[0].prices["m"] = {{.input = 1, .output = 10}};
   }
 
   void define(const value& document) {
@@ -102,7 +102,7 @@ protected:
       if (model == nullptr) {
         return {.text = random() % 2 == 0 ? "true" : "false"};
       }
-      call_result reply = simulate_reply(asked.provider, model->call);
+      call_result reply = simulate_reply(asked.routes.providers[0], model->call);
       if (model->call.is_judge()) {
         reply.text = std::to_string(1 + random() % (model->call.conditions + 1));
       } else if (reply_bytes != 0) {
@@ -238,13 +238,13 @@ TEST_F(Estimate, TheTightestLimitSetsTheTime) {
   asked.top.context.set("rows", rows(601));
   asked.requests_per_minute = 600;
   EXPECT_DOUBLE_EQ(estimated().low.seconds, 60);
-  asked.provider.limits.requests_per_minute = 60;
+  asked.routes.providers[0].limits.requests_per_minute = 60;
   EXPECT_DOUBLE_EQ(estimated().low.seconds, 600);
 }
 
 TEST_F(Estimate, AMissingPriceIsNotZero) {
   define_text(judged_draft);
-  asked.provider.judge = "referee";
+  asked.routes.providers[0].judge = "referee";
   EXPECT_EQ(to_document(estimated())["cost_usd"], value{});
   EXPECT_THAT(estimated().warnings, ElementsAre(HasSubstr("no price is known for 'referee'")));
   EXPECT_THAT(render(estimated(), {}), HasSubstr("unknown"));
@@ -279,7 +279,7 @@ states:
 class Savings : public Estimate {
 protected:
   Savings() {
-    asked.provider.prices["m"] = {{.input = 1, .output = 10, .cached_input = 0.1}};
+    asked.routes.providers[0].prices["m"] = {{.input = 1, .output = 10, .cached_input = 0.1}};
     asked.reply_tokens = 2;
   }
 
@@ -335,7 +335,7 @@ TEST_F(Savings, ABatchHalvesOnlyTheCallsOfFanOutsAndOnlyWhereOffered) {
   asked.savings.batch = true;
   EXPECT_EQ(estimated().high.usd, plain.high.usd);
   EXPECT_THAT(estimated().warnings, ElementsAre(HasSubstr("takes no batches")));
-  asked.provider.batch.is_offered = true;
+  asked.routes.providers[0].batch.is_offered = true;
   EXPECT_GT(estimated().high.usd, plain.high.usd / 2);
   EXPECT_LT(estimated().high.usd, plain.high.usd * 0.55);
   EXPECT_GE(estimated().high.seconds, 86'400);
@@ -369,8 +369,8 @@ states:
 
 TEST_F(Savings, WhatMayNotFitTheContextWindowIsWarnedOf) {
   define_text(rules_then_row);
-  asked.provider.name = "openai";
-  asked.provider.tiers.fill({"gpt-4o-mini", {{"max_tokens", 10'000}}});
+  asked.routes.providers[0].name = "openai";
+  asked.routes.providers[0].tiers.fill({"gpt-4o-mini", {{"max_tokens", 10'000}}});
   give(100, 100);
   EXPECT_EQ(advice()["best"]["flags"].text(), "--pack 12");
   asked.savings.pack = 13;

@@ -25,11 +25,12 @@ std::string written(const std::string& name, const std::vector<output_row>& rows
 
 TEST(RowWriter, JsonLines) {
   const output_row failed{1, row_status::failed, "b", {}, "no", 7};
-  EXPECT_EQ(written("o.jsonl", {ok_row("1", "[2]"), failed}),
-            R"({"index": 0, "status": "ok", "item": 1, "output": [2], "error": null, "tokens": null})"
-            "\n"
-            R"({"index": 1, "status": "failed", "item": "b", "output": null, "error": "no", "tokens": 7})"
-            "\n");
+  EXPECT_EQ(
+      written("o.jsonl", {ok_row("1", "[2]"), failed}),
+      R"({"index": 0, "status": "ok", "item": 1, "output": [2], "error": null, "tokens": null, "models": []})"
+      "\n"
+      R"({"index": 1, "status": "failed", "item": "b", "output": null, "error": "no", "tokens": 7, "models": []})"
+      "\n");
 }
 
 TEST(RowWriter, CsvShowsTheOriginalHeadersAndEveryOutputKey) {

@@ -41,8 +41,8 @@ public:
 
   [[nodiscard]] call_result produce(std::chrono::milliseconds deadline) const {
     const auto result = std::make_shared<std::promise<call_result>>();
-    backends_.model->start({}, deadline,
-                           [result](call_result given) { result->set_value(std::move(given)); });
+    backends_.routes.front().model->start(
+        {}, deadline, [result](call_result given) { result->set_value(std::move(given)); });
     return result->get_future().get();
   }
 

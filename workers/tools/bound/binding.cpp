@@ -11,6 +11,7 @@
 #include "base/text.hpp"
 #include "runtime/check/shape.hpp"
 #include "workers/config/config.hpp"
+#include "workers/config/headers.hpp"
 #include "workers/tools/builtin/search.hpp"
 #include "workers/tools/exchange.hpp"
 
@@ -136,10 +137,12 @@ private:
 
   void read_environment() {
     std::map<std::string, std::string> variables;
+    const std::set<std::string> for_headers = header_variables(config_);
     for (char** entry = environ; *entry != nullptr; ++entry) {
       const std::string_view assignment{*entry};
       const std::string name{assignment.substr(0, assignment.find('='))};
-      if (!is_withheld(name) && name != search_key_variable && name != idempotency_variable) {
+      if (!is_withheld(name) && !for_headers.contains(name) && name != search_key_variable &&
+          name != idempotency_variable) {
         variables.emplace(name, assignment);
       }
     }
