@@ -13,7 +13,7 @@ mkfan_embed(mkfan_config embedded_catalogue config catalogue.jsonl)
 mkfan_library(providers
   FOLDERS providers
   PUBLIC mkfan_machines
-  PRIVATE mkfan_http mkfan_schema spdlog::spdlog)
+  PRIVATE mkfan_http mkfan_schedule mkfan_schema spdlog::spdlog)
 
 mkfan_library(tools
   FOLDERS tools tools/bound tools/builtin

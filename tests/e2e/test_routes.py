@@ -108,6 +108,23 @@ class Fallback(Routes):
         call = self.mkfan("trace", "job", "map/10").json["calls"][0]
         self.assertEqual((call["provider"], call["model"]), ("spare", "s"))
 
+    def test_a_provider_that_failed_many_rows_gets_them_back_once_it_has_answered_one(self):
+        is_down = [True]
+        main = self.server(lambda call: error(503, "Down") if is_down else "first")
+        turns = threading.Semaphore(0)
+        self.addCleanup(turns.release, 1000)
+        spare = self.server(lambda call: turns.acquire() and "second")
+        self.providers(main=block(main, "m", fallback="spare"), spare=block(spare, "s"))
+        process = self.start(*self.job(1000, "--concurrency", 64))
+        wait_for(lambda: len(spare.calls) == 64, "calls to the fallback")
+        is_down.clear()
+        sent = len(main.calls)
+        wait_for(lambda: len(main.calls) > sent, "a probe")
+        wait_for(lambda: turns.release() or not main.calls[-1].is_probe, "a row on trial")
+        process.wait_for_output("provider 'main' answers again")
+        turns.release(1000)
+        self.assertEqual(process.wait().json["result"][-1], "first")
+
     def test_a_chain_passes_providers_that_never_answered_and_keeps_the_cap(self):
         last = self.server(lambda call: completion("ok", tokens=(10, 100)))
         cheap = {"prices": {"m": {"input": 0.001, "output": 0.001}}}
