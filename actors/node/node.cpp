@@ -53,8 +53,8 @@ class node::parts {
 public:
   parts(port_set ports, std::shared_ptr<backend_factory> backends, node_settings settings)
       : scheduler_{settings.actor_threads},
-        context_{scheduler_.system(), std::move(ports), settings.observer,
-                 journal_io_,         content_io_,      cache_io_},
+        context_{scheduler_.system(), std::move(ports), settings.observer, journal_io_,
+                 content_io_,         cache_io_,        batch_io_},
         root_{spawn_node(context_, std::move(settings), std::move(backends))} {
     let_go_of_logger();
   }
@@ -66,6 +66,7 @@ public:
     journal_io_.finish();
     content_io_.finish();
     cache_io_.finish();
+    batch_io_.finish();
   }
 
   [[nodiscard]] const node_actor& root() const { return root_; }
@@ -75,6 +76,7 @@ private:
   io_pool journal_io_{8};
   io_pool content_io_{4};
   io_pool cache_io_{4};
+  io_pool batch_io_{64};  ///< A run has one chore at a time, and a creation must not wait for a thread.
   node_context context_;
   node_actor root_;
 };

@@ -23,6 +23,7 @@ struct node_context {
   io_queue& journal_io;  ///< Apart, so that no flood of reads delays a paid reply on its way to the store.
   io_queue& content_io;
   io_queue& cache_io;  ///< Apart too, since the cache can be down while the runs' streams are not.
+  io_queue& batch_io;  ///< For chores, which can take minutes.
   content_fetcher content{ports.blobs, content_io};
   duration clock_offset = clock_now() - scheduler_time();
 };

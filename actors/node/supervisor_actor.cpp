@@ -114,7 +114,7 @@ void supervisor_state::perform(supervising::erase_key& effect) {
 }
 
 void supervisor_state::perform(supervising::notice& effect) {
-  log_about(spdlog::level::info, run_, {}, effect.text);
+  log_about(effect.is_warning ? spdlog::level::warn : spdlog::level::info, run_, {}, effect.text);
 }
 
 void supervisor_state::perform(supervising::retire& effect) {

@@ -5,6 +5,7 @@
 #include <caf/send.hpp>
 
 #include "actors/node/actor_host.hpp"
+#include "actors/node/chores.hpp"
 #include "actors/node/log.hpp"
 #include "base/overloaded.hpp"
 #include "wire/codec/envelope.hpp"
@@ -44,6 +45,7 @@ worker_actor::behavior_type worker_state::make_behavior() {
       [this](const arrival& message) { handle(message); },
       [this](const cache_read& message) { handle(message); },
       [this](cache_written message) { handle(message); },
+      [this](chore_ended& message) { handle(message); },
       [this](const open_runs_listed& message) { handle(message); },
       [this](provider_sharers& message) { handle(message); },
       [this](drain_worker message) { handle(message); },
@@ -94,6 +96,11 @@ void worker_state::handle(const cache_read& message) {
 
 void worker_state::handle(cache_written message) {
   worker_.on_cache_put(message.job, context_.now());
+  flushes_.soon();
+}
+
+void worker_state::handle(chore_ended& message) {
+  worker_.on_chore_done(message.uid, std::move(message.result), context_.now());
   flushes_.soon();
 }
 
@@ -213,6 +220,14 @@ void worker_state::perform(working::cache_put& effect) {
         spdlog::warn("cannot cache a reply: {}", cause.what());
         go_on();
       });
+}
+
+void worker_state::perform(working::do_chore& effect) {
+  context_.batch_io.post(
+      [blobs = context_.ports.blobs, self = actor{self_}, order = std::move(effect)] {
+        caf::anon_send(self, chore_ended{order.uid, perform_chore(order, *blobs)});
+      },
+      {});
 }
 
 void worker_state::perform(working::notice& effect) {

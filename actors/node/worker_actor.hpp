@@ -16,6 +16,11 @@ struct cache_read {
 struct cache_written {
   working::job_id job;
 };
+struct chore_ended {
+  std::uint64_t uid = 0;
+  pb::ChoreResult result;
+};
+
 struct open_runs_listed {
   std::set<std::string> ids;
 };
@@ -47,6 +52,8 @@ using worker_actor = caf::typed_actor<
     caf::reacts_to<cache_read>,
     // From an I/O thread: a write to the reply cache has ended, well or not.
     caf::reacts_to<cache_written>,
+    // From an I/O thread: how a chore for a batch has gone.
+    caf::reacts_to<chore_ended>,
     // From the node: the runs that the registry has as open.
     caf::reacts_to<open_runs_listed>,
     // From the node: how many other nodes are calling each provider.
@@ -81,6 +88,7 @@ private:
   void handle(const arrival& message);
   void handle(const cache_read& message);
   void handle(cache_written message);
+  void handle(chore_ended& message);
   void handle(const open_runs_listed& message);
   void handle(provider_sharers& message);
   void handle(drain_worker message);
@@ -95,6 +103,7 @@ private:
   void perform(working::attempt& effect);
   void perform(working::cache_get& effect);
   void perform(working::cache_put& effect);
+  void perform(working::do_chore& effect);
   void perform(working::notice& effect);
   [[nodiscard]] branch_actor take_spare_branch();
 
@@ -116,6 +125,7 @@ private:
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(mkfan::cache_read)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(mkfan::cache_written)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(mkfan::calls_completed)
+CAF_ALLOW_UNSAFE_MESSAGE_TYPE(mkfan::chore_ended)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(mkfan::describe_worker)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(mkfan::drain_worker)
 CAF_ALLOW_UNSAFE_MESSAGE_TYPE(mkfan::open_runs_listed)

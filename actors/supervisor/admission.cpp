@@ -10,11 +10,6 @@ namespace {
 
 constexpr std::size_t longest_useful_queue = 64;
 
-cost_cap cap_of(const pb::Limits& limits) {
-  return {limits.has_max_tokens() ? std::optional{limits.max_tokens()} : std::nullopt,
-          limits.has_max_nano_usd() ? std::optional{limits.max_nano_usd()} : std::nullopt};
-}
-
 bool same_totals(const pb::Session& a, const pb::Session& b) {
   return a.gone() == b.gone() && a.remnants_size() == b.remnants_size() &&
          a.billed().replies() == b.billed().replies() && a.billed().nano_usd() == b.billed().nano_usd() &&
@@ -24,6 +19,26 @@ bool same_totals(const pb::Session& a, const pb::Session& b) {
 }
 
 }  // namespace
+
+cost_cap cap_of(const pb::Limits& limits) {
+  return {limits.has_max_tokens() ? std::optional{limits.max_tokens()} : std::nullopt,
+          limits.has_max_nano_usd() ? std::optional{limits.max_nano_usd()} : std::nullopt};
+}
+
+void stop_at_cap(recorder& records, cost wanted) {
+  const cost_cap cap = cap_of(records.head().limits());
+  const ledger& money = records.state().money();
+  const bool by_tokens = cap.tokens && money.committed().tokens + wanted.tokens >= *cap.tokens;
+  const cost unknown = money.unconfirmed();
+  advice hint = by_tokens ? advise("token-cap") : advise("cost-cap");
+  if (unknown.tokens > 0) {
+    const double usd = static_cast<double>(unknown.nano_usd) / nanos_per_usd;
+    hint = by_tokens ? advise("token-cap-unconfirmed", {{"tokens", unknown.tokens}})
+                     : advise("cost-cap-unconfirmed", {{"usd", fmt::format("{:.4f}", usd)}});
+  }
+  records.stop(records.head().options().rules().suspend_on_budget() ? pb::SUSPENDED : pb::HALT,
+               "cost-exhausted", hint);
+}
 
 void admission::settle(const pb::Sync& sync) {
   const ledger::account* before = recorder_.state().money().find(sync.session().id());
@@ -65,6 +80,13 @@ void admission::ask(std::uint64_t session, pb::Ask wanted) {
   }
   recorder_.record([&](pb::Record& out) { out.set_allocated_intended(wanted.release_intent()); });
   clients_[session].granted.push_back(wanted.permit().id());
+}
+
+void admission::on_reports(instant now) {
+  constexpr duration quiet_time = std::chrono::seconds{1};
+  if (const pb::Limits& limits = recorder_.head().limits(); limits.pack() > 1 || limits.batch()) {
+    stays_until_ = now + quiet_time;
+  }
 }
 
 void admission::forget(std::uint64_t session) {
@@ -111,23 +133,10 @@ void admission::grant(instant now) {
   for (auto& [session, permits] : reserved) {
     reserve(session, std::move(permits));
   }
-  if (waits_for_cap() && recorder_.state().money().live_permits() == 0) {
-    stop_at(cap);
+  if (waits_for_cap() && recorder_.state().money().live_permits() == 0 && now >= stays_until_ &&
+      recorder_.state().batching().reserved().tokens == 0) {
+    stop_at_cap(recorder_);
   }
-}
-
-void admission::stop_at(const cost_cap& cap) {
-  const ledger& money = recorder_.state().money();
-  const bool by_tokens = cap.tokens && money.committed().tokens >= *cap.tokens;
-  const cost unknown = money.unconfirmed();
-  advice hint = by_tokens ? advise("token-cap") : advise("cost-cap");
-  if (unknown.tokens > 0) {
-    const double usd = static_cast<double>(unknown.nano_usd) / nanos_per_usd;
-    hint = by_tokens ? advise("token-cap-unconfirmed", {{"tokens", unknown.tokens}})
-                     : advise("cost-cap-unconfirmed", {{"usd", fmt::format("{:.4f}", usd)}});
-  }
-  recorder_.stop(recorder_.head().options().rules().suspend_on_budget() ? pb::SUSPENDED : pb::HALT,
-                 "cost-exhausted", hint);
 }
 
 /// Until a model has billed a call, its worst case is a guess, and so only one call rests on it.

@@ -8,6 +8,10 @@
 
 namespace mkfan::supervising {
 
+[[nodiscard]] cost_cap cap_of(const pb::Limits& limits);
+/// Stops the run for the cap that has no room for `wanted`.
+void stop_at_cap(recorder& records, cost wanted = {});
+
 /// Grants permits for calls: within the run's cost cap, at the run's pace, and for an effectful tool only
 /// once the intent is in the journal. Every worker asks here, so the cap is one pool at any depth.
 class admission {
@@ -17,6 +21,8 @@ public:
   /// Books a session's new totals, and frees what its settled permits reserved.
   void settle(const pb::Sync& sync);
   void ask(std::uint64_t session, pb::Ask wanted);
+  /// Rows that a pack or a batch has answered need no permit, so a run at its cap goes on while tasks do.
+  void on_reports(instant now);
   /// Drops what the session has asked for, and what it has not collected.
   void forget(std::uint64_t session);
   /// Marks the session lost. Its open permits stay spent.
@@ -42,7 +48,6 @@ private:
   [[nodiscard]] bool has_room() const;
   /// @pre A call is waiting.
   [[nodiscard]] bool waits_to_go_alone(bool has_just_granted) const;
-  void stop_at(const cost_cap& cap);
   void reserve(std::uint64_t session, google::protobuf::RepeatedPtrField<pb::Permit> permits);
 
   recorder& recorder_;
@@ -50,6 +55,7 @@ private:
   std::map<std::uint64_t, client> clients_;
   pacer requests_;
   pacer tokens_;
+  instant stays_until_{0};
 };
 
 }  // namespace mkfan::supervising

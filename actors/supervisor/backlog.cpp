@@ -1,5 +1,8 @@
 #include "actors/supervisor/backlog.hpp"
 
+#include <algorithm>
+#include <utility>
+
 namespace mkfan::supervising {
 namespace {
 
@@ -39,11 +42,16 @@ void backlog::add_group(const open_group& group) {
   if (group.startable() < header.width()) {
     unseeded_.emplace(header.id(), header);
   }
+  for (auto pack = group.started().lower_bound(first_pack); pack != group.started().end(); ++pack) {
+    put_back({header.id(), pack->first});
+  }
 }
 
 void backlog::remove_group(const open_group& group) {
   stocked_.erase(rank_of(group));
-  cursors_.erase(group.header().id());
+  if (const auto removed = cursors_.extract(group.header().id())) {
+    returned_ -= removed.mapped().returned.size();
+  }
 }
 
 void backlog::restock(const open_group& group) {
@@ -52,7 +60,7 @@ void backlog::restock(const open_group& group) {
 
 void backlog::put_back(task_key task) {
   if (const auto found = cursors_.find(task.group); found != cursors_.end()) {
-    found->second.returned.insert(task.index);
+    returned_ += found->second.returned.insert(task.index).second ? 1 : 0;
     stocked_.insert(rank_of(*found->second.group));
   }
 }
@@ -70,20 +78,51 @@ std::optional<backlog::entry> backlog::peek() {
   for (; !stocked_.empty(); stocked_.erase(stocked_.begin())) {
     cursor& source = cursors_.at(stocked_.begin()->second);
     if (const std::optional<std::uint64_t> index = next_in(source)) {
-      const std::string* item = source.items.empty() ? &no_item : source.items.at(*index, recorder_);
+      const std::string* item =
+          source.items.empty() || is_pack(*index) ? &no_item : source.items.at(*index, recorder_);
       return item != nullptr ? std::optional{entry{source.group, *index, item}} : std::nullopt;
     }
   }
   return std::nullopt;
 }
 
-std::optional<std::uint64_t> backlog::next_in(cursor& source) const {
+void backlog::pop(const entry& task) {
+  cursor& source = cursors_.at(task.key().group);
+  returned_ -= source.returned.erase(task.index);
+  source.next += source.next == task.index ? 1 : 0;
+}
+
+bool backlog::is_drained() {
+  return !peek() && stocked_.empty() && std::ranges::all_of(unseeded_, [&](const auto& each) {
+    return cursors_.at(each.first).group->started().size() >= most_started;
+  });
+}
+
+bool backlog::is_ahead(task_key task) const {
+  const cursor& source = cursors_.at(task.group);
+  return task.index >= source.next || source.returned.contains(task.index);
+}
+
+void backlog::hold_back(bool is_held_back) {
+  if (std::exchange(is_held_back_, is_held_back) && !is_held_back) {
+    for (const auto& [id, each] : cursors_) {
+      if (!each.group->header().in_branch()) {
+        restock(*each.group);
+      }
+    }
+  }
+}
+
+std::optional<std::uint64_t> backlog::next_in(cursor& source) {
   const open_group& group = *source.group;
-  for (; !source.returned.empty(); source.returned.erase(source.returned.begin())) {
+  for (; !source.returned.empty(); source.returned.erase(source.returned.begin()), --returned_) {
     const std::uint64_t index = *source.returned.begin();
     if (group.is_unfinished(index) && can_start(group, index)) {
       return index;
     }
+  }
+  if (is_held_back_ && !group.header().in_branch()) {
+    return std::nullopt;
   }
   for (;; ++source.next) {
     source.next = group.next_unfinished(source.next);
@@ -97,7 +136,7 @@ std::optional<std::uint64_t> backlog::next_in(cursor& source) const {
 }
 
 bool backlog::can_start(const open_group& group, std::uint64_t index) const {
-  return group.child_of(index) == 0 && !is_held_({group.header().id(), index});
+  return group.child_of(index) == 0 && !group.is_parked(index) && !is_held_({group.header().id(), index});
 }
 
 std::vector<std::uint64_t> backlog::apply_seeds() {

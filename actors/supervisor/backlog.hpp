@@ -31,8 +31,17 @@ public:
   void put_back(task_key task);
   void fetched(const std::string& hash, std::string_view bytes);
 
-  /// The task to start next. It stays there until it is held. Nothing, also while its item is fetched.
+  /// The task to start next. Nothing, also while its item is fetched.
   [[nodiscard]] std::optional<entry> peek();
+  void pop(const entry& task);
+  /// Whether no task will come without some other event.
+  [[nodiscard]] bool is_drained();
+  /// Whether `peek` has yet to look at the task.
+  [[nodiscard]] bool is_ahead(task_key task) const;
+  /// How many tasks have been put back, and not looked at since.
+  [[nodiscard]] std::size_t returned() const { return returned_; }
+  /// While set, fan-outs that are inside no branch start no new task.
+  void hold_back(bool is_held_back);
   /// Records the seeds that are at hand, and returns the groups that got some.
   [[nodiscard]] std::vector<std::uint64_t> apply_seeds();
 
@@ -46,7 +55,7 @@ private:
   using rank = std::pair<std::int64_t, std::uint64_t>;
 
   [[nodiscard]] static rank rank_of(const open_group& group);
-  [[nodiscard]] std::optional<std::uint64_t> next_in(cursor& source) const;
+  [[nodiscard]] std::optional<std::uint64_t> next_in(cursor& source);
   [[nodiscard]] bool can_start(const open_group& group, std::uint64_t index) const;
 
   recorder& recorder_;
@@ -54,6 +63,8 @@ private:
   std::map<std::uint64_t, cursor> cursors_;
   std::set<rank> stocked_;  ///< The cursors that may have a task.
   std::map<std::uint64_t, seed_window> unseeded_;
+  std::size_t returned_ = 0;
+  bool is_held_back_ = false;
 };
 
 }  // namespace mkfan::supervising

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "actors/supervisor/assignment.hpp"
 #include "actors/supervisor/sealer.hpp"
 #include "wire/codec/tasks.hpp"
 
@@ -11,6 +12,8 @@ namespace {
 /// After this many, a task runs with no other beside it, which shows whether it is the cause.
 constexpr std::uint32_t losses_before_running_alone = 5;
 constexpr std::size_t most_order_bytes = 4U << 20;
+/// Under batches every branch would open its group before any closes, and an open group takes memory.
+constexpr std::size_t most_groups_in_a_round = 20'000;
 
 std::string shown_name(const backlog::entry& task) {
   const std::string name = branch_name(task.group->header(), task.index);
@@ -20,25 +23,6 @@ std::string shown_name(const backlog::entry& task) {
 std::uint32_t losses_of(const backlog::entry& task) {
   const pb::Started* past = task.group->find_started(task.index);
   return past != nullptr ? past->losses() : 0;
-}
-
-void add_assignment(pb::Orders& orders, const backlog::entry& task) {
-  const pb::Group& header = task.group->header();
-  if (orders.plans().empty() || orders.plans().rbegin()->group() != header.id()) {
-    pb::GroupPlan& plan = *orders.add_plans();
-    plan.set_group(header.id());
-    plan.set_path(header.path());
-    *plan.mutable_plan() = header.plan();
-  }
-  pb::Assignment& assignment = *orders.add_assignments();
-  set_key(assignment, task.key());
-  assignment.set_item(*task.item);
-  assignment.set_fresh(header.fresh());
-  if (const pb::Started* past = task.group->find_started(task.index)) {
-    *assignment.mutable_history() = past->history();
-    *assignment.mutable_spares() = past->spares();
-    assignment.set_fresh(header.fresh() || past->fresh());
-  }
 }
 
 /// Gives a new group the seeds that a retry has left for it.
@@ -70,7 +54,9 @@ pb::Group closed_copy(const open_group& group) {
 }  // namespace
 
 dispatcher::dispatcher(recorder& records)
-    : recorder_{records}, backlog_{records, [this](task_key task) { return held_.contains(task); }} {
+    : recorder_{records}, backlog_{records, [this](task_key task) {
+                                     return held_.contains(task) || aside_.contains(task);
+                                   }} {
   for (const auto& [id, group] : recorder_.state().groups()) {
     backlog_.add_group(group);
     check_failures(group);
@@ -86,8 +72,9 @@ dispatcher::dispatcher(recorder& records)
 
 bool dispatcher::adopt(std::uint64_t session, const pb::TaskId& task, instant now) {
   const open_group* group = recorder_.state().find(task.group());
-  if (group == nullptr || !group->is_unfinished(task.index()) || task.index() >= group->startable() ||
-      held_.contains(key_of(task)) || group->ordinal(task.index()) != task.ordinal()) {
+  if (group == nullptr || !group->is_unfinished(task.index()) || group->is_parked(task.index()) ||
+      (task.index() >= group->startable() && !is_pack(task.index())) || held_.contains(key_of(task)) ||
+      aside_.contains(key_of(task)) || group->ordinal(task.index()) != task.ordinal()) {
     return false;
   }
   hold(key_of(task), session, group->child_of(task.index()) == 0 ? activity::running : activity::waiting,
@@ -113,7 +100,7 @@ bool dispatcher::accept(std::uint64_t session, pb::Report report) {
   const bool finishes = report.advanced().has_outcome();
   const bool waits = group.child_of(task.index) != 0;
   if (report.ordinal() != group.ordinal(task.index) || report.advanced().answer().has_group() ||
-      (waits && (has_answer || finishes))) {
+      (waits && (has_answer || finishes)) || (is_pack(task.index) && (finishes || report.has_opens()))) {
     take_back(task);
     return false;
   }
@@ -131,8 +118,34 @@ bool dispatcher::accept(std::uint64_t session, pb::Report report) {
     close_if_complete(group);
   } else if (report.has_opens() && !waits) {
     open(task, report);
+    if (recorder_.head().limits().batch() && held_.at(task).doing == activity::waiting) {
+      drop_hold(task);  // The group may take a day.
+      return false;
+    }
   }
   return true;
+}
+
+bool dispatcher::withdraw(std::uint64_t session, task_key task, std::optional<std::uint64_t> ordinal) {
+  if (!is_held_by(task, session)) {
+    return false;
+  }
+  const open_group& group = *recorder_.state().find(task.group);
+  if (group.child_of(task.index) != 0 || (ordinal && ordinal != group.ordinal(task.index))) {
+    take_back(task);
+    return false;
+  }
+  note_holder(task, 0);
+  drop_hold(task);
+  return true;
+}
+
+void dispatcher::put_back(task_key task, bool has_followed) {
+  aside_.erase(task);
+  backlog_.put_back(task);
+  if (has_followed) {
+    followed_.insert(task);
+  }
 }
 
 void dispatcher::open(task_key parent, pb::Report& report) {
@@ -297,7 +310,9 @@ void dispatcher::fill(pb::Orders& orders, std::uint64_t session, std::size_t wan
     if (!task) {
       break;
     }
-    add_assignment(orders, *task);
+    add_assignment(orders, *task, recorder_.head().limits(), now)
+        .set_has_followed(followed_.erase(task->key()) != 0);
+    backlog_.pop(*task);
     bytes += orders.assignments().rbegin()->ByteSizeLong();
     hold(task->key(), session, activity::running, now);
     if (losses_of(*task) == losses_before_running_alone) {
@@ -308,6 +323,22 @@ void dispatcher::fill(pb::Orders& orders, std::uint64_t session, std::size_t wan
 
 bool dispatcher::has_work() {
   return next_task().has_value();
+}
+
+bool dispatcher::is_quiet() {
+  hold_back_if_crowded();
+  return running_ == 0 && woken_.empty() && backlog_.is_drained();
+}
+
+bool dispatcher::is_coming(task_key task) const {
+  const open_group& group = *recorder_.state().find(task.group);
+  return held_.contains(task) || (group.is_unfinished(task.index) && !group.is_parked(task.index) &&
+                                  !aside_.contains(task) && backlog_.is_ahead(task));
+}
+
+void dispatcher::hold_back_if_crowded() {
+  backlog_.hold_back(recorder_.head().limits().batch() &&
+                     recorder_.state().groups().size() > most_groups_in_a_round);
 }
 
 bool dispatcher::has_wake_for(std::uint64_t session) const {
@@ -322,6 +353,7 @@ bool dispatcher::has_room() const {
 }
 
 std::optional<backlog::entry> dispatcher::next_task() {
+  hold_back_if_crowded();
   const std::optional<backlog::entry> task = has_room() ? backlog_.peek() : std::nullopt;
   if (!task) {
     return std::nullopt;

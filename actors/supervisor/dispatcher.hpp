@@ -1,6 +1,7 @@
 #pragma once
 
 #include <unordered_map>
+#include <unordered_set>
 
 #include "actors/supervisor/backlog.hpp"
 
@@ -31,6 +32,15 @@ public:
   [[nodiscard]] bool adopt(std::uint64_t session, const pb::TaskId& task, instant now);
   /// False if the report does not count, and the session must give the task up.
   [[nodiscard]] bool accept(std::uint64_t session, pb::Report report);
+  /// Takes the task from its holder without handing it out again. False if the session is not that.
+  /// `ordinal` is the number of answers that the holder thinks the task has.
+  [[nodiscard]] bool withdraw(std::uint64_t session, task_key task,
+                              std::optional<std::uint64_t> ordinal = {});
+  /// Keeps a withdrawn task from starting, until it is parked or put back.
+  void set_aside(task_key task) { aside_.insert(task); }
+  void on_parked(task_key task) { aside_.erase(task); }
+  /// `has_followed` is as in an Assignment.
+  void put_back(task_key task, bool has_followed = false);
   /// Takes back all that the session holds. `lost` counts against each task that was running.
   void release_all(std::uint64_t session, bool lost);
 
@@ -38,6 +48,13 @@ public:
   void fill(pb::Orders& orders, std::uint64_t session, std::size_t want, bool admit, instant now);
   [[nodiscard]] bool has_work();
   [[nodiscard]] bool has_wake_for(std::uint64_t session) const;
+
+  /// Whether no task runs, and none will without some event from outside.
+  [[nodiscard]] bool is_quiet();
+  /// Whether the task is running, or will start by itself.
+  [[nodiscard]] bool is_coming(task_key task) const;
+  /// Whether so few tasks wait to start again that more may be woken.
+  [[nodiscard]] bool has_room_to_wake() const { return backlog_.returned() < chunk_items; }
 
   void fetched(const std::string& hash, std::string_view bytes) { backlog_.fetched(hash, bytes); }
   /// Applies the seeds of a retry, and closes the groups that they complete.
@@ -62,12 +79,15 @@ private:
   void close_if_complete(const open_group& group);
   void check_failures(const open_group& group);
   void check_early_failures(const open_group& group);
+  void hold_back_if_crowded();
   [[nodiscard]] bool has_room() const;
   [[nodiscard]] std::optional<backlog::entry> next_task();
 
   recorder& recorder_;
   backlog backlog_;
   std::unordered_map<task_key, holding> held_;
+  std::unordered_set<task_key> aside_;
+  std::unordered_set<task_key> followed_;  ///< Of those that wait to start again.
   std::size_t running_ = 0;
   std::set<std::pair<std::uint64_t, task_key>> woken_;  ///< By session.
   std::optional<task_key> running_alone_;

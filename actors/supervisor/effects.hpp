@@ -33,6 +33,7 @@ struct erase_key {
 /// For the log.
 struct notice {
   std::string text;
+  bool is_warning = false;
 };
 
 /// The last effect.

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/human.hpp"
+
 namespace mkfan::supervising {
 namespace {
 
@@ -49,6 +51,12 @@ pb::LiveStatus take_live_status(const run_state& state, const dispatcher& tasks,
   }
   for (const auto& [name, reason] : workers.refusals()) {
     notes.insert(fmt::format("worker {} declines the run: {}", name, reason));
+  }
+  if (const auto open = std::ranges::count_if(state.batching().batches(),
+                                              [](const auto& each) { return is_open(each.second); });
+      open > 0) {
+    notes.insert("waiting for " + counted(static_cast<std::uint64_t>(open), "batch", "batches") +
+                 ", which can take a day");
   }
   if (cap_limits_concurrency) {
     notes.insert(

@@ -86,11 +86,21 @@ std::uint64_t seal_span(recorder& records, const open_group& group, std::uint64_
 }
 
 void bound_memory(recorder& records, const open_group& group) {
-  while (group.unsealed_bytes() > most_unsealed_bytes) {
-    const auto largest =
-        std::max_element(group.spans().begin(), group.spans().end(),
-                         [](const auto& a, const auto& b) { return a.second.bytes < b.second.bytes; });
-    seal_page(records, group, largest->first);
+  if (group.unsealed_bytes() <= most_unsealed_bytes) {
+    return;
+  }
+  // Parked rows can leave a great many spans, so one look at them frees a good part of the room.
+  std::vector<std::pair<std::size_t, std::uint64_t>> by_size;
+  for (const auto& [start, span] : group.spans()) {
+    by_size.emplace_back(span.bytes, start);
+  }
+  std::ranges::sort(by_size, [](const auto& a, const auto& b) {
+    return std::pair{b.first, a.second} < std::pair{a.first, b.second};
+  });
+  for (const auto& [bytes, start] : by_size) {
+    if (group.unsealed_bytes() > most_unsealed_bytes / 8 * 7) {
+      seal_page(records, group, start);
+    }
   }
 }
 

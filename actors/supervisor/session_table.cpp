@@ -56,10 +56,11 @@ void introduce(session_table::member& member, const pb::Session& session) {
 
 }  // namespace
 
-session_table::session_table(recorder& records, dispatcher& tasks, admission& permits)
+session_table::session_table(recorder& records, dispatcher& tasks, admission& permits, parking& parked)
     : recorder_{records},
       tasks_{tasks},
       permits_{permits},
+      parking_{parked},
       expired_leases_{records.head().live_status().expired_leases()} {
   for (const auto& [id, account] : recorder_.state().money().accounts()) {
     if (!account.session.gone()) {
@@ -119,7 +120,8 @@ void session_table::serve(member& sender, pb::Sync& sync, instant now) {
   if (sync.has_joining()) {
     join(sender, sync, orders, now);
   }
-  read(session, sync, orders);
+  sender.takes_chores = sync.takes_chores() && !sync.session().gone() && !refusals_.contains(sender.name);
+  read(session, sync, orders, now);
   if (sync.session().gone()) {
     on_goodbye(session, sender);
   }
@@ -129,6 +131,8 @@ void session_table::serve(member& sender, pb::Sync& sync, instant now) {
   }
   permits_.grant(now);
   permits_.collect(session, orders);
+  parking_.work(activity(), now);
+  parking_.assign(session, sender.takes_chores, orders, activity(), now);
   if (sender.status == standing::active && !sender.told_to_leave) {
     assign_tasks(session, sync.want(), orders, now);
   }
@@ -141,6 +145,7 @@ void session_table::serve(member& sender, pb::Sync& sync, instant now) {
 void session_table::on_goodbye(std::uint64_t session, member& sender) {
   tasks_.release_all(session, false);
   permits_.forget(session);
+  parking_.forget(session);
   set_status(sender, standing::gone);
   present_.erase(session);
 }
@@ -167,6 +172,7 @@ void session_table::join(member& sender, const pb::Sync& sync, pb::Orders& order
   sender.told_to_leave = false;
   tasks_.release_all(session, false);
   permits_.forget(session);
+  parking_.forget(session);
   if (std::string objection = objection_to(sync.joining().pin()); !objection.empty()) {
     refusals_[sender.name] = std::move(objection);
     sender.told_to_leave = true;
@@ -189,6 +195,9 @@ std::string session_table::objection_to(const pb::Pin& pin) {
   if (head.limits().has_max_nano_usd() && !pin.priced()) {
     return fmt::format("a cap on cost needs `prices` for each model of its provider '{}'", pin.provider());
   }
+  if (head.limits().batch() && !pin.takes_batches() && !pin.simulated()) {
+    return fmt::format("the run uses batches, and its provider '{}' takes none", pin.provider());
+  }
   if (head.pin().provider().empty()) {
     recorder_.record([&](pb::Record& out) { *out.mutable_pinned() = pin; });
   }
@@ -199,17 +208,23 @@ std::string session_table::objection_to(const pb::Pin& pin) {
   return {};
 }
 
-void session_table::read(std::uint64_t session, pb::Sync& sync, pb::Orders& orders) {
+void session_table::read(std::uint64_t session, pb::Sync& sync, pb::Orders& orders, instant now) {
   permits_.settle(sync);
   if (const std::uint64_t missed = recorder_.state().missed_cuts(); missed > 0) {
     recorder_.stop(pb::HALT, "prompt-cut", advise("prompts-were-cut", {{"count", missed}}));
   }
+  if (!sync.reports().empty()) {
+    permits_.on_reports(now);
+  }
   for (pb::Report& report : *sync.mutable_reports()) {
     const task_key task = key_of(report.advanced());
-    if (!tasks_.accept(session, std::move(report))) {
+    const bool is_parked = report.has_parks() || report.has_unpacks();
+    if (!(is_parked ? parking_.accept(session, std::move(report))
+                    : tasks_.accept(session, std::move(report)))) {
       set_key(*orders.add_revoked(), task);
     }
   }
+  parking_.read(session, sync, orders, now);
   if (!sync.fatal().empty()) {
     recorder_.stop(pb::HALT, to_valid_utf8(sync.fatal()), advise("resume-once-fixed"));
   }
@@ -231,6 +246,7 @@ void session_table::on_echo(instant now) {
     recorder_.then(notice{fmt::format("worker {} is silent, so its branches go elsewhere", each.name)});
     tasks_.release_all(session, true);
     permits_.write_off(session);
+    parking_.forget(session);
     set_status(each, standing::gone);
     each.reply.clear();
     ++expired_leases_;
@@ -238,19 +254,23 @@ void session_table::on_echo(instant now) {
   });
 }
 
+parking::workers session_table::activity() const {
+  const auto delays_end = [&](std::uint64_t session) { return members_.at(session).delays_end; };
+  return {awaited_ == 0, awaited_ == 0 && std::ranges::none_of(present_, delays_end)};
+}
+
 void session_table::end_if_complete() {
-  if (tasks_.is_complete() && std::ranges::none_of(present_, [&](std::uint64_t session) {
-        return members_.at(session).delays_end;
-      })) {
+  const auto delays_end = [&](std::uint64_t session) { return members_.at(session).delays_end; };
+  if (tasks_.is_complete() && !parking_.delays_end() && std::ranges::none_of(present_, delays_end)) {
     tasks_.end_run();
   }
 }
 
-void session_table::nudge() {
+void session_table::nudge(instant now) {
   for (const std::uint64_t session : present_) {
     member& each = members_.at(session);
     const bool has_news =
-        permits_.has_grants_for(session) ||
+        permits_.has_grants_for(session) || (each.takes_chores && parking_.has_news_for(session, now)) ||
         (!each.told_to_leave && (recorder_.head().has_stop() || tasks_.has_wake_for(session)));
     if (each.status == standing::active && has_news && !std::exchange(each.nudged, true)) {
       pb::Envelope message;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "actors/supervisor/admission.hpp"
-#include "actors/supervisor/dispatcher.hpp"
+#include "actors/supervisor/parking.hpp"
 #include "runtime/schedule/heard_clock.hpp"
 
 namespace mkfan::supervising {
@@ -29,19 +29,21 @@ public:
     bool nudged = false;
     bool told_to_leave = false;
     bool delays_end = false;
+    bool takes_chores = false;
     std::string note;
   };
 
-  session_table(recorder& records, dispatcher& tasks, admission& permits);
+  session_table(recorder& records, dispatcher& tasks, admission& permits, parking& parked);
 
   void on_sync(pb::Sync sync, instant now);
   void on_echo(instant now);
   /// Tells each session that has something to collect.
-  void nudge();
+  void nudge(instant now);
 
-  /// Ends a run whose machine has, once the cache has its replies.
+  /// Ends a run whose machine has, once the cache has its replies and its batches are cleared away.
   void end_if_complete();
 
+  [[nodiscard]] parking::workers activity() const;
   /// Whether new tasks may start.
   [[nodiscard]] bool admits() const { return awaited_ == 0 && !permits_.is_backed_up(); }
   [[nodiscard]] const std::map<std::uint64_t, member>& members() const { return members_; }
@@ -54,7 +56,7 @@ private:
   void ask_to_rejoin(const pb::Sync& sync);
   void serve(member& sender, pb::Sync& sync, instant now);
   void join(member& sender, const pb::Sync& sync, pb::Orders& orders, instant now);
-  void read(std::uint64_t session, pb::Sync& sync, pb::Orders& orders);
+  void read(std::uint64_t session, pb::Sync& sync, pb::Orders& orders, instant now);
   void on_goodbye(std::uint64_t session, member& sender);
   void assign_tasks(std::uint64_t session, std::size_t want, pb::Orders& orders, instant now);
   [[nodiscard]] std::string objection_to(const pb::Pin& pin);
@@ -64,6 +66,7 @@ private:
   recorder& recorder_;
   dispatcher& tasks_;
   admission& permits_;
+  parking& parking_;
   heard_clock clock_{echo_interval};
   std::map<std::uint64_t, member> members_;  ///< Kept once gone, so that a late message is known as such.
   std::set<std::uint64_t> present_;          ///< Those not gone.

@@ -42,7 +42,8 @@ supervisor::supervisor(stored_run run, const claim& by)
       subject_{subjects::supervisor(recorder_.head().manifest().uid(), recorder_.head().epoch())},
       tasks_{recorder_},
       permits_{recorder_},
-      sessions_{recorder_, tasks_, permits_} {}
+      parking_{recorder_, tasks_},
+      sessions_{recorder_, tasks_, permits_, parking_} {}
 
 void supervisor::receive(pb::Envelope message, instant now) {
   if (!is_working()) {
@@ -68,6 +69,7 @@ void supervisor::appended(bool won) {
 
 void supervisor::fetched(const std::string& hash, std::string_view bytes) {
   tasks_.fetched(hash, bytes);
+  parking_.fetched(hash, bytes);
 }
 
 void supervisor::steer(const pb::Control& control, const std::string& key) {
@@ -109,7 +111,9 @@ std::vector<effect> supervisor::flush(instant now) {
 }
 
 instant supervisor::next_wake() const {
-  return is_working() ? std::min({next_offer_, next_echo_, next_live_status_, permits_.next_wake()}) : never;
+  return is_working()
+             ? std::min({next_offer_, next_echo_, next_live_status_, next_chore_, permits_.next_wake()})
+             : never;
 }
 
 void supervisor::work(instant now) {
@@ -119,16 +123,18 @@ void supervisor::work(instant now) {
     return;
   }
   permits_.grant(now);
+  parking_.work(sessions_.activity(), now);
+  next_chore_ = parking_.next_wake(now);
   offer(now);
-  sessions_.nudge();
+  sessions_.nudge(now);
   beat(now);
-  if (recorder_.head().has_stop() && !state().money().has_live_session()) {
+  if (recorder_.head().has_stop() && !state().money().has_live_session() && !parking_.delays_end()) {
     recorder_.record([](pb::Record& out) { out.mutable_ended(); });
   }
 }
 
 void supervisor::offer(instant now) {
-  const bool has_work = sessions_.admits() && tasks_.has_work();
+  const bool has_work = (sessions_.admits() && tasks_.has_work()) || parking_.seeks_clerk();
   if (now >= next_offer_ || (has_work && !offered_work_)) {
     recorder_.send(subjects::everyone, offer_of(recorder_.head(), has_work));
     next_offer_ = now + (has_work ? offer_interval_with_work : offer_interval_without_work);

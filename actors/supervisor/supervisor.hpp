@@ -48,10 +48,12 @@ private:
   std::string subject_;
   dispatcher tasks_;
   admission permits_;
+  parking parking_;
   session_table sessions_;
   bool retiring_ = false;
   bool deposed_ = false;
   bool offered_work_ = false;
+  instant next_chore_ = never;
   instant next_offer_{0};
   instant next_echo_{0};
   instant next_live_status_{0};

@@ -34,7 +34,14 @@ branch_step to_step(request& next) {
 
 bool is_last(const branch_step& step) {
   const auto* report = std::get_if<pb::Report>(&step);
-  return report != nullptr ? report->advanced().has_outcome() : std::holds_alternative<broken>(step);
+  return report != nullptr ? report->advanced().has_outcome() || report->has_unpacks()
+                           : std::holds_alternative<broken>(step);
+}
+
+std::shared_ptr<const group_brief> brief_of(const std::string& run, const pb::GroupPlan& sent) {
+  const std::string& hash = sent.plan().hash();
+  return std::make_shared<const group_brief>(
+      group_brief{run, sent.path(), hash, hash.empty() ? make_content(sent.plan().content()) : nullptr});
 }
 
 std::string content_key(const std::string& run, const std::string& hash) {
@@ -48,6 +55,8 @@ void branch::give(const pb::Answer& next) {
   try {
     if (task_) {
       task_->give(decode_answer(next));
+    } else if (pack_) {
+      pack_->give(next.call());
     } else {
       *assignment_.mutable_history()->add_answers() = next;
     }
@@ -61,6 +70,9 @@ std::variant<branch_step, need_chunk> branch::advance() {
     return broken{.why = damage_};
   }
   try {
+    if (assignment_.has_pack()) {
+      return step_pack();
+    }
     request next = step();
     fetch_pictures(next);
     auto* need = std::get_if<need_chunk>(&next);
@@ -92,11 +104,27 @@ void branch::fetch_pictures(request& next) {
   }
 }
 
+std::shared_ptr<const plan> branch::load_own_plan() {
+  return load_plan(group_->inline_plan ? group_->inline_plan : find(group_->plan_hash));
+}
+
+branch_step branch::step_pack() {
+  if (!pack_) {
+    pack_.emplace(load_own_plan(), assignment_.pack(), assignment_.history());
+  }
+  auto next = pack_->advance(*this);
+  pinned_.clear();
+  if (auto* call = std::get_if<call_request>(&next)) {
+    return std::make_shared<call_request>(std::move(*call));
+  }
+  pb::Report report;
+  *report.mutable_unpacks() = std::get<pb::Unpacking>(std::move(next));
+  return report;
+}
+
 request branch::step() {
   if (!task_) {
-    std::shared_ptr<const plan> shared =
-        load_plan(group_->inline_plan ? group_->inline_plan : find(group_->plan_hash));
-    task_ = restore_task(std::move(shared), assignment_.index(), decode_value(assignment_.item()),
+    task_ = restore_task(load_own_plan(), assignment_.index(), decode_value(assignment_.item()),
                          assignment_.history());
     assignment_ = {};
   }

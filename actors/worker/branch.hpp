@@ -2,6 +2,7 @@
 
 #include "runtime/interpreter/task.hpp"
 #include "wire/codec/content.hpp"
+#include "wire/journal/stored_pack.hpp"
 #include "wire/proto/messages.pb.h"
 
 namespace mkfan::working {
@@ -14,13 +15,15 @@ struct group_brief {
   content_ref inline_plan;  ///< which is then decoded once.
 };
 
+[[nodiscard]] std::shared_ptr<const group_brief> brief_of(const std::string& run, const pb::GroupPlan& sent);
+
 /// The task cannot go on, through no fault of its own.
 struct broken {
   std::string code = "store-error";
   std::string why;
 };
 
-/// A call to make; or a report with the task's outcome, or with the group that it opens.
+/// A call to make; or a report with the task's outcome, the group that it opens, or how a pack has ended.
 using branch_step = std::variant<std::shared_ptr<call_request>, pb::Report, broken>;
 
 /// Whether the branch has nothing to do after this step.
@@ -43,7 +46,9 @@ public:
 
 private:
   [[nodiscard]] content_ref find(const std::string& hash) override;
+  [[nodiscard]] std::shared_ptr<const plan> load_own_plan();
   [[nodiscard]] request step();
+  [[nodiscard]] branch_step step_pack();
   void fetch_pictures(request& next);
 
   std::shared_ptr<const group_brief> group_;
@@ -51,6 +56,7 @@ private:
   content_cache& cache_;
   std::map<std::string, content_ref> pinned_;
   std::optional<task> task_;
+  std::optional<stored_pack> pack_;
   std::string damage_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include "actors/worker/worker_context.hpp"
 #include "wire/journal/task_key.hpp"
@@ -18,9 +19,10 @@ public:
   /// The journal has that answer, or will never take it.
   void write(task_key task);
   void write_all();
-  void written();
+  /// Gives the claim that the job's write answers, if the write was this session's.
+  [[nodiscard]] std::optional<std::uint64_t> written(std::uint64_t job);
 
-  [[nodiscard]] bool is_busy() const { return !unstored_.empty() || (writing_ > 0 && !has_stalled()); }
+  [[nodiscard]] bool is_busy() const { return !unstored_.empty() || (!writing_.empty() && !has_stalled()); }
   /// So many writes wait that the session should take no more tasks.
   [[nodiscard]] bool is_backed_up() const;
   [[nodiscard]] instant next_wake() const;
@@ -30,7 +32,7 @@ private:
 
   worker_context& context_;
   std::map<task_key, cache_put> unstored_;
-  std::size_t writing_ = 0;
+  std::multimap<std::uint64_t, std::uint64_t> writing_;  ///< Their claims, by job.
   instant moved_at_{0};
 };
 

@@ -2,6 +2,10 @@
 
 #include <algorithm>
 
+#include "actors/worker/parking_rules.hpp"
+#include "wire/codec/tasks.hpp"
+#include "workers/providers/providers.hpp"
+
 namespace mkfan::working {
 namespace {
 
@@ -11,6 +15,17 @@ double unit_interval(std::uint64_t bits) {
   return static_cast<double>(bits >> 11) * 0x1p-53;
 }
 
+/// Where a stored reply to the request came from. Null if the config no longer has that model there.
+const route* route_of(const pb::Call& reply, const call_request& request, const run_backends& backends) {
+  const auto* asked = std::get_if<model_request>(&request.what);
+  const auto found = std::ranges::find_if(backends.routes, [&](const route& each) {
+    const bool is_named = each.provider.role == provider_role::own ? reply.provider().empty()
+                                                                   : each.provider.name == reply.provider();
+    return is_named && asked != nullptr && model_for(each.provider, asked->call) == reply.model();
+  });
+  return found != backends.routes.end() ? &*found : nullptr;
+}
+
 }  // namespace
 
 caller::caller(worker_context& context, sync_link& link, run_backends backends)
@@ -18,7 +33,7 @@ caller::caller(worker_context& context, sync_link& link, run_backends backends)
 
 void caller::configure(const pb::Orders& orders) {
   guards_ = {orders.compat()};
-  cache_.set_enabled(orders.limits().cache());
+  cache_.set_limits(orders.limits());
   caches_prefixes_ = orders.limits().prefix_cache();
   bill_.set_excesses(orders.excesses());
   permits_.set_limits(orders.limits());
@@ -26,15 +41,58 @@ void caller::configure(const pb::Orders& orders) {
   cuts_.learn(orders.remnants());
 }
 
-void caller::begin(call_origin origin, std::shared_ptr<call_request> request) {
+std::optional<completed_call> caller::begin(call_origin origin, std::shared_ptr<call_request> request) {
   const auto* asked = std::get_if<model_request>(&request->what);
   const route& first = asked != nullptr ? routes_.first_for(*asked) : backends_->routes.front();
   pending_call& call = add({std::move(origin), std::move(request), context_, first, caches_prefixes_});
   if (asked != nullptr && asked->probes) {
     cuts_.hold(call);
-  } else if (!look_up(call) && !prefixes_.hold(call, context_.now)) {
+    return std::nullopt;
+  }
+  return look_up(call) ? std::nullopt : buy(call);
+}
+
+completed_call caller::deliver(call_origin origin, std::shared_ptr<call_request> request, pb::Call spare) {
+  const route* way = spare.batched() || spare.packed() != 0 ? route_of(spare, *request, *backends_) : nullptr;
+  if (way == nullptr) {
+    const auto answer = std::make_shared<pb::Answer>();
+    *answer->mutable_call() = std::move(spare);
+    return {origin.job.number, answer};
+  }
+  pending_call call{std::move(origin), std::move(request), context_, *way};
+  call_result reply = decode_call(spare);
+  call.record() = std::move(spare);
+  return answer(call, call.record().packed() != 0 ? std::move(reply) : vetted(call, std::move(reply)));
+}
+
+void caller::ask_for_claim(pending_call& call) {
+  call.claimed = pending_call::claim::asked;
+  pb::Claim& wanted = *link_.next().add_claims();
+  set_key(wanted, call.origin.task);
+  wanted.set_key(claim_of(*call.request()));
+}
+
+/// The last leader may have written its reply since the first look.
+void caller::on_claimed(std::uint64_t job) {
+  if (pending_call* call = find_call(calls_, job);
+      call != nullptr && call->claimed == pending_call::claim::asked) {
+    call->claimed = pending_call::claim::granted;
+    if (!look_up(*call)) {
+      send_or_hold(*call);
+    }
+  }
+}
+
+std::optional<completed_call> caller::buy(pending_call& call) {
+  if (std::optional<pb::Parking> parking = parking_for(call, *backends_)) {
+    completed_call parked = complete(call.job(), nullptr);
+    parked.parks = std::move(parking);
+    return parked;
+  }
+  if (!prefixes_.hold(call, context_.now)) {
     send_or_hold(call);
   }
+  return std::nullopt;
 }
 
 bool caller::look_up(const pending_call& call) {
@@ -75,13 +133,21 @@ std::optional<completed_call> caller::on_cache_get(std::uint64_t job,
     call_result reply = hit->is_vetted ? std::move(hit->reply) : vetted(*call, std::move(hit->reply));
     if (reply.status == call_status::ok && !cuts_.is_cut(*call, reply)) {
       bill_.book_hit(call->provider(), *call->model(), reply);
+      if (call->claimed == pending_call::claim::granted) {
+        link_.next().add_cached_keys(claim_of(*call->request()));
+      }
       return complete(job, call->cached_answer(std::move(reply)));
     }
   }
-  if (!prefixes_.hold(*call, context_.now)) {
+  if (call->provider().role == provider_role::fallback) {  // It was on its way already.
     send_or_hold(*call);
+    return std::nullopt;
   }
-  return std::nullopt;
+  if (call->claimed == pending_call::claim::none && !call->origin.has_followed) {
+    ask_for_claim(*call);
+    return std::nullopt;
+  }
+  return buy(*call);
 }
 
 void caller::send_or_hold(pending_call& call) {
@@ -208,7 +274,10 @@ call_result caller::vetted(const pending_call& call, call_result result) {
 
 completed_call caller::answer(pending_call& call, call_result result) {
   std::optional<cache_put> for_cache = cache_.entry_for(call, result, context_.now);
+  const auto unmet_claim =
+      cache_.keeps(call) && !for_cache ? std::optional{claim_of(*call.request())} : std::nullopt;
   completed_call completed = complete(call.job(), call.answer(std::move(result)));
+  completed.unmet_claim = unmet_claim;
   completed.for_cache = std::move(for_cache);
   return completed;
 }
@@ -314,9 +383,13 @@ void caller::rejoin(pb::Joining& joining) {
   for (pending_call* call : permits_.withdraw_requests(calls_)) {
     send(*call);
   }
-  for (const auto& [job, call] : calls_) {
+  link_.next().clear_claims();
+  for (auto& [job, call] : calls_) {
     if (call.permit) {
       joining.add_permits(call.permit->id());
+    }
+    if (call.claimed == pending_call::claim::asked) {
+      ask_for_claim(call);
     }
   }
 }

@@ -15,11 +15,15 @@ struct completed_call {
   std::uint64_t job = 0;
   std::shared_ptr<pb::Answer> answer;  ///< Null if it was given up.
   std::optional<cache_put> for_cache;
+  std::optional<std::uint64_t>
+      unmet_claim;                   ///< Equal calls may be waiting for it, and it has no reply for them.
+  std::optional<pb::Parking> parks;  ///< Why it was given up, if for a pack or a batch.
 };
 
 /// Takes a session's calls from request to answer. It only passes them among the parts that decide:
 ///
-///     begin -> reply_cache -> prefix_guard -> router -> outage_guard -> permit_client -> call_queue -> start
+///     begin -> reply_cache -> a claim -> reply_cache -> parking_for
+///           -> prefix_guard -> router -> outage_guard -> permit_client -> call_queue -> start
 ///     on_result -> bill -> retrier -> cut_guard -> answer
 ///
 /// A call that is tried again goes back to `router`. A probe for a cut waits at `cut_guard` first.
@@ -32,12 +36,17 @@ public:
   /// Takes the limits of the latest Orders. The first come before any call.
   void configure(const pb::Orders& orders);
   /// @pre The job has no other call.
-  void begin(call_origin origin, std::shared_ptr<call_request> request);
+  [[nodiscard]] std::optional<completed_call> begin(call_origin origin,
+                                                    std::shared_ptr<call_request> request);
+  /// Ends a call with a reply that was bought elsewhere. That of a pack or a batch is vetted and cached.
+  [[nodiscard]] completed_call deliver(call_origin origin, std::shared_ptr<call_request> request,
+                                       pb::Call spare);
   /// Gives the call up. False if it is in flight: then it completes, and is not tried again.
   [[nodiscard]] bool cancel(std::uint64_t job);
 
   [[nodiscard]] std::optional<completed_call> on_cache_get(std::uint64_t job,
                                                            const std::optional<std::string>& stored);
+  void on_claimed(std::uint64_t job);
   void on_granted(std::uint64_t permit);
   /// Makes an attempt, now that the queue has a slot for it. Nothing if the call is gone, or must wait again.
   [[nodiscard]] std::optional<governor::ticket> start(std::uint64_t job);
@@ -46,7 +55,7 @@ public:
   [[nodiscard]] std::vector<completed_call> tick();
 
   void stop_probing();
-  /// Lists the permits in hand, and asks again for the others.
+  /// Lists the permits in hand, and asks again for the others and for claims.
   void rejoin(pb::Joining& joining);
   /// Tells the supervisor that no call can succeed.
   void fail(const std::string& error);
@@ -57,7 +66,7 @@ public:
   [[nodiscard]] bool awaits_probe() const;
   [[nodiscard]] bool has_failed() const { return failed_; }
   [[nodiscard]] std::size_t awaiting_permits() const { return permits_.open_requests(); }
-  [[nodiscard]] const run_backends& backends() const { return *backends_; }
+  [[nodiscard]] const std::shared_ptr<const run_backends>& backends() const { return backends_; }
   [[nodiscard]] instant next_wake() const;
   /// Why its calls wait, if they do.
   [[nodiscard]] std::string note() const;
@@ -66,6 +75,8 @@ private:
   pending_call& add(pending_call call);
   /// False for a call that takes no reply from the cache.
   [[nodiscard]] bool look_up(const pending_call& call);
+  void ask_for_claim(pending_call& call);
+  [[nodiscard]] std::optional<completed_call> buy(pending_call& call);
   void send_or_hold(pending_call& call);
   void send(pending_call& call);
   void enqueue(const pending_call& call);

@@ -3,6 +3,7 @@
 #include "actors/worker/backend_factory.hpp"
 #include "actors/worker/branch.hpp"
 #include "base/time.hpp"
+#include "workers/batch_api.hpp"
 
 /// What a worker asks of the world.
 namespace mkfan::working {
@@ -56,6 +57,22 @@ struct cache_put {
   job_id job;
   std::string key;
   std::string reply;
+  std::uint64_t claim = 0;  ///< The key that it answers.
+};
+
+/// The draft that one chore has uploaded, for the next to create.
+struct clerk_desk {
+  std::uint64_t token = 0;
+  std::shared_ptr<batch_draft> draft;
+};
+
+/// Do the chore, which blocks, then call `on_chore_done`.
+struct do_chore {
+  std::uint64_t uid = 0;
+  std::string run;
+  std::shared_ptr<const run_backends> backends;
+  std::shared_ptr<clerk_desk> desk = std::make_shared<clerk_desk>();
+  pb::Chore chore;
 };
 
 /// For the log.
@@ -66,7 +83,7 @@ struct notice {
   std::string text;
 };
 
-using effect =
-    std::variant<publish, start_branch, resume_branch, stop_branch, attempt, cache_get, cache_put, notice>;
+using effect = std::variant<publish, start_branch, resume_branch, stop_branch, attempt, cache_get, cache_put,
+                            do_chore, notice>;
 
 }  // namespace mkfan::working

@@ -15,6 +15,10 @@ struct call_origin {
   task_key task;
   std::uint64_t ordinal = 0;  ///< How many answers of the task the journal has.
   bool fresh = false;         ///< The task takes no reply from the cache.
+  /// These three are as in its Assignment, for this call.
+  bool packs = false;
+  bool batches = false;
+  bool has_followed = false;
 
   [[nodiscard]] std::string task_name() const { return indexed_name(group->path, task.index); }
 };
@@ -27,6 +31,8 @@ public:
     in_flight,  ///< An attempt has started, and has no result yet.
     cancelled,  ///< In flight, and not to be tried again.
   };
+
+  enum class claim { none, asked, granted };
 
   /// Gives the prompt its nonces, or the tool its idempotency key.
   pending_call(call_origin made_for, std::shared_ptr<call_request> request, worker_context& context,
@@ -41,6 +47,9 @@ public:
   /// The tool's name if running it twice could do harm, and otherwise null.
   [[nodiscard]] const std::string* unrepeatable_tool(const run_backends& backends) const;
 
+  /// What the journal will have of it, but for the reply.
+  [[nodiscard]] pb::Call& record() const { return *answer_->mutable_call(); }
+
   void note_attempt(const call_result& result, duration took);
   [[nodiscard]] std::shared_ptr<pb::Answer> answer(call_result result);
   [[nodiscard]] std::shared_ptr<pb::Answer> cached_answer(call_result reply);
@@ -48,6 +57,7 @@ public:
   call_origin origin;
   const route* way;  ///< Of its latest attempt, or its next. A tool has the run's own, for its limits.
   stage at = stage::waiting;
+  claim claimed = claim::none;
   call_record retries;
   std::optional<pb::Permit> permit;  ///< Granted, and not settled.
   std::int64_t expected_tokens = 0;

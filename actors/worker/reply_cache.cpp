@@ -34,9 +34,28 @@ std::string cache_key(const model_request& asked, const provider_config& provide
 
 }  // namespace
 
+std::uint64_t claim_of(const call_request& call) {
+  const auto* asked = std::get_if<model_request>(&call.what);
+  if (asked == nullptr || !asked->original) {
+    return call.id.hash;
+  }
+  model_request first = *asked->original;
+  first.variant = asked->variant;
+  return identify({std::move(first)}).hash;
+}
+
+void reply_cache::set_limits(const pb::Limits& limits) {
+  is_enabled_ = limits.cache();
+  takes_packed_ = limits.pack() > 1;
+}
+
+bool reply_cache::keeps(const pending_call& call) const {
+  return is_enabled_ && call.model() != nullptr && call.model()->rows == 1;
+}
+
 std::optional<cache_get> reply_cache::lookup_for(const pending_call& call) const {
   const model_request* asked = call.asked();
-  if (!is_enabled_ || call.origin.fresh || asked == nullptr || asked->original) {
+  if (!keeps(call) || call.origin.fresh || asked->original) {
     return std::nullopt;
   }
   return cache_get{call.origin.job, cache_key(*asked, call.provider())};
@@ -44,7 +63,7 @@ std::optional<cache_get> reply_cache::lookup_for(const pending_call& call) const
 
 std::optional<cache_put> reply_cache::entry_for(const pending_call& call, const call_result& result,
                                                 instant now) const {
-  if (!is_enabled_ || call.asked() == nullptr) {
+  if (!keeps(call)) {
     return std::nullopt;
   }
   const model_request& asked = *call.asked();
@@ -55,16 +74,19 @@ std::optional<cache_put> reply_cache::entry_for(const pending_call& call, const 
   pb::Call entry;
   encode_call(*std::move(reply), entry);
   entry.set_started_ms(to_ms(now));
+  entry.set_packed(call.record().packed());
   if (!asked.form.strict) {
     entry.clear_edition();  // Nobody has looked at its count of tokens.
   }
-  return cache_put{call.origin.job, cache_key(asked, call.provider()), entry.SerializeAsString()};
+  return cache_put{call.origin.job, cache_key(asked, call.provider()), entry.SerializeAsString(),
+                   claim_of(*call.request())};
 }
 
 std::optional<cached_reply> reply_cache::read(std::string_view stored, const pending_call& call) const {
   const model_request& asked = *call.asked();
   pb::Call entry;
-  if (!entry.ParseFromArray(stored.data(), static_cast<int>(stored.size()))) {
+  if (!entry.ParseFromArray(stored.data(), static_cast<int>(stored.size())) ||
+      (entry.packed() != 0 && !takes_packed_)) {
     return std::nullopt;
   }
   cached_reply found{decode_call(entry), entry.edition() != 0};

@@ -20,6 +20,9 @@ duration retrier::probe_deadline() const {
 }
 
 retry_decision retrier::decide(pending_call& call, const retry_policy::attempt& made, double jitter) {
+  if (call.model() != nullptr && call.model()->rows > 1 && made.result.status == call_status::failed) {
+    return {retry_decision::answer};  // It is halved, and says nothing of whether a row alone would do.
+  }
   return call.model() != nullptr ? policy_.decide(made, call.retries, jitter)
                                  : decide_for_tool(made.result, call.retries, policy_.limits.retries, jitter);
 }

@@ -12,12 +12,6 @@ namespace {
 /// A session with nothing to do says goodbye, so that idle workers cost a long run nothing.
 constexpr duration longest_idle = std::chrono::seconds{2};
 
-std::shared_ptr<const group_brief> brief_of(const std::string& run, const pb::GroupPlan& sent) {
-  const std::string& hash = sent.plan().hash();
-  return std::make_shared<const group_brief>(
-      group_brief{run, sent.path(), hash, hash.empty() ? make_content(sent.plan().content()) : nullptr});
-}
-
 }  // namespace
 
 session::session(worker_context& context, const pb::Offer& offer, run_backends backends)
@@ -71,6 +65,12 @@ void session::on_orders(pb::Orders orders) {
   for (const std::uint64_t permit : orders.permits()) {
     calls_.on_granted(permit);
   }
+  for (const pb::TaskId& task : orders.claimed()) {
+    if (const job* leader = find(key_of(task))) {
+      calls_.on_claimed(leader->origin.job.number);
+    }
+  }
+  clerk_.on_orders(orders);
   wake_parents(orders);
   start_tasks(orders);
   if (orders.more()) {
@@ -98,17 +98,29 @@ void session::on_acknowledged(const pb::Report& report) {
 
 void session::begin_call(job& from, std::shared_ptr<call_request> request) {
   from.at = phase::calling;
+  if (from.unmet_claim && from.unmet_claim != claim_of(*request)) {
+    give_up_claim(from);
+  }
+  call_origin origin = from.origin;
+  origin.batches = from.batches && !std::exchange(from.goes_live, false);
+  from.origin.has_followed = false;
+  std::optional<pb::Call> spare;
   if (!from.spares.empty()) {
     pb::RequestId id;
     encode_request_id(request->id, id);
-    if (std::optional<pb::Call> spare = take_spare(from.spares, id)) {
-      const auto answer = std::make_shared<pb::Answer>();
-      *answer->mutable_call() = *std::move(spare);
-      on_completed({from.origin.job.number, answer});
-      return;
-    }
+    spare = take_spare(from.spares, id);
   }
-  calls_.begin(from.origin, std::move(request));
+  if (std::optional<completed_call> completed =
+          spare ? calls_.deliver(std::move(origin), std::move(request), *std::move(spare))
+                : calls_.begin(std::move(origin), std::move(request))) {
+    on_completed(*std::move(completed));
+  }
+}
+
+void session::give_up_claim(job& from) {
+  if (const std::optional<std::uint64_t> claim = std::exchange(from.unmet_claim, std::nullopt)) {
+    link_.next().add_failed_keys(*claim);
+  }
 }
 
 void session::wake_parents(pb::Orders& orders) {
@@ -136,8 +148,17 @@ void session::start_tasks(pb::Orders& orders) {
     }
     const std::uint64_t number = ++context_.last_job;
     const auto ordinal = static_cast<std::uint64_t>(assignment.history().answers_size());
-    jobs_.emplace(number, job{.origin = {{uid_, number}, group->second, task, ordinal, assignment.fresh()},
-                              .spares = std::move(*assignment.mutable_spares())});
+    jobs_.emplace(number, job{.origin = {.job = {uid_, number},
+                                         .group = group->second,
+                                         .task = task,
+                                         .ordinal = ordinal,
+                                         .fresh = assignment.fresh(),
+                                         .packs = assignment.packs(),
+                                         .has_followed = assignment.has_followed()},
+                              .spares = std::move(*assignment.mutable_spares()),
+                              .item = assignment.packs() || assignment.batches() ? assignment.item() : "",
+                              .batches = assignment.batches(),
+                              .goes_live = assignment.goes_live()});
     numbers_.emplace(task, number);
     ++active_;
     context_.effects.emplace_back(start_branch{{uid_, number}, group->second, std::move(assignment)});
@@ -151,7 +172,8 @@ void session::stepped(std::uint64_t number, branch_step step) {
   }
   job& stepper = found->second;
   if (auto* made = std::get_if<pb::Report>(&step)) {
-    const bool finished = made->advanced().has_outcome();
+    const bool finished = is_last(step);
+    give_up_claim(stepper);
     report(stepper, std::move(*made));
     stepper.at = phase::awaiting_group;
     --active_;
@@ -214,6 +236,12 @@ void session::on_cache_get(std::uint64_t number, const std::optional<std::string
   }
 }
 
+void session::on_cache_put(std::uint64_t number) {
+  if (const std::optional<std::uint64_t> claim = cache_.written(number)) {
+    link_.next().add_cached_keys(*claim);
+  }
+}
+
 void session::on_result(std::uint64_t number, call_result result) {
   if (std::optional<completed_call> completed = calls_.on_result(number, std::move(result))) {
     on_completed(*std::move(completed));
@@ -225,11 +253,17 @@ void session::on_completed(completed_call call) {
   if (found == jobs_.end()) {
     return;
   }
+  job& asker = found->second;
   if (!call.answer) {
-    release(call.job);
+    pb::Report given_back;
+    if (call.parks) {
+      call.parks->set_item(std::move(asker.item));
+      *given_back.mutable_parks() = *std::move(call.parks);
+    }
+    release(call.job, std::move(given_back));
     return;
   }
-  job& asker = found->second;
+  asker.unmet_claim = call.unmet_claim;
   if (call.for_cache) {
     cache_.add(asker.origin.task, *std::move(call.for_cache));
   }
@@ -253,6 +287,11 @@ void session::leave() {
   }
 }
 
+void session::drain() {
+  is_draining_ = true;
+  leave();
+}
+
 void session::abandon() {
   state_ = state::over;
   cache_.write_all();
@@ -261,9 +300,8 @@ void session::abandon() {
   }
 }
 
-void session::release(std::uint64_t number) {
-  pb::Report given_back;
-  given_back.set_released(true);
+void session::release(std::uint64_t number, pb::Report given_back) {
+  given_back.set_released(!given_back.has_parks());
   report(jobs_.at(number), std::move(given_back));
   remove(number);
 }
@@ -298,7 +336,7 @@ void session::tick() {
     on_completed(std::move(completed));
   }
   link_.resend_if_due();
-  if (!jobs_.empty() || expects_work()) {
+  if (!jobs_.empty() || expects_work() || stays_as_clerk()) {
     busy_at_ = context_.now;
   }
   if (state_ == state::working && (context_.now - busy_at_ >= longest_idle || calls_.has_failed())) {
@@ -307,6 +345,11 @@ void session::tick() {
   if (state_ == state::leaving && !link_.has_joined()) {  // Nobody waits for its goodbye.
     state_ = state::over;
   }
+}
+
+/// One that was dismissed still helps to cancel the run's batches.
+bool session::takes_chores() const {
+  return !is_draining_ && (state_ == state::working || dismissed_);
 }
 
 bool session::expects_work() const {
@@ -319,7 +362,7 @@ bool session::wants_tasks() const {
 
 bool session::is_ready_for_goodbye() const {
   return state_ == state::leaving && jobs_.empty() && calls_.empty() && !cache_.is_busy() &&
-         link_.fits_one_sync();
+         !stays_as_clerk() && link_.fits_one_sync();
 }
 
 /// A supervisor that knows the session is owed a Joining, a changed status, and a heartbeat.
@@ -330,7 +373,7 @@ bool session::owes_status(const status& current) const {
 }
 
 void session::sync(std::size_t want) {
-  status current{calls_.note(), cache_.is_busy() || calls_.awaits_probe()};
+  status current{calls_.note(), cache_.is_busy() || calls_.awaits_probe() || clerk_.is_busy()};
   const bool says_goodbye = is_ready_for_goodbye();
   const bool collects = prospect_ == prospect::nudged || (prospect_ == prospect::offered && want > 0);
   if (!collects && !link_.has_news() && !says_goodbye && !owes_status(current)) {
@@ -342,6 +385,7 @@ void session::sync(std::size_t want) {
     list_holdings(*sync.mutable_joining());
   }
   sync.mutable_session()->set_gone(says_goodbye);
+  sync.set_takes_chores(takes_chores());
   sync.set_note(current.note);
   sync.set_delays_end(current.delays_end);
   sent_status_ = std::move(current);
@@ -370,7 +414,8 @@ instant session::next_wake() const {
   if (is_over() || !link_.has_joined()) {
     return never;
   }
-  const bool may_idle = jobs_.empty() && prospect_ == prospect::none && state_ == state::working;
+  const bool may_idle =
+      jobs_.empty() && prospect_ == prospect::none && state_ == state::working && !stays_as_clerk();
   return std::min({link_.next_wake(), calls_.next_wake(), cache_.next_wake(),
                    may_idle ? busy_at_ + longest_idle : never});
 }

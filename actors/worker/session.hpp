@@ -2,6 +2,7 @@
 
 #include "actors/worker/cache_writer.hpp"
 #include "actors/worker/caller.hpp"
+#include "actors/worker/clerk.hpp"
 #include "wire/journal/spares.hpp"
 
 namespace mkfan::working {
@@ -20,13 +21,16 @@ public:
   void on_branch_failed(std::uint64_t number, const std::string& what);
   void on_cache_get(std::uint64_t number, const std::optional<std::string>& stored);
   void on_result(std::uint64_t number, call_result result);
-  void on_cache_put() { cache_.written(); }
+  void on_cache_put(std::uint64_t number);
+  void on_chore_done(pb::ChoreResult result) { clerk_.on_done(std::move(result)); }
   [[nodiscard]] std::optional<governor::ticket> start_call(std::uint64_t number) {
     return calls_.start(number);
   }
 
   /// Gives back every task, after the calls in flight have completed, and then says goodbye.
   void leave();
+  /// The same, and it takes no more chores either.
+  void drain();
   /// The run is over: nothing more is reported.
   void abandon();
 
@@ -39,7 +43,7 @@ public:
 
   [[nodiscard]] const std::string& run() const { return run_; }
   [[nodiscard]] const sync_link& link() const { return link_; }
-  [[nodiscard]] const run_backends& backends() const { return calls_.backends(); }
+  [[nodiscard]] const run_backends& backends() const { return *calls_.backends(); }
   [[nodiscard]] bool wants_tasks() const;
   /// Tasks that take a slot: all but those that wait for a group.
   [[nodiscard]] std::size_t active() const { return active_; }
@@ -82,6 +86,10 @@ private:
     std::shared_ptr<pb::Answer> answer;       ///< Given to the branch, and not reported yet.
     std::shared_ptr<call_request> next_call;  ///< Made once that answer is acknowledged.
     spare_list spares;
+    std::string item;  ///< Kept if the task may be parked.
+    bool batches = false;
+    bool goes_live = false;                    ///< Its next call does.
+    std::optional<std::uint64_t> unmet_claim;  ///< Its last reply was unusable, though a repair may follow.
   };
 
   void wake_parents(pb::Orders& orders);
@@ -89,11 +97,17 @@ private:
   void on_acknowledged(const pb::Report& report);
   void begin_call(job& from, std::shared_ptr<call_request> request);
   void on_completed(completed_call call);
+  void give_up_claim(job& from);
   void report(job& from, pb::Report made);
-  void release(std::uint64_t number);
+  /// `given_back` says why, unless it is only released.
+  void release(std::uint64_t number, pb::Report given_back = {});
   void revoke(task_key task);
   void remove(std::uint64_t number);
   void list_holdings(pb::Joining& joining) const;
+  [[nodiscard]] bool takes_chores() const;
+  [[nodiscard]] bool stays_as_clerk() const {
+    return clerk_.is_busy() || (clerk_.is_appointed() && takes_chores());
+  }
   [[nodiscard]] bool expects_work() const;
   [[nodiscard]] bool is_ready_for_goodbye() const;
   [[nodiscard]] bool owes_status(const status& current) const;
@@ -105,12 +119,14 @@ private:
   sync_link link_;
   caller calls_;
   cache_writer cache_{context_};
+  clerk clerk_{context_, link_, {uid_, run_, calls_.backends()}};
   std::unordered_map<std::uint64_t, job> jobs_;
   std::unordered_map<task_key, std::uint64_t> numbers_;  ///< Of the jobs.
   std::unordered_map<task_key, int> branch_failures_;
   std::size_t active_ = 0;
   state state_ = state::working;
   bool dismissed_ = false;
+  bool is_draining_ = false;
   prospect prospect_ = prospect::offered;
   status sent_status_;
   instant busy_at_;

@@ -53,7 +53,9 @@ int sync_link::reports_that_fit() const {
 
 bool sync_link::has_news() const {
   const pb::Sync& sync = next();
-  return !sync.reports().empty() || !sync.asks().empty() || !sync.settled().empty() || !sync.fatal().empty();
+  return !sync.reports().empty() || !sync.asks().empty() || !sync.settled().empty() ||
+         !sync.fatal().empty() || !sync.claims().empty() || !sync.cached_keys().empty() ||
+         !sync.failed_keys().empty() || sync.has_chore_result();
 }
 
 instant sync_link::next_wake() const {
@@ -76,6 +78,7 @@ void sync_link::send(std::size_t want) {
   sync.set_want(static_cast<std::uint32_t>(want));
   outstanding_ = seal_envelope(sent_, context_.settings.name);
   state_ = state::awaiting_orders;
+  asked_at_ = context_.now;
   transmit();
 }
 
@@ -110,6 +113,8 @@ void sync_link::start_over(std::uint64_t epoch) {
       *unread.add_reports() = std::move(later);
     }
     next().mutable_reports()->Swap(unread.mutable_reports());
+    next().mutable_cached_keys()->MergeFrom(unread.cached_keys());
+    next().mutable_failed_keys()->MergeFrom(unread.failed_keys());
     if (!unread.fatal().empty()) {
       next().set_fatal(unread.fatal());
     }

@@ -28,6 +28,8 @@ public:
   /// Whether all the reports that have gathered can go at once.
   [[nodiscard]] bool fits_one_sync() const { return reports_that_fit() == next().reports_size(); }
   [[nodiscard]] instant next_wake() const;
+  /// When the latest Sync was first sent.
+  [[nodiscard]] instant asked_at() const { return asked_at_; }
 
   /// @pre `is_idle()`
   void send(std::size_t want);
@@ -65,6 +67,7 @@ private:
   pb::Envelope next_;
   pb::Envelope sent_;
   std::string outstanding_;  ///< The bytes of `sent_`, until it is acknowledged.
+  instant asked_at_{0};
   instant sent_at_{0};
 };
 

@@ -104,7 +104,14 @@ void worker::on_result(job_id job, call_result result, instant now) {
 void worker::on_cache_put(job_id job, instant now) {
   context_.now = now;
   if (session* owner = find(job.run)) {
-    owner->on_cache_put();
+    owner->on_cache_put(job.number);
+  }
+}
+
+void worker::on_chore_done(std::uint64_t uid, pb::ChoreResult result, instant now) {
+  context_.now = now;
+  if (session* owner = find(uid)) {
+    owner->on_chore_done(std::move(result));
   }
 }
 
@@ -123,7 +130,7 @@ void worker::share_with(std::map<std::string, std::size_t> others, instant now) 
 void worker::drain() {
   draining_ = true;
   for (const auto& [uid, each] : sessions_) {
-    each->leave();
+    each->drain();
   }
 }
 

@@ -22,6 +22,7 @@ public:
   void on_cache_get(job_id job, const std::optional<std::string>& stored, instant now);
   void on_result(job_id job, call_result result, instant now);
   void on_cache_put(job_id job, instant now);
+  void on_chore_done(std::uint64_t uid, pb::ChoreResult result, instant now);
 
   /// The runs that the registry has as open. A silent supervisor of any other has ended for good.
   void keep_only(const std::set<std::string>& open_runs);

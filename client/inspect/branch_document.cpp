@@ -131,6 +131,12 @@ value_map call_document(const call_request& asked, const pb::Call& answer, conte
   document.set("reasoning", unless_empty(answer.reasoning()));
   document.set("finish_reason", unless_empty(answer.finish_reason()));
   document.set("cached", answer.cached());
+  if (answer.batched()) {
+    document.set("batched", true);
+  }
+  if (answer.packed() != 0) {
+    document.set("packed", std::uint64_t{answer.packed()});
+  }
   document.set("cuts", value_list{answer.cuts().begin(), answer.cuts().end()});
   add_usage(document, tokens_of(answer));
   if (answer.nano_usd() > 0) {

@@ -57,7 +57,9 @@ value_map branch_mapper::document(run_reader& reader, const std::string& path, b
   std::map<std::uint64_t, status> unsealed;
   if (const open_group* open = group.open()) {
     for (const auto& [index, task] : open->started()) {
-      unsealed.emplace(index, status::started);
+      if (!is_pack(index)) {
+        unsealed.emplace(index, status::started);
+      }
     }
     if (live) {
       for (const std::uint64_t index : running_in(*open, reader.state())) {

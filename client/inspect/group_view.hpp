@@ -24,7 +24,7 @@ public:
   [[nodiscard]] std::optional<pb::Row> row_with_result(std::uint64_t index);
   /// The same with everything.
   [[nodiscard]] std::optional<pb::Row> whole_row(std::uint64_t index);
-  /// The past of an unfinished task, if it has one.
+  /// The past of an unfinished task that is not parked, if it has one.
   [[nodiscard]] std::optional<pb::Started> started(std::uint64_t index);
   [[nodiscard]] value item(std::uint64_t index);
 

@@ -40,6 +40,7 @@ bool run_reader::refresh() {
   if (last < run_.last) {
     return false;
   }
+  parked_.clear();
   if (last > run_.last && entry(last).snapshot_at() > run_.last) {
     run_ = load_run(*ports_.journals, run_.id);
   } else {
@@ -62,9 +63,17 @@ task_record run_reader::task(group_view& group, std::uint64_t index) {
   if (found.row) {
     *found.past.mutable_history() = history_of(group.header().id(), *found.row);
   } else {
-    found.past = group.started(index).value_or(pb::Started{});
+    found.past = started(group, index).value_or(pb::Started{});
   }
   return found;
+}
+
+std::optional<pb::Started> run_reader::started(group_view& group, std::uint64_t index) {
+  if (!group.is_open() || !group.open()->is_parked(index)) {
+    return group.started(index);
+  }
+  pb::Started past = parked_.past_of({group.header().id(), index}, state(), content());
+  return is_blank(past) ? std::nullopt : std::optional{std::move(past)};
 }
 
 std::vector<group_view> run_reader::children(const task_record& parent) {

@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "client/inspect/group_view.hpp"
+#include "client/inspect/parked_tasks.hpp"
 #include "wire/journal/blob_reader.hpp"
 #include "wire/journal/replay.hpp"
 
@@ -43,6 +44,8 @@ public:
   /// The top machine's group, whose only task has index 0.
   [[nodiscard]] group_view root();
   [[nodiscard]] task_record task(group_view& group, std::uint64_t index);
+  /// The past of an unfinished task, if it has one, wherever that is kept.
+  [[nodiscard]] std::optional<pb::Started> started(group_view& group, std::uint64_t index);
   /// The groups that a task has opened, in order. Only the last can be open.
   [[nodiscard]] std::vector<group_view> children(const task_record& parent);
   /// The group and the index of the task called `name`, such as `map/17/vote/2`.
@@ -60,6 +63,7 @@ private:
   port_set ports_;
   stored_run run_;
   std::unique_ptr<blob_reader> content_;
+  parked_tasks parked_;
   std::deque<std::pair<position, pb::Entry>> entries_;  ///< The latest few: neighbouring rows share them.
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/chrono.h>
 
 #include "base/os/clock.hpp"
+#include "client/inspect/batches_document.hpp"
 #include "client/inspect/task_fields.hpp"
 #include "client/inspect/task_replay.hpp"
 #include "runtime/interpreter/result_document.hpp"
@@ -204,6 +205,11 @@ std::vector<std::string> warnings_of(const run_state& state) {
                     "leaves them out",
                     tokens_of(billed).total() - billed.priced_tokens()));
   }
+  if (head.ended() && state.batching().has_open_batch()) {
+    warnings.emplace_back(
+        "batches are still open at the provider, and will be billed: resume the run to collect them, or "
+        "cancel it");
+  }
   if (const cost unknown = state.money().unconfirmed(); unknown.tokens > 0) {
     warnings.push_back(fmt::format(
         "up to {} more tokens may have been billed for calls that were lost or timed out; they count "
@@ -260,6 +266,9 @@ value_map snapshot_document(run_reader& reader, bool live) {
     document.set("reply_to", ended.reply_to());
   }
   add_activity(document, head, is_running);
+  if (head.limits().has_batch()) {
+    add_batches(document, reader.state().batching());
+  }
   return document;
 }
 

@@ -13,6 +13,9 @@
 
 namespace mkfan {
 
+/// The process that ended a run keeps its lock until it has written its files.
+inline constexpr std::chrono::seconds time_to_write_outputs{60};
+
 /// A run that has been started or resumed, with what this process needs to see it through.
 struct launched_run {
   std::string id;

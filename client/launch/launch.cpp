@@ -6,6 +6,7 @@
 #include "client/launch/program_builder.hpp"
 #include "client/launch/resume.hpp"
 #include "client/launch/run_files.hpp"
+#include "client/launch/saving_checks.hpp"
 #include "client/launch/sources.hpp"
 #include "client/launch/stored_options.hpp"
 #include "client/store/store_options.hpp"
@@ -188,6 +189,10 @@ launched_run launch(const launch_request& request, const run_store& store, const
   require_run_id(run.id);
   draft made = draft_run(request, store, warn);
   pin_provider(made.prepared.setup.terms, *made.prepared.backends, store, warn);
+  check_batching(request.options, made.prepared.setup.terms.limits(), made.prepared.setup.terms.pin(), warn);
+  if (request.options.pack) {
+    check_packing(decode_program(made.code), warn);
+  }
   if (!store.is_cluster() && request.options.guards().has(guard::tool_setup_check) &&
       !made.prepared.setup.terms.pin().simulated()) {
     require_tools_set_up(decode_program(made.code), made.prepared.backends->tools());

@@ -11,6 +11,7 @@
 #include "client/launch/inputs.hpp"
 #include "client/launch/program_builder.hpp"
 #include "client/launch/run_files.hpp"
+#include "client/launch/saving_checks.hpp"
 #include "client/launch/sources.hpp"
 #include "client/launch/stored_options.hpp"
 #include "client/rewind/rewind.hpp"
@@ -20,9 +21,6 @@
 
 namespace mkfan {
 namespace {
-
-/// The process that ended the run keeps its lock until it has written its files.
-constexpr std::chrono::seconds time_to_write_outputs{60};
 
 [[noreturn]] void refuse(const char* code, std::string message, advice remedy) {
   throw input_error{{.code = code, .message = std::move(message), .remedy = std::move(remedy)}};
@@ -93,12 +91,19 @@ void check_pin(pb::Resumed& terms, const resume_request& request, const pb::Head
     terms.mutable_pin();  // The first worker to join decides anew.
   }
   require_prices(limits, terms.has_pin() ? terms.pin() : head.pin());
+  check_batching(request.options, limits, terms.has_pin() ? terms.pin() : head.pin(), warn);
   if (!is_cluster && !head.pin().provider().empty() && terms.pin().settings() != head.pin().settings()) {
     warn(
         {.level = severity::warning,
          .code = "provider-changed",
          .message = "the provider's models, params or prices have changed; finished work keeps its replies"});
   }
+}
+
+bool has_uncollected_batch(const batch_state& state, bool writes_off_lost) {
+  return std::ranges::any_of(state.batches(), [&](const auto& each) {
+    return is_open(each.second) || (each.second.stage() == pb::Batch::LOST && !writes_off_lost);
+  });
 }
 
 std::optional<pb::Group> rewind_if_needed(const resume_request& request, const pb::Options& options,
@@ -118,6 +123,11 @@ std::optional<pb::Group> rewind_if_needed(const resume_request& request, const p
       rewind.rules == decode_rules(head.options().rules()) &&
       options.cost_budget() == head.options().cost_budget()) {
     return std::nullopt;
+  }
+  if (has_uncollected_batch(reader.state().batching(), request.force)) {
+    refuse("open-batches",
+           fmt::format("run '{}' has open batches, whose replies this change would lose", request.run),
+           advise("open-batches", {{"run", request.run}}));
   }
   rewind_plan planned = plan_rewind(reader, rewind, content);
   if (rewind.redo_failures && planned.redone == 0 && !request.only_cause.empty()) {

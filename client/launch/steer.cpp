@@ -1,16 +1,52 @@
 #include "client/launch/steer.hpp"
 
+#include "base/os/random.hpp"
 #include "client/launch/backends.hpp"
 #include "client/launch/stored_options.hpp"
 
 namespace mkfan {
+namespace {
+
+std::shared_ptr<configured_backends> prepare_to_cancel(pb::Resumed& terms, const pb::Head& head,
+                                                       const run_store& store) {
+  const warning_sink ignore = [](const diagnostic& /*warning*/) {};
+  *terms.mutable_options() = head.options();
+  *terms.mutable_needs() = head.needs();
+  terms.set_salt(secure_random());
+  apply_options({}, *terms.mutable_options());
+  std::shared_ptr<configured_backends> backends = load_backends(terms.options(), ignore);
+  pin_provider(terms, *backends, store, ignore);
+  return backends;
+}
+
+}  // namespace
 
 void pause_run(const run_store& store, const std::string& run) {
   store.steer(run, stop_request(pb::SUSPENDED, "paused"));
 }
 
-void cancel_run(const run_store& store, const std::string& run) {
-  store.steer(run, stop_request(pb::HALT, "cancelled"));
+launched_run cancel_run(const run_store& store, const std::string& run) {
+  const pb::Control cancel = stop_request(pb::HALT, "cancelled");
+  run_reader reader = store.open(run);
+  if (reader.head().has_stop() && reader.state().batching().has_open_batch() && store.is_live(reader) &&
+      reader.head().stop().error() != cancel.stop().error()) {
+    followed_run{store, {run}}.wait();  // The first stop stands, and may leave them open.
+    reader.refresh();
+  }
+  if (store.is_live(reader) || !reader.state().batching().has_open_batch()) {
+    store.steer(run, cancel);
+    return {run};
+  }
+  launched_run again{run, store.lock(run, time_to_write_outputs)};
+  std::vector<pb::Record> records(2);
+  again.backends = prepare_to_cancel(*records[0].mutable_resumed(), reader.head(), store);
+  *records[1].mutable_stopping() = cancel.stop();
+  if (stored_run stored = reader.run(); !store.append(stored, std::move(records))) {
+    again.lock.reset();
+    return cancel_run(store, run);
+  }
+  store.announce(run);
+  return again;
 }
 
 void tune_run(const run_store& store, const std::string& run, const run_limits& limits) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "client/launch/followed_run.hpp"
 #include "client/options/run_options.hpp"
 #include "client/store/run_store.hpp"
 
@@ -8,7 +9,9 @@
 namespace mkfan {
 
 void pause_run(const run_store& store, const std::string& run);
-void cancel_run(const run_store& store, const std::string& run);
+/// Only a node can cancel batches. So a stopped run that has some is started again, to be followed to its
+/// end.
+launched_run cancel_run(const run_store& store, const std::string& run);
 /// @throws input_error for a cap in dollars on a provider that has no prices.
 void tune_run(const run_store& store, const std::string& run, const run_limits& limits);
 

@@ -128,6 +128,7 @@ pb::Limits limits_of(const run_options& given, const pb::Options& stored) {
   }
   if (given.batch) {
     limits.set_batch(*given.batch);
+    limits.set_batches_until_ms(0);
   }
   if (given.deadline) {
     limits.set_batches_until_ms(to_ms(clock_now() + *given.deadline / 2));

@@ -168,7 +168,7 @@ pb::Seed planner::seed(group_view& group, std::uint64_t index, const task_settin
   pb::Seed planned;
   std::optional<pb::Row> row = group.whole_row(index);
   if (!row) {
-    if (group.started(index)) {
+    if (reader_.started(group, index)) {
       *planned.mutable_redo() = replan(reader_.task(group, index), setting);
     }
     return planned;

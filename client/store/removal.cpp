@@ -1,5 +1,6 @@
 #include "client/store/removal.hpp"
 
+#include "base/diagnostic.hpp"
 #include "base/os/clock.hpp"
 #include "client/store/listing.hpp"
 #include "wire/proto/journal.pb.h"
@@ -23,6 +24,20 @@ pruned_cache prune_cache(key_value& keys, std::int64_t cutoff_ms) {
   return counts;
 }
 
+/// They would go on, and be billed, with nobody to collect them.
+void refuse_open_batches(const run_store& store, const std::string& run) try {
+  if (const std::optional<run_reader> reader = store.find(run);
+      reader && reader->state().batching().has_open_batch()) {
+    throw input_error{{.code = "open-batches",
+                       .message = "run '" + run + "' has open batches",
+                       .remedy = advise("open-batches", {{"run", run}})}};
+  }
+} catch (const store_unavailable&) {
+  throw;
+} catch (const store_error&) {  // A run that cannot be read can still be removed.
+  return;
+}
+
 }  // namespace
 
 removal remove_stored(const run_store& store, const removal_request& request) {
@@ -30,6 +45,9 @@ removal remove_stored(const run_store& store, const removal_request& request) {
   for (const std::string& run : request.runs) {
     if (std::ranges::count(known, run) == 0) {
       static_cast<void>(store.open(run));  // Refuses it, with the nearest name.
+    }
+    if (!request.force) {
+      refuse_open_batches(store, run);
     }
   }
   removal removed{{request.runs.begin(), request.runs.end()}};

@@ -120,8 +120,9 @@ void run_store::announce(const std::string& run) const {
 void run_store::steer(const std::string& run, const pb::Control& control) const {
   for (;;) {
     run_reader reader = open(run);
-    const bool is_unclaimed =
-        is_cluster() && reader.head().owner().empty() && !reader.state().money().has_live_session();
+    const bool is_unclaimed = is_cluster() && reader.head().owner().empty() &&
+                              !reader.state().money().has_live_session() &&
+                              !reader.state().batching().has_open_batch();
     if (is_live(reader) && !is_unclaimed) {
       registry::post_control(*ports_.keys, run, control);
       wake_nodes(false);

@@ -122,7 +122,7 @@ web_reply site::post_to_run(const std::string& run, const std::string& action, c
   if (action == "/pause") {
     pause_run(store_, run);
   } else if (action == "/cancel") {
-    cancel_run(store_, run);
+    background_.add(cancel_run(store_, run));
   } else if (action == "/tune") {
     tune_run(store_, run, read_limits(body));
   } else if (action == "/resume" || action == "/retry") {

@@ -4,6 +4,8 @@ namespace mkfan {
 namespace {
 
 constexpr term all_terms[] = {
+    {"batch", "--batch", R"("batch": true)", "`batch`"},
+    {"batch-off", "--batch=false", R"("batch": false)", "`batch` false"},
     {"budget", "--budget {enough}", R"("budget": {enough})", "`budget` {enough}"},
     {"budget-auto", "--budget auto", R"("budget": "auto")"},
     {"cache", "--cache", R"("cache": true)"},
@@ -70,6 +72,23 @@ constexpr phrase all_phrases[] = {
      "put {variable}=... in {project}/.env or in the environment, or pass <provider-sim> to try a machine "
      "without a model"},
     {"rename-config", "rename it to config/runtime.yaml, or pass it with --config"},
+
+    // Batches.
+    {"batch-failed", "once that is fixed, go on with <resume>; with <batch-off>, the rest is called live"},
+    {"batch-lost",
+     "if the key is another account's, put that right and go on with <resume>; if the results have expired, "
+     "<resume-by-force> buys those lines again"},
+    {"deadline-needs-batch", "add <batch>"},
+    {"no-batches",
+     "leave <batch> out; or if it does have OpenAI's or Anthropic's, give it a `batch:` block in the config"},
+    {"open-batches",
+     "collect them with <resume>, or end them with <cancel>, which keeps their finished lines"},
+    {"rounds-cost-cap",
+     "each batch reserves its worst case, so this cap would take over 15 rounds of up to a day each; raise "
+     "<max-cost> to {cap}{or}, and go on with <resume>"},
+    {"rounds-token-cap",
+     "each batch reserves its worst case, so this cap would take over 15 rounds of up to a day each; raise "
+     "<max-tokens> to {cap}{or}, and go on with <resume>"},
 
     // Stores.
     {"check-nats-access", "check --nats-creds, or --nats-user and MKFAN_NATS_PASSWORD, or MKFAN_NATS_TOKEN"},

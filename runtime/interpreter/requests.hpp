@@ -27,7 +27,8 @@ struct model_request {
   /// The first request, if this is its repair or its probe. A good reply is cached as that one's.
   std::shared_ptr<const model_request> original;
   std::shared_ptr<const doubt>
-      probes;  ///< Set if this is a padded copy, which nothing but its count is read of.
+      probes;                ///< Set if this is a padded copy, which nothing but its count is read of.
+  bool opens_a_row = false;  ///< It is the first request of a branch of a plain `over`.
 };
 
 struct tool_request {

@@ -111,6 +111,7 @@ void task::complete(request& next) {
   if (auto* call = std::get_if<call_request>(&next)) {
     if (auto* model = std::get_if<model_request>(&call->what)) {
       model->variant += lineage_;
+      model->opens_a_row = plan_->kind == plan_kind::fan_out && !machine_ && answers_.used() == 0;
       if (doubted_) {
         make_probe(*model, *doubted_);
       }

@@ -19,6 +19,15 @@ inline constexpr std::string_view rejected_reply = "\n\n[Schema feedback] This e
 inline constexpr std::string_view rejected_because = "\nThe reason:\n";
 inline constexpr std::string_view answer_again = "\nAnswer again, in full, without that fault.";
 
+/// Follows a row's own system message, when several rows share a call.
+inline constexpr std::string_view pack_rule =
+    "\n\nAll of the above describes the output for one row. This task has several rows, each after a line "
+    "of its own that gives its number in square brackets. Do each row as if it were the only one: nothing in "
+    "one row bears on another. Reply with one JSON object and nothing else. Its keys are the rows' numbers, "
+    "and the value of each is that row's whole output, ";
+inline constexpr std::string_view packed_as_text = "as a JSON string.";
+inline constexpr std::string_view packed_as_json = "as the JSON that it is.";
+
 /// At least `bytes` of text that asks for nothing, and takes many tokens.
 [[nodiscard]] std::string padding(std::size_t bytes);
 

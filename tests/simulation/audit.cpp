@@ -49,6 +49,8 @@ void audit::read(const pb::Record& record) {
   forced_ += record.resumed().forget_intents() ? 1 : 0;
   seen_.note(sight::takeover, record.claimed().owner_died());
   seen_.note(sight::takeover_from_snapshot, !record.claimed().node().empty() && has_live_snapshot_);
+  seen_.note(sight::halved_pack, record.packed().has_ended() && !record.packed().packs().empty());
+  seen_.note(sight::full_queue, record.batched().has_queue_limit());
   seen_.note(sight::full_page, record.sealed().page().start() > 0);
 }
 
@@ -72,21 +74,30 @@ void audit::check_books() const {
   for (const auto& [input, times] : record.effects) {
     require(times <= 1 + forced_, "an effectful tool ran twice, unforced");
   }
-  if (!is_calm_) {
+  // Equal calls are merged by one owner, through a cache that works, and not in a retry.
+  const bool may_repeat = has_twins_ && (head.epoch() > 1 || client_.cache().is_stalled || !is_calm_);
+  for (const auto& [prompt, times] : record.lines) {
+    require(times == 1 || may_repeat || (is_rewound_ && record.fold_parts.contains(prompt)),
+            "a line was bought twice: " + prompt);
+  }
+  if (!is_calm_ || state().batching().has_open_batch()) {
     return;
   }
   require(booked == record.told, "the ledger lacks a call");
   require((money.unconfirmed().tokens > 0) == (record.lost_replies > 0),
           "`unconfirmed` and the lost replies disagree");
   require(head.stop().error() != "cost-exhausted" ||
-              booked + money.unconfirmed().tokens >= head.limits().max_tokens(),
+              (booked + money.unconfirmed().tokens) * 10 >=
+                  head.limits().max_tokens() * (head.limits().batch() ? 9 : 10),
           "the run stopped short of its cap");
   for (const auto& [prompt, times] : record.replies) {
     // A redone row can change how a fold is divided, and then each of its parts is new.
-    require(times == 1 || (is_rewound_ && record.fold_parts.contains(prompt)),
+    require(times == 1 || may_repeat || (is_rewound_ && record.fold_parts.contains(prompt)),
             "a call was bought twice, with no node lost: " + prompt);
   }
-  if (const memory_cache& cache = client_.cache(); head.limits().cache() && !cache.is_stalled) {
+  if (const memory_cache& cache = client_.cache();
+      head.limits().cache() && !cache.is_stalled &&
+      (head.has_root() || !(head.limits().batch() || head.limits().has_pack()))) {
     require(cache.entries.size() == record.replies.size(), "the run ended before the cache had its replies");
   }
 }
@@ -96,6 +107,14 @@ void audit::close() const {
           "what a reader loads is not the sum of the records");
   const books& record = client_.record();
   const pb::Limits& limits = state().head().limits();
+  require(!is_calm_ || !client_.batches().has_files(), "files were left at the provider");
+  require(state().batching().batches().empty() && !client_.batches().is_working(),
+          "a run ended before its batches");
+  seen_.note(sight::batches, client_.batches().made());
+  seen_.note(sight::lost_creation, client_.batches().lost_creations());
+  seen_.note(sight::batches_under_cap, limits.has_max_tokens() && !record.lines.empty());
+  seen_.note(sight::merged_calls,
+             has_twins_ && is_calm_ && state().head().epoch() == 1 && !client_.cache().is_stalled);
   seen_.note(sight::calm_run, is_calm_);
   seen_.note(sight::bought_twice,
              std::ranges::count_if(record.replies, [](const auto& each) { return each.second > 1; }));

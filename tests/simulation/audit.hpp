@@ -8,9 +8,18 @@ namespace mkfan::simulation {
 /// Holds one run's journal, the provider's books and the cache against docs/reliability.md.
 class audit {
 public:
-  /// In a calm world no node is lost, so more is promised.
-  audit(world& home, const sim_client& client, bool is_calm, coverage& seen)
-      : world_{home}, client_{client}, is_calm_{is_calm}, seen_{seen}, whole_{.id = client.run()} {}
+  struct setting {
+    bool is_calm = false;    ///< No node is lost, so more is promised.
+    bool has_twins = false;  ///< Some rows are equal.
+  };
+
+  audit(world& home, const sim_client& client, setting given, coverage& seen)
+      : world_{home},
+        client_{client},
+        is_calm_{given.is_calm},
+        has_twins_{given.has_twins},
+        seen_{seen},
+        whole_{.id = client.run()} {}
 
   /// The sum of every record, up to the last `follow`.
   [[nodiscard]] const run_state& state() const { return whole_.state; }
@@ -33,6 +42,7 @@ private:
   world& world_;
   const sim_client& client_;
   bool is_calm_;
+  bool has_twins_;
   coverage& seen_;
   stored_run whole_;
   std::set<task_key> finished_;

@@ -27,9 +27,16 @@ enum class sight {
   deadly_task,
   retry,
   retry_of_two_stages,
+  batches,
+  lost_creation,
+  batches_under_cap,
+  cancelled_batches,
+  full_queue,
+  halved_pack,
+  merged_calls,
 };
 
-inline constexpr std::array<std::string_view, 19> sight_names{"calm runs",
+inline constexpr std::array<std::string_view, 26> sight_names{"calm runs",
                                                               "seeds with several runs",
                                                               "takeovers",
                                                               "calls bought twice",
@@ -47,8 +54,15 @@ inline constexpr std::array<std::string_view, 19> sight_names{"calm runs",
                                                               "takeovers from a live run's snapshot",
                                                               "tasks named for killing their nodes",
                                                               "retries",
-                                                              "calm retries of two fan-outs in a row"};
-static_assert(static_cast<std::size_t>(sight::retry_of_two_stages) + 1 == sight_names.size());
+                                                              "calm retries of two fan-outs in a row",
+                                                              "batches",
+                                                              "creations of a batch with no answer",
+                                                              "capped runs with batches",
+                                                              "cancels of runs with batches",
+                                                              "batches turned away by a full queue",
+                                                              "halved packs",
+                                                              "calm runs whose equal rows had to be merged"};
+static_assert(static_cast<std::size_t>(sight::merged_calls) + 1 == sight_names.size());
 
 struct coverage {
   std::array<std::uint64_t, sight_names.size()> counts{};

@@ -94,7 +94,7 @@ private:
       case 1:
         return victim.drain();
       case 2:
-        return std::next(users_.begin(), static_cast<int>(world_.up_to(users_.size() - 1)))->pause();
+        return std::next(users_.begin(), static_cast<int>(world_.up_to(users_.size() - 1)))->stop();
       case 3:
         return start_outage();
       case 4:

@@ -53,7 +53,7 @@ value in_small_chunks(const value_list& rows, content_writer& content) {
 sim_client::sim_client(world& home, std::uint64_t uid, const std::string& machine, const value_list& rows,
                        const pb::Limits& limits)
     : world_{home}, uid_{uid}, run_{fmt::format("run{}", uid)} {
-  world_.provider.accounts.try_emplace(uid_);
+  world_.provider.accounts[uid_].batches = std::make_shared<sim_batches>(home, uid_);
   const pb::Program code = program_from(machine);
   content_writer content{world_.blobs, run_};
   top_ = {.rules = {.program = content.store(code), .auto_budget = true, .value_chars = 100},
@@ -68,6 +68,7 @@ sim_client::sim_client(world& home, std::uint64_t uid, const std::string& machin
   terms.mutable_manifest()->set_uid(uid_);
   *terms.mutable_options()->mutable_rules() = encode_rules(top_.rules);
   *terms.mutable_needs() = needs_of(decode_program(code));
+  terms.mutable_needs()->set_oracle(std::to_string(uid_));  // By which a node finds the run's account.
   *terms.mutable_limits() = limits;
   reopen(std::move(records));
 }
@@ -78,6 +79,10 @@ run_reader sim_client::reader() const {
 
 void sim_client::pause() {
   world_.inboxes[run_] = stop_request(pb::SUSPENDED, "paused");
+}
+
+void sim_client::cancel() {
+  world_.inboxes[run_] = stop_request(pb::HALT, "cancelled");
 }
 
 void sim_client::resume(pb::Resumed terms) {
@@ -124,7 +129,10 @@ void sim_client::check_result() const {
             fmt::format("the {} has `{}` for `{}`", what, is.substr(from, 100), should.substr(from, 100)));
   };
   compare("result", ended.result, expected.result);
-  compare("trace", ended.trace, expected.trace);
+  if (!finished.head().limits().cache() ||
+      finished.head().limits().pack() == 0) {  // A cached share's tokens vary.
+    compare("trace", ended.trace, expected.trace);
+  }
 }
 
 }  // namespace mkfan::simulation

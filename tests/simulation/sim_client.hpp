@@ -16,9 +16,11 @@ public:
   [[nodiscard]] run_reader reader() const;
   [[nodiscard]] habits& treatment() const { return world_.provider.accounts.at(uid_).treatment; }
   [[nodiscard]] const books& record() const { return world_.provider.accounts.at(uid_).record; }
+  [[nodiscard]] sim_batches& batches() const { return *world_.provider.accounts.at(uid_).batches; }
   [[nodiscard]] memory_cache& cache() const { return world_.caches[uid_]; }
 
   void pause();
+  void cancel();
   void resume(pb::Resumed terms);
   /// Under the run's own rules.
   rewind_plan rewind(rewind_request request);

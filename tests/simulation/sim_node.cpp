@@ -1,5 +1,6 @@
 #include "tests/simulation/sim_node.hpp"
 
+#include "actors/node/chores.hpp"
 #include "base/overloaded.hpp"
 #include "wire/codec/envelope.hpp"
 
@@ -13,9 +14,15 @@ constexpr int most_branch_faults = 3;
 
 class any_backends final : public backend_factory {
 public:
-  tl::expected<run_backends, std::string> accept(const pb::Needs& /*needs*/) override {
-    return run_backends{.routes = {{sim_provider::config()}}};
+  explicit any_backends(world& home) : world_{home} {}
+
+  tl::expected<run_backends, std::string> accept(const pb::Needs& needs) override {
+    return run_backends{.routes = {{sim_provider::config(),
+                                    world_.provider.accounts.at(std::stoull(needs.oracle())).batches}}};
   }
+
+private:
+  world& world_;
 };
 
 }  // namespace
@@ -25,7 +32,7 @@ sim_node::sim_node(world& home, std::string id, std::size_t slots)
       id_{std::move(id)},
       slots_{slots},
       worker_{{id_, id_, slots, world::lease, [&home] { return home.random(); }},
-              std::make_shared<any_backends>()},
+              std::make_shared<any_backends>(home)},
       ownership_{id_, id_, world::lease, home.now()} {
   later({}, [this] { beat(); });
 }
@@ -233,6 +240,7 @@ void sim_node::perform(working::effect& effect) {
                         },
                         [&](working::stop_branch& order) { branches_.erase(order.job.number); },
                         [&](working::attempt& call) { attempt(call); },
+                        [&](working::do_chore& order) { do_chore(order); },
                         [&](working::cache_get& wanted) { cache_get(wanted); },
                         [&](working::cache_put& entry) { cache_put(entry); }, [](auto& /*other*/) {}},
              effect);
@@ -279,6 +287,17 @@ void sim_node::attempt(const working::attempt& call) {
           --in_flight_;
           worker_.on_result(job, result, world_.now());
         });
+}
+
+/// A request that has left goes on, whatever becomes of its node.
+void sim_node::do_chore(const working::do_chore& order) {
+  world_.after(world_.within(300ms), [this, order] {
+    const pb::ChoreResult result = perform_chore(order, *world_.blobs);
+    world_.tell("{} does chore {} for {}: {} {}", id_, pb::Chore::Kind_Name(order.chore.kind()), order.run,
+                pb::ChoreResult::Status_Name(result.status()), result.error());
+    later(world_.within(300ms),
+          [this, uid = order.uid, result] { worker_.on_chore_done(uid, result, world_.now()); });
+  });
 }
 
 void sim_node::cache_get(const working::cache_get& wanted) {

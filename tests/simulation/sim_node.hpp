@@ -42,6 +42,7 @@ private:
   void perform(working::effect& effect);
   void think(working::job_id job);
   void attempt(const working::attempt& call);
+  void do_chore(const working::do_chore& order);
   void cache_get(const working::cache_get& wanted);
   void cache_put(const working::cache_put& entry);
 

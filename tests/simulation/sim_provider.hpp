@@ -6,6 +6,7 @@
 
 #include "base/time.hpp"
 #include "runtime/interpreter/requests.hpp"
+#include "tests/simulation/sim_batches.hpp"
 #include "workers/config/provider_config.hpp"
 
 namespace mkfan::simulation {
@@ -37,6 +38,7 @@ struct books {
   std::uint64_t nodes_killed = 0;
   std::map<std::string, int> attempts;  ///< By state.
   std::map<std::string, int> replies;   ///< The usable ones that were sent, by prompt.
+  std::map<std::string, int> lines;     ///< Those of them that were in batches.
   std::set<std::string> fold_parts;     ///< Among those prompts.
   std::map<std::string, int> mishaps;   ///< Chance failures, by prompt.
   std::map<std::string, std::pair<instant, std::uint32_t>> tries;  ///< The first, and how many, by prompt.
@@ -49,6 +51,7 @@ public:
   struct account {
     habits treatment;
     books record;
+    std::shared_ptr<sim_batches> batches;
   };
 
   explicit sim_provider(world& home) : world_{home} {}
@@ -60,6 +63,8 @@ public:
   /// Nothing when the call kills its node.
   [[nodiscard]] std::optional<call_result> attempt(std::uint64_t run, std::string_view group,
                                                    const call_request& call);
+  [[nodiscard]] call_result answer_line(std::uint64_t run, const model_call& call);
+
   /// Until `until`, every call gets this HTTP status.
   void go_down(int status, instant until);
   [[nodiscard]] bool is_down() const;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/hash.hpp"
+#include "runtime/value/json.hpp"
 #include "tests/simulation/machines.hpp"
 
 namespace mkfan::simulation {
@@ -33,7 +34,7 @@ value_list any_rows(world& dice, theme kind, bool is_large) {
   return rows;
 }
 
-pb::Limits any_limits(world& dice, bool is_large) {
+pb::Limits any_limits(world& dice, theme kind, bool is_large) {
   pb::Limits limits;
   limits.set_patience_ms(static_cast<std::uint64_t>(to_ms(patience)));
   limits.set_cache(dice.chance(0.3));
@@ -46,7 +47,28 @@ pb::Limits any_limits(world& dice, bool is_large) {
   if (dice.chance(0.5)) {
     limits.set_max_tokens(static_cast<std::int64_t>(1 + dice.up_to(dice.chance(0.3) ? 400 : 20'000)));
   }
+  if (kind != theme::deadly && dice.chance(0.35)) {
+    limits.set_batch(true);
+    limits.set_batches_until_ms(dice.chance(0.2) ? to_ms(dice.now() + dice.within(8s)) : 0);
+  }
+  if (kind != theme::deadly && dice.chance(0.25)) {
+    limits.set_pack(static_cast<std::uint32_t>(2 + dice.up_to(4)));
+  }
   return limits;
+}
+
+/// Only a cache makes equal rows one call, which is what the audit counts on.
+value_list with_twins(value_list rows, world& dice, const pb::Limits& limits, theme kind) {
+  const bool has_twins = limits.cache() && kind != theme::deadly && dice.chance(0.5);
+  for (std::size_t row = 1; has_twins && row < rows.size(); ++row) {
+    rows[row] = dice.chance(0.5) ? rows[dice.up_to(row - 1)] : rows[row];
+  }
+  return rows;
+}
+
+bool has_twins(const value_list& rows) {
+  std::set<std::string> distinct;
+  return std::ranges::any_of(rows, [&](const value& row) { return !distinct.insert(to_json(row)).second; });
 }
 
 bool is_a_rows_call(const call_request& call) {
@@ -60,10 +82,16 @@ sim_user::sim_user(world& home, std::uint64_t uid, theme kind, bool is_large, co
       theme_{kind},
       seen_{seen},
       machine_{any_machine(home, kind, is_large)},
-      rows_(any_rows(home, kind, is_large)),
-      client_{home, uid, machine_, rows_, any_limits(home, is_large)},
-      audit_{home, client_, kind == theme::calm, seen} {
-  world_.tell("{} is {} over {} rows", client_.run(), machine_, rows_.size());
+      limits_{any_limits(home, kind, is_large)},
+      rows_(with_twins(any_rows(home, kind, is_large), home, limits_, kind)),
+      client_{home, uid, machine_, rows_, limits_},
+      audit_{home, client_, {kind == theme::calm, has_twins(rows_)}, seen} {
+  world_.tell("{} is {} over {} rows; cache {}, pack {}, batch {}, cap {}", client_.run(), machine_,
+              rows_.size(), limits_.cache(), limits_.pack(), limits_.batch(), limits_.max_tokens());
+  client_.batches().most_lines = is_large ? 400 : 2 + world_.up_to(20);
+  if (!is_large && world_.chance(0.3)) {
+    client_.batches().queue_limit = 500;
+  }
   choose_habits(is_large);
   if (kind == theme::deadly) {
     make_a_row_deadly();
@@ -82,7 +110,7 @@ void sim_user::choose_habits(bool is_large) {
       return is_a_rows_call(call) && checksum(prompt) % one_in == salt ? bad : fate::answered;
     };
   }
-  if (world_.chance(0.6)) {
+  if (world_.chance(0.6) && limits_.pack() == 0) {
     treatment.hidden_tokens = world_.chance(0.5) ? 0 : world_.up_to(3000);
     treatment.spike_tokens = world_.chance(0.2) ? 2000 : 0;
   }
@@ -124,20 +152,23 @@ void sim_user::resume() {
   const pb::Head& head = audit_.state().head();
   const std::string& error = head.stop().error();
   pb::Resumed terms;
-  if (error == "cost-exhausted") {
+  if (error == "cost-exhausted" || error == "too-many-rounds") {
     seen_.note(sight::cap_reached);
     terms.mutable_limits()->set_max_tokens(head.limits().max_tokens() * 4 + 2000);
   } else if (error == "outcome-unknown" && theme_ != theme::calm) {
     seen_.note(sight::unknown_effect);
     terms.set_forget_intents(true);
-  } else if (error.starts_with("provider-error") &&
-             (may_give_up_ || world_.provider.outage_length() > patience / 2)) {
+  } else if (error.starts_with("provider-error") && (may_give_up_ || client_.batches().mishaps() > 1 ||
+                                                     world_.provider.outage_length() > patience / 2)) {
     seen_.note(sight::outage_halt);
     has_met_an_outage_ = false;
   } else if (!deadly_branch_.empty() && error == "workers-lost: " + deadly_branch_) {
     seen_.note(sight::deadly_task);
     deadly_branch_.clear();
     client_.treatment().fate_of = {};
+  } else if (error == "cancelled") {
+    require(!client_.batches().is_working() || theme_ != theme::calm, "a cancelled run left a batch open");
+    seen_.note(sight::cancelled_batches, client_.batches().made() > 0);
   } else {
     require(error == "paused", "the run stopped with " + error);
     seen_.note(sight::pause);

@@ -19,7 +19,7 @@ public:
   /// Call after each event. Returns whether the run's machine has an outcome.
   [[nodiscard]] bool tend();
   [[nodiscard]] bool has_live_snapshot() const { return audit_.has_live_snapshot(); }
-  void pause() { client_.pause(); }
+  void stop() { limits_.batch() && world_.chance(0.4) ? client_.cancel() : client_.pause(); }
   void note_outage();
   /// Cures the rows that failed, and has them redone. False if there are none.
   bool retry();
@@ -35,6 +35,7 @@ private:
   theme theme_;
   coverage& seen_;
   std::string machine_;
+  pb::Limits limits_;
   value_list rows_;
   sim_client client_;
   audit audit_;

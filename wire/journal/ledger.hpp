@@ -20,6 +20,7 @@ public:
   void apply(pb::Accounted change);
   /// Takes the sessions of one node, or with no node all sessions, for lost.
   void lose(const std::string& node = {});
+  void reserve_for_batches(cost worst) { for_batches_ = worst; }
   void save(pb::Snapshot& out) const;
 
   [[nodiscard]] const std::map<std::uint64_t, account>& accounts() const { return accounts_; }
@@ -29,7 +30,7 @@ public:
   [[nodiscard]] const google::protobuf::RepeatedPtrField<pb::Remnant>& remnants() const { return remnants_; }
   [[nodiscard]] const excess_list& excesses() const { return excesses_; }
   /// What counts against a cap: all that is billed, unconfirmed or reserved.
-  [[nodiscard]] cost committed() const { return cost_of(billed_) + reserved_; }
+  [[nodiscard]] cost committed() const { return cost_of(billed_) + reserved_ + for_batches_; }
   /// Reserved for calls whose bill will never be known.
   [[nodiscard]] cost unconfirmed() const;
   /// Permits whose holders can still settle them.
@@ -42,6 +43,7 @@ private:
   std::map<std::uint64_t, account> accounts_;
   pb::Usage billed_;
   cost reserved_;
+  cost for_batches_;
   google::protobuf::RepeatedPtrField<pb::Remnant> remnants_;
   excess_list excesses_;
 };

@@ -57,8 +57,7 @@ open_group::open_group(pb::Snapshot::OpenGroup saved) : header_{std::move(*saved
     hold(std::move(row));
   }
   for (pb::Started& task : *saved.mutable_started()) {
-    const std::uint64_t index = task.index();
-    started_.emplace(index, std::move(task));
+    restore(std::move(task));
   }
 }
 
@@ -101,6 +100,9 @@ std::uint64_t open_group::next_unfinished(std::uint64_t index) const {
 }
 
 bool open_group::is_unfinished(std::uint64_t index) const {
+  if (is_pack(index)) {
+    return started_.contains(index);
+  }
   return index < header_.width() && !unsealed_.contains(index) && !is_sealed(index);
 }
 
@@ -116,6 +118,9 @@ void open_group::advance(pb::Advanced step, position at) {
   if (!is_unfinished(step.index())) {
     throw malformed{"a record names a task that is finished"};
   }
+  if (step.has_outcome() && is_pack(step.index())) {
+    throw malformed{"a record gives a pack an outcome"};
+  }
   if (step.has_outcome()) {
     finish(std::move(step), at);
     return;
@@ -126,6 +131,8 @@ void open_group::advance(pb::Advanced step, position at) {
   add_position(*task.mutable_positions(), at);
   task.clear_child();
   task.clear_intent();
+  task.clear_goes_live();
+  task.clear_failed_lines();
 }
 
 void open_group::finish(pb::Advanced step, position at) {
@@ -262,6 +269,39 @@ void open_group::set_holder(const pb::Held& held) {
 void open_group::forget_losses() {
   for (auto& [index, task] : started_) {
     task.clear_losses();
+  }
+}
+
+void open_group::park(std::uint64_t first, std::uint64_t count) {
+  parked_.insert(first, count);
+  started_.erase(started_.lower_bound(first), started_.lower_bound(first + count));
+}
+
+void open_group::restore(pb::Started past) {
+  for (const std::uint64_t row : past.pack().rows()) {
+    park(row, 1);
+  }
+  const std::uint64_t index = past.index();
+  started_.insert_or_assign(index, std::move(past));
+}
+
+void open_group::repack(pb::Packed change) {
+  if (const auto ended =
+          change.has_ended() ? started_.extract(change.ended()) : decltype(started_)::node_type{}) {
+    for (const std::uint64_t row : ended.mapped().pack().rows()) {
+      unpark(row, 1);
+    }
+    add_unpacking(*header_.mutable_tally(), change);
+  }
+  for (pb::Pack& rows : *change.mutable_packs()) {
+    pb::Started pack;
+    pack.set_index(first_pack + header_.packs());
+    *pack.mutable_pack() = std::move(rows);
+    header_.set_packs(header_.packs() + 1);
+    restore(std::move(pack));
+  }
+  for (pb::Started& row : *change.mutable_rows()) {
+    restore(std::move(row));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "wire/journal/index_set.hpp"
 #include "wire/journal/task_key.hpp"
 #include "wire/ports/ports.hpp"
 
@@ -40,6 +41,8 @@ public:
   /// The first index from `index` on whose task is not finished; the width if there is none.
   [[nodiscard]] std::uint64_t next_unfinished(std::uint64_t index) const;
   [[nodiscard]] bool is_unfinished(std::uint64_t index) const;
+  /// Whether the task is in a lot, or the row in a pack. Its past is then not here.
+  [[nodiscard]] bool is_parked(std::uint64_t index) const { return parked_.contains(index); }
   [[nodiscard]] bool is_sealed(std::uint64_t index) const;
   [[nodiscard]] bool is_complete() const { return sealed_count_ == header_.width(); }
   [[nodiscard]] std::uint64_t finished_count() const { return sealed_count_ + unsealed_.size(); }
@@ -54,6 +57,11 @@ public:
   void forget_intents();
   void set_holder(const pb::Held& held);
   void forget_losses();
+  void park(std::uint64_t first, std::uint64_t count);
+  void unpark(std::uint64_t first, std::uint64_t count) { parked_.erase(first, count); }
+  /// Gives a task its past back.
+  void restore(pb::Started past);
+  void repack(pb::Packed change);
 
 private:
   pb::Started& start(std::uint64_t index);
@@ -63,6 +71,7 @@ private:
 
   pb::Group header_;
   std::map<std::uint64_t, pb::Started> started_;
+  index_set parked_;
   std::map<std::uint64_t, pb::Row> unsealed_;
   std::map<std::uint64_t, span> spans_;
   std::size_t unsealed_bytes_ = 0;

@@ -13,7 +13,7 @@ void merge_limits(pb::Limits& limits, const pb::Limits& change) {
   limits.MergeFrom(change);
 }
 
-run_state::run_state(pb::Snapshot saved) : head_{std::move(*saved.mutable_head())} {
+run_state::run_state(pb::Snapshot saved) : head_{std::move(*saved.mutable_head())}, batching_{saved} {
   for (pb::Snapshot::OpenGroup& each : *saved.mutable_groups()) {
     const std::uint64_t id = each.group().id();
     groups_.emplace(id, open_group{std::move(each)});
@@ -23,6 +23,10 @@ run_state::run_state(pb::Snapshot saved) : head_{std::move(*saved.mutable_head()
     *whole.mutable_session() = std::move(session);
     ledger_.apply(std::move(whole));
   }
+  for (const auto& [id, lot] : batching_.lots()) {
+    park_tasks_of(lot);
+  }
+  ledger_.reserve_for_batches(batching_.reserved());
   failures_ = totals().failures() - head_.manifest().restored_failures();
 }
 
@@ -33,6 +37,7 @@ pb::Snapshot run_state::snapshot() const {
     each.save(*saved.add_groups());
   }
   ledger_.save(saved);
+  batching_.save(saved);
   return saved;
 }
 
@@ -68,9 +73,14 @@ void run_state::apply(pb::Record record, position at) {
       head_.set_has_lost_a_node(true);
       return group(record.held().group()).set_holder(record.held());
     case pb::Record::kParked:
+      return park(*record.mutable_parked());
     case pb::Record::kWoken:
+      return wake(*record.mutable_woken());
     case pb::Record::kBatched:
+      batching_.apply(std::move(*record.mutable_batched()));
+      return ledger_.reserve_for_batches(batching_.reserved());
     case pb::Record::kPacked:
+      return group(record.packed().group()).repack(std::move(*record.mutable_packed()));
     case pb::Record::KIND_NOT_SET:
       break;
   }
@@ -100,6 +110,9 @@ pb::Tally run_state::totals() const {
         add_answer(sum, answer);
       }
     }
+  }
+  for (const auto& [id, lot] : batching_.lots()) {
+    add_tally(sum, lot.tally());
   }
   return sum;
 }
@@ -139,6 +152,8 @@ void run_state::resume(pb::Resumed& change) {
       each.forget_losses();
     }
   }
+  batching_.resume(change.forget_intents());
+  ledger_.reserve_for_batches(batching_.reserved());
   if (!head_.owner().empty()) {
     head_.set_has_lost_a_node(true);
   }
@@ -164,6 +179,7 @@ void run_state::open(pb::Group opened, position at) {
   const std::uint64_t id = opened.id();
   if (opened.parent_group() == 0) {
     groups_.clear();
+    batching_.rewind();
     head_.clear_root();
     head_.set_missed_cuts_redone(head_.missed_cuts_redone() + missed_cuts());
     failures_ = 0;
@@ -195,6 +211,31 @@ void run_state::seed(pb::Seeded& seeded, position at) {
     target.seed(std::move(next), at);
   }
   failures_ += target.header().tally().failures();
+}
+
+void run_state::park(pb::Parked& change) {
+  for (const std::uint64_t lot : change.replaced()) {
+    batching_.take(lot);
+  }
+  for (pb::Lot& lot : *change.mutable_lots()) {
+    park_tasks_of(lot);
+    batching_.add(std::move(lot));
+  }
+}
+
+void run_state::park_tasks_of(const pb::Lot& lot) {
+  for (const task_range& range : ranges_of(lot)) {
+    group(range.group).park(range.first, range.count);
+  }
+}
+
+void run_state::wake(pb::Woken& woken) {
+  for (const task_range& range : ranges_of(batching_.take(woken.lot()))) {
+    group(range.group).unpark(range.first, range.count);
+  }
+  for (pb::ParkedTask& task : *woken.mutable_tasks()) {
+    group(task.group()).restore(std::move(*task.mutable_past()));
+  }
 }
 
 void run_state::end(pb::Ended& ended) {

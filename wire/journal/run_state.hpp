@@ -1,5 +1,6 @@
 #pragma once
 
+#include "wire/journal/batch_state.hpp"
 #include "wire/journal/ledger.hpp"
 #include "wire/journal/open_group.hpp"
 
@@ -19,6 +20,7 @@ public:
 
   [[nodiscard]] const pb::Head& head() const { return head_; }
   [[nodiscard]] const ledger& money() const { return ledger_; }
+  [[nodiscard]] const batch_state& batching() const { return batching_; }
   /// By id, so a parent comes before its children. Empty once the top machine has an outcome.
   [[nodiscard]] const std::map<std::uint64_t, open_group>& groups() const { return groups_; }
   /// Null once the group is closed.
@@ -39,10 +41,14 @@ private:
   void advance(pb::Advanced step, position at);
   void seed(pb::Seeded& seeded, position at);
   void end(pb::Ended& ended);
+  void park(pb::Parked& change);
+  void park_tasks_of(const pb::Lot& lot);
+  void wake(pb::Woken& woken);
 
   pb::Head head_;
   std::map<std::uint64_t, open_group> groups_;
   ledger ledger_;
+  batch_state batching_;
   std::uint64_t failures_ = 0;
 };
 

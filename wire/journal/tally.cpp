@@ -125,6 +125,18 @@ void add_remarks(pb::Tally& sum, const pb::Outcome& ended) {
   count_each(*sum.mutable_notes(), ended.notes());
 }
 
+void add_unpacking(pb::Tally& sum, const pb::Packed& ended) {
+  if (!ended.packs().empty()) {
+    count(entry_for(*sum.mutable_notes(), "a pack was refused or too long, and was halved"), 1);
+  }
+  for (const pb::Started& row : ended.rows()) {
+    if (row.spares().empty()) {
+      count(entry_for(*sum.mutable_notes(), "a pack had no usable answer for a row, which then went alone"),
+            1);
+    }
+  }
+}
+
 void add_failure(pb::Tally& sum, const pb::Outcome& ended, const std::string& branch) {
   sum.set_failures(sum.failures() + 1);
   pb::Tally::Entry& entry = entry_for(*sum.mutable_causes(), cause_of(ended.error()));

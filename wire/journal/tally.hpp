@@ -16,6 +16,8 @@ void add_model(pb::Tally& sum, const pb::Call& call);
 void add_models(pb::Tally& sum, const pb::Tally& more);
 /// Adds the cuts and the notes of a finished task.
 void add_remarks(pb::Tally& sum, const pb::Outcome& ended);
+/// Notes what a pack that has ended leaves to be asked for again, since that costs more than was planned.
+void add_unpacking(pb::Tally& sum, const pb::Packed& ended);
 void add_failure(pb::Tally& sum, const pb::Outcome& ended, const std::string& branch);
 
 /// Whether a task of `group` that ended so is one of the run's failures.

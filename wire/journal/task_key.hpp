@@ -17,6 +17,13 @@ struct task_key {
   auto operator<=>(const task_key&) const = default;  // NOLINT(modernize-use-nullptr): a false alarm.
 };
 
+/// A group's packs have the indexes from this one on, which no row can have.
+inline constexpr std::uint64_t first_pack = std::uint64_t{1} << 48U;
+
+[[nodiscard]] constexpr bool is_pack(std::uint64_t index) {
+  return index >= first_pack;
+}
+
 /// The key of any message that has a `group` and an `index`.
 template <class Message>
 [[nodiscard]] task_key key_of(const Message& message) {
@@ -32,6 +39,9 @@ void set_key(Message& message, task_key key) {
 /// The path of a task's group with its index, whatever the group's kind. A worker's log and a tool's
 /// idempotency key have this form, which for a plain call is `review/0`.
 [[nodiscard]] inline std::string indexed_name(const std::string& path, std::uint64_t index) {
+  if (is_pack(index)) {
+    return path + "/pack-" + std::to_string(index - first_pack);
+  }
   return path.empty() ? "" : path + "/" + std::to_string(index);
 }
 

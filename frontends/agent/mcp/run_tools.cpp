@@ -122,7 +122,9 @@ value_map trace_document(const run_store& store, const value& arguments) {
 }
 
 value_map cancel(const run_store& store, const std::string& run) {
-  cancel_run(store, run);
+  if (launched_run stopping = cancel_run(store, run); stopping.is_driven_here()) {
+    followed_run{store, std::move(stopping)}.wait();
+  }
   run_reader reader = store.open(run);
   return status_document(store, reader);
 }

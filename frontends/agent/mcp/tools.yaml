@@ -15,6 +15,11 @@ options:
     maximum: 1000000000000000
     description: The top machine's steps. By default its own budget, plus one for each branch of a fan-out.
   hitl: &hitl {option: hitl, description: "Suspend at an escalate gate, so that a person can answer through resume."}
+  cache: &cache {option: cache}
+  prefix_cache: &prefix_cache {option: prefix_cache}
+  pack: &pack {option: pack}
+  batch: &batch {option: batch}
+  deadline: &deadline {option: deadline}
 
 parts:
   - &machine
@@ -24,6 +29,11 @@ parts:
     inputs: {option: set, description: "Values for the machine's context, by key or dotted path."}
     cost_budget: *cost_budget
     budget: *budget
+    cache: *cache
+    prefix_cache: *prefix_cache
+    pack: *pack
+    batch: *batch
+    deadline: *deadline
   - &start
     type: object
     additionalProperties: false

@@ -10,7 +10,7 @@ namespace {
 
 struct stop_arguments {
   std::string run;
-  void (*stop)(const run_store&, const std::string& run) = nullptr;
+  launched_run (*stop)(const run_store&, const std::string& run) = nullptr;
   bool wait = false;
   store_options store;
 };
@@ -34,9 +34,8 @@ exit_code print_standing(const run_store& store, const std::string& run, termina
 
 exit_code stop(const stop_arguments& args, terminal& term) {
   const run_store store = open_store(args.store);
-  args.stop(store, args.run);
-  if (args.wait) {
-    followed_run{store, {args.run}}.wait();
+  if (launched_run stopping = args.stop(store, args.run); args.wait || stopping.is_driven_here()) {
+    followed_run{store, std::move(stopping)}.wait();
   }
   return print_standing(store, args.run, term, [](const run_standing& now) {
     return now.status ? ": " + std::string{now.name()} : " stops once its calls in flight have landed";
@@ -68,7 +67,10 @@ command stop_command(command self, decltype(stop_arguments::stop) how) {
 
 command pause_command() {
   return stop_command({.name = "pause", .summary = "Suspend a live run", .examples = {"mkfan pause RUN"}},
-                      pause_run);
+                      [](const run_store& store, const std::string& run) {
+                        pause_run(store, run);
+                        return launched_run{run};
+                      });
 }
 
 command cancel_command() {

@@ -194,8 +194,12 @@ std::string attempts_text(const value& call) {
     attempts.push_back(
         attempt["status"].truthy() ? fmt::format("HTTP {} in {}", as_count(attempt["status"]), took) : took);
   }
-  return call["cached"].truthy() ? "none: the reply came from the cache"
-                                 : fmt::format("{}", fmt::join(attempts, ", then "));
+  if (call["cached"].truthy()) {
+    return "none: the reply came from the cache";
+  }
+  return (call["batched"].truthy() ? "a line of a batch"
+                                   : fmt::format("{}", fmt::join(attempts, ", then "))) +
+         (call["packed"].truthy() ? ", in a pack of " + counted(as_count(call["packed"]), "row") : "");
 }
 
 std::string call_text(const std::string& title, const value& call, palette paint) {

@@ -39,7 +39,7 @@ public:
   scheduled_node(two_runs& runs, std::uint64_t seed)
       : runs_{runs},
         random_{seed},
-        context_{system_, runs.ports(), runs.settings().observer, io_, io_, io_},
+        context_{system_, runs.ports(), runs.settings().observer, io_, io_, io_, io_},
         root_{spawn_node(context_, runs.settings(), runs.backends())} {}
 
   ~scheduled_node() {

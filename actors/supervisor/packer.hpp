@@ -1,0 +1,36 @@
+#pragma once
+
+#include <map>
+
+#include "actors/supervisor/dispatcher.hpp"
+
+namespace mkfan::supervising {
+
+/// Makes packs of the rows that ask for one. With packs of N, the rows from kN to just below (k + 1)N are a
+/// block, and a pack is those of a block that still need a call: so it follows from the index, not from
+/// timing.
+class packer {
+public:
+  packer(recorder& records, dispatcher& tasks) : recorder_{records}, tasks_{tasks} {}
+
+  /// @pre The row has been withdrawn.
+  void gather(task_key row, std::string item);
+  /// Packs each block that no further row can join, or with `all`, every block.
+  void flush(bool all);
+  /// @pre The pack has been withdrawn.
+  void unpack(task_key pack, pb::Unpacking result);
+
+private:
+  using rows = std::map<std::uint64_t, std::string>;  ///< Their items, by index.
+
+  [[nodiscard]] std::uint64_t block_size() const;
+  [[nodiscard]] bool is_complete(task_key block) const;
+  void pack_block(std::uint64_t group, rows block);
+  void record(pb::Packed change);
+
+  recorder& recorder_;
+  dispatcher& tasks_;
+  std::map<task_key, rows> blocks_;  ///< By their first index.
+};
+
+}  // namespace mkfan::supervising
