@@ -14,8 +14,8 @@ class EqualCalls(harness.TestCase):
         super().setUp()
         self.write_machine("map.mkl", harness.map_machine())
 
-    def run_twins(self, count, distinct, *flags, exits=0):
-        self.ids = [harness.ids(distinct)[index % distinct] for index in range(count)]
+    def run_twins(self, count, distinct, *flags, exits=0, order=list):
+        self.ids = order(harness.ids(distinct)[index % distinct] for index in range(count))
         self.write("in.jsonl", "".join(json.dumps({"id": each, "text": "x"}) + "\n" for each in self.ids))
         return self.mkfan("run", "map.mkl", "--input", "items=in.jsonl", "--budget", "auto", "--cache", *flags,
                           exits=exits).json
@@ -34,13 +34,12 @@ class EqualCalls(harness.TestCase):
             return id_in(call.user)
 
         self.scripted_provider(answer)
-        self.write("in.jsonl", "".join(json.dumps({"id": each, "text": "x"}) + "\n" for each in sorted(harness.ids(2) * 50)))
-        ran = self.mkfan("run", "map.mkl", "--input", "items=in.jsonl", "--budget", "auto", "--cache", "--concurrency", 2)
-        self.assertEqual(ran.json["cache_hits"], 98)
+        self.assertEqual(self.run_twins(100, 2, "--concurrency", 2, order=sorted)["cache_hits"], 98)
 
     def test_a_follower_takes_over_from_a_leader_that_fails(self):
         count = itertools.count()
-        provider = self.scripted_provider(lambda call: completion("", "content_filter") if next(count) == 0 else echo(call))
+        provider = self.scripted_provider(
+            lambda call: completion("", "content_filter") if next(count) == 0 else echo(call))
         self.assertEqual((self.run_twins(40, 1, exits=4)["failures"], len(provider.calls)), (1, 2))
 
     def test_followers_wait_for_a_repair(self):
