@@ -66,6 +66,11 @@ class PrefixCache(harness.TestCase):
         self.mkfan(*self.job(), "--cache", "--prefix-cache")
         self.assertEqual(len(provider.calls), 6)
 
+    def test_packs_share_the_rules_of_their_first_rows(self):
+        provider = self.scripted_provider(lambda call: '{"1": "a", "2": "b"}', tiers=CLAUDE)
+        self.mkfan(*self.job(), "--prefix-cache", "--pack", 2)
+        self.assert_share_the_rules(provider.calls, 3)
+
     def test_samples_share_their_whole_prompt(self):
         provider = self.scripted_provider(lambda call: "ok", tiers=CLAUDE)
         self.write_machine("m.mkl", machine("m", ["rules"], ask=state("out", sample=4, prompt="{{rules}} Well?")))

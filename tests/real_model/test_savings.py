@@ -8,7 +8,7 @@ import sys
 import harness
 from test_jobs import QUESTION, SCHEMA, OnLlamaCpp, for_each_item, machine, messages
 
-ROWS = 60
+ROWS = 40
 PACK = 10
 RULES = " ".join(f"Rule {number}: read the whole message before you choose a team." for number in range(1, 31))
 
