@@ -39,6 +39,11 @@ mkfan_library(estimate
   PUBLIC mkfan_launch
   PRIVATE mkfan_lists mkfan_providers)
 
+mkfan_library(quality
+  FOLDERS quality
+  PUBLIC mkfan_launch
+  PRIVATE mkfan_tables)
+
 mkfan_library(cluster
   FOLDERS cluster
   PUBLIC mkfan_launch

@@ -13,7 +13,8 @@ mkfan_library(agent
 
 mkfan_library(mcp
   FOLDERS agent/mcp
-  PUBLIC mkfan_agent)
+  PUBLIC mkfan_agent
+  PRIVATE mkfan_quality)
 mkfan_embed(mkfan_mcp mcp_catalog agent/mcp tools.yaml)
 
 mkfan_library(console
@@ -24,7 +25,7 @@ mkfan_library(console
 mkfan_library(serve
   FOLDERS http
   PUBLIC mkfan_terminal
-  PRIVATE PkgConfig::httplib spdlog::spdlog)
+  PRIVATE mkfan_quality PkgConfig::httplib spdlog::spdlog)
 mkfan_embed(mkfan_serve dashboard_files http/web *.css *.html *.js *.svg)
 
 mkfan_library(command_line
@@ -39,7 +40,7 @@ mkfan_library(flags
 
 mkfan_library(views
   FOLDERS cli/views
-  PUBLIC mkfan_estimate mkfan_terminal)
+  PUBLIC mkfan_estimate mkfan_quality mkfan_terminal)
 
 mkfan_library(commands
   FOLDERS cli/commands

@@ -131,6 +131,8 @@ launch_request pilot_request(launch_request whole, const run_setup& prepared, st
   run_options& options = whole.options;
   options.lists.clear();
   options.values.clear();
+  options.sample.reset();
+  options.seed.reset();
   for (const auto& [key, given] : context) {
     options.values.push_back({key, given});
   }

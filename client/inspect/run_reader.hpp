@@ -3,6 +3,7 @@
 #include <deque>
 
 #include "client/inspect/group_view.hpp"
+#include "client/inspect/list_sample.hpp"
 #include "client/inspect/parked_tasks.hpp"
 #include "wire/journal/blob_reader.hpp"
 #include "wire/journal/replay.hpp"
@@ -53,6 +54,15 @@ public:
   [[nodiscard]] std::pair<group_view, std::uint64_t> locate(const std::string& name);
   /// The first fan-out that is inside no branch; with a `state`, the first of that state.
   [[nodiscard]] std::optional<group_view> top_fan_out(const std::string& state = {});
+
+  /// Nothing if the run has all rows of its lists.
+  [[nodiscard]] std::optional<list_sample> sample() const {
+    return find_sample(*ports_.keys, head().manifest());
+  }
+  /// Where in its input each row of a sampled fan-out stood. Empty for any other.
+  [[nodiscard]] std::vector<std::uint64_t> input_places(const pb::Group& fan_out) const {
+    return sample().value_or(list_sample{}).places(fan_out, head().manifest());
+  }
 
 private:
   [[nodiscard]] const pb::Entry& entry(position at);

@@ -305,6 +305,9 @@ value_map result_of(run_reader& reader, const outcome& ended, bool with_trace) {
     document.set("hint", hint);
   }
   add_counts(document, reader.state());
+  if (const std::optional<list_sample> drawn = reader.sample()) {
+    document.set("sample", drawn->document());
+  }
   document.set("limits", allowances(reader.state(), ended));
   return document;
 }

@@ -4,7 +4,9 @@
 
 #include <filesystem>
 
+#include "base/human.hpp"
 #include "base/text.hpp"
+#include "client/launch/sampling.hpp"
 #include "client/tables/read_rows.hpp"
 #include "runtime/check/check.hpp"
 #include "runtime/host/list_tools.hpp"
@@ -134,8 +136,11 @@ void require_list_inputs(const program& code, const tool_host& tools) {
 
 class input_builder {
 public:
-  input_builder(const run_options& options, const program& code, const machine& top)
-      : options_{options}, code_{code}, top_{top} {}
+  input_builder(const run_options& options, const program& code, const machine& top, std::uint64_t seed,
+                const advice_wording& word)
+      : options_{options}, code_{code}, top_{top}, word_{word}, to_sample_{lists_to_sample(options, top)} {
+    made_.sample = {.size = static_cast<std::uint64_t>(options.sample.value_or(0)), .seed = seed};
+  }
 
   void set(const host_input& given) {
     if (const value_list* rows = given.content.if_list(); rows != nullptr && checks()) {
@@ -150,11 +155,11 @@ public:
         !is_known(top_, key) && nearest_name(key, known_keys(top_))) {
       warn_of(unknown_key(top_, key));
     }
-    put(given.path, given.content);
+    const bool is_sampled = to_sample_.contains(given.path) && given.content.if_list() != nullptr;
+    put(given.path, is_sampled ? sample_of(given) : given.content);
   }
 
-  void read(const std::string& key, const std::string& path, content_writer& content,
-            const advice_wording& word) {
+  void read(const std::string& key, const std::string& path, content_writer& content) {
     // A list under a misspelt key would leave the machine's own empty one, and the run would succeed.
     if (!is_known(top_, root_of(key))) {
       throw input_error{unknown_key(top_, root_of(key))};
@@ -169,11 +174,17 @@ public:
     reading.limit = options_.row_limit ? static_cast<std::size_t>(*options_.row_limit) : reading.limit;
     placeholder_check check{checks() ? fields.certain : std::vector<row_field>{}};
     chunk_writer list{content.blobs()};
-    const input_summary summary = read_limited(path, reading, word, [&](const value& row) {
-      check.observe(row);
+    const row_sink observe = [&](const value& row) { check.observe(row); };
+    const row_sink store = [&](const value& row) {
       list.add(encode_value(row));
       content.flush();
-    });
+    };
+    const input_summary summary = to_sample_.contains(key)
+                                      ? read_sample({key, path}, reading, observe, store)
+                                      : read_limited(path, reading, word_, [&](const value& row) {
+                                          observe(row);
+                                          store(row);
+                                        });
     refuse_typos(check, path);
     const auto chunks = std::move(list).finish();
     content.flush();
@@ -198,6 +209,57 @@ public:
 private:
   [[nodiscard]] bool checks() const { return options_.guards().has(guard::input_checks); }
 
+  value sample_of(const host_input& given) {
+    row_sampler sampler{made_.sample};
+    for (const value& row : given.content.items()) {
+      sampler.offer(row);
+    }
+    note_sample(given.path, sampler.offered());
+    value_list rows;
+    std::move(sampler).finish([&](const value& row, const std::string& /*picture*/) { rows.push_back(row); });
+    return rows;
+  }
+
+  /// Shows each row to `observe`, and stores only those that are drawn, with their pictures.
+  input_summary read_sample(const named_file& list, const read_options& reading, const row_sink& observe,
+                            const row_sink& store) {
+    std::string held;
+    read_options holding = reading;
+    holding.keep = [&](std::string bytes) { return content_hash(held = std::move(bytes)); };
+    row_sampler sampler{made_.sample};
+    input_summary summary = read_limited(list.path, holding, word_, [&](const value& row) {
+      observe(row);
+      sampler.offer(row, std::exchange(held, {}));
+    });
+    note_sample(list.name, sampler.offered());
+    std::move(sampler).finish([&](const value& row, std::string picture) {
+      if (!picture.empty()) {
+        reading.keep(std::move(picture));
+      }
+      store(row);
+    });
+    return summary;
+  }
+
+  void note_sample(const std::string& key, std::uint64_t length) {
+    list_sample& drawn = made_.sample;
+    if (length <= drawn.size) {
+      made_.warnings.push_back({.level = severity::warning,
+                                .code = "sample-is-whole",
+                                .message = fmt::format("'{}' has only {}, so the sample is all of it", key,
+                                                       counted(length, "row"))});
+      return;
+    }
+    drawn.lengths[key] = length;
+    made_.warnings.push_back(
+        {.level = severity::warning,
+         .code = "sampled",
+         .message = word_(advise("list-sampled", {{"key", key},
+                                                  {"size", human_count(drawn.size)},
+                                                  {"length", human_count(length)},
+                                                  {"seed", std::to_string(drawn.seed)}}))});
+  }
+
   void warn_of(std::optional<diagnostic> finding) {
     if (finding && checks()) {
       finding->level = severity::warning;
@@ -216,6 +278,8 @@ private:
   const run_options& options_;
   const program& code_;
   const machine& top_;
+  const advice_wording& word_;
+  std::set<std::string> to_sample_;
   stored_inputs made_;
 };
 
@@ -244,13 +308,13 @@ void require_data(const pb::Program& code, const run_options& options, const too
 }
 
 stored_inputs store_inputs(const run_options& options, const program& code, const machine& top,
-                           content_writer& content, const advice_wording& word) {
-  input_builder inputs{options, code, top};
+                           std::uint64_t seed, content_writer& content, const advice_wording& word) {
+  input_builder inputs{options, code, top, seed, word};
   for (const host_input& given : options.values) {
     inputs.set(given);
   }
   for (const auto& [key, path] : options.lists) {
-    inputs.read(key, path, content, word);
+    inputs.read(key, path, content);
   }
   return std::move(inputs).finish();
 }

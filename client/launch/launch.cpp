@@ -77,6 +77,18 @@ draft draft_run(const launch_request& request, const run_store& store, const war
   return made;
 }
 
+/// The same command again must draw the same sample, or it would be other work.
+std::uint64_t seed_for(const run_options& options, const draft& made, const run_store& store,
+                       const std::string& run) {
+  constexpr std::uint64_t seeds = 1'000'000;  // Short enough to type again.
+  if (options.seed) {
+    return static_cast<std::uint64_t>(*options.seed);
+  }
+  const std::optional<list_sample> earlier =
+      made.earlier ? find_sample(*store.ports().keys, made.earlier->manifest()) : std::nullopt;
+  return earlier ? earlier->seed : checksum(run) % seeds;
+}
+
 prepared_run store_content(draft made, const launch_request& request, const run_store& store,
                            const std::string& run, const warning_sink& warn) {
   content_writer content{store.ports().blobs, run};
@@ -86,7 +98,8 @@ prepared_run store_content(draft made, const launch_request& request, const run_
   auto& [terms, start, spent] = made.prepared.setup;
   stored_inputs inputs;
   if (request.frames.empty()) {
-    inputs = store_inputs(request.options, code, top, content, store.ports().word);
+    inputs = store_inputs(request.options, code, top, seed_for(request.options, made, store, run), content,
+                          store.ports().word);
   }
   pb::Manifest& manifest = *terms.mutable_manifest();
   *manifest.mutable_inputs() = std::move(inputs.lists);
@@ -95,7 +108,7 @@ prepared_run store_content(draft made, const launch_request& request, const run_
   for (const diagnostic& each : inputs.warnings) {
     warn(each);
     manifest.add_warnings(to_string(each, store.ports().word));
-    if (each.code == "limited" || each.code == "entries-skipped") {
+    if (each.code == "limited" || each.code == "sampled" || each.code == "entries-skipped") {
       manifest.add_caveats(to_string(each, store.ports().word));
     }
     if (each.code == "no-list" && has_rows(terms.options().output())) {
@@ -116,6 +129,9 @@ prepared_run store_content(draft made, const launch_request& request, const run_
   }
   manifest.set_digest(
       digest_of_work(made.code, start, request.options.provider, made.earlier.value_or(terms).options()));
+  if (!made.earlier && !inputs.sample.lengths.empty()) {
+    keep_sample(*store.ports().keys, run, manifest.digest(), inputs.sample);
+  }
   add_clock(start.context, top);
   start.rules.program = content.store(made.code);
   return std::move(made.prepared);

@@ -10,18 +10,6 @@
 namespace mkfan {
 namespace {
 
-table_origin origin_of(const pb::Group& fan_out, const pb::Manifest& manifest) {
-  const std::string digest = digest_of(fan_out.items());
-  for (const pb::Manifest::Input& list : manifest.inputs()) {
-    if (list.digest() == digest) {
-      return {{list.headers().begin(), list.headers().end()},
-              {list.types().begin(), list.types().end()},
-              list.byte_order_mark()};
-    }
-  }
-  return {};
-}
-
 /// The branches of one index in several fan-outs, as one row. It has the first one's item, and the status and
 /// the error of the first that is not `ok`.
 class joined_fan_outs {
@@ -41,6 +29,9 @@ public:
                            .remedy = "write each to a file of its own"}};
       }
     }
+    if (const std::optional<group_view>& rows = first()) {
+      places_ = reader.input_places(rows->header());
+    }
   }
 
   [[nodiscard]] std::optional<group_view>& first() { return groups_.front(); }
@@ -51,6 +42,9 @@ public:
   /// One row, or one for each element of the exploded list. An empty list keeps its row.
   void visit(std::uint64_t index, const row_visitor& show) {
     output_row row{.index = index, .status = row_status::ok, .item = first()->item(index), .tokens = 0};
+    if (!places_.empty()) {
+      row.input_index = places_.at(index);
+    }
     value_map outputs;
     pb::Tally answered;
     for (std::size_t at = 0; at < states_.size(); ++at) {
@@ -106,9 +100,20 @@ private:
   std::string exploded_;
   bool with_models_;
   std::vector<std::optional<group_view>> groups_;
+  std::vector<std::uint64_t> places_;
 };
 
 }  // namespace
+
+table_origin origin_of(const pb::Group& fan_out, const pb::Manifest& manifest) {
+  const pb::Manifest::Input* list = input_of(fan_out, manifest);
+  if (list == nullptr) {
+    return {};
+  }
+  return {{list->headers().begin(), list->headers().end()},
+          {list->types().begin(), list->types().end()},
+          list->byte_order_mark()};
+}
 
 std::vector<std::string> exported_states(const pb::Options& options) {
   std::vector<std::string> states;

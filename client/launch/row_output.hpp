@@ -5,6 +5,9 @@
 
 namespace mkfan {
 
+/// The table that a fan-out's rows were read from.
+[[nodiscard]] table_origin origin_of(const pb::Group& fan_out, const pb::Manifest& manifest);
+
 /// The fan-outs whose rows the options ask for. An empty name stands for the run's first.
 [[nodiscard]] std::vector<std::string> exported_states(const pb::Options& options);
 

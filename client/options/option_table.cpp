@@ -66,6 +66,8 @@ std::vector<std::string> format_names() {
 const std::vector<run_option> table{
     row(list, "input KEY=PATH", &o::lists, "A list from a table, a JSON or text file, a folder, or - for stdin"),
     row(list, "limit N", &o::row_limit, "Keep the first N rows of each input"),
+    row(list, "sample N", &o::sample, "Keep N rows of each input, drawn at random, in their order").within(1).remote(),
+    row(list, "seed S", &o::seed, "The same seed draws the same sample").remote(),
     row(list, "encoding NAME", &o::encoding, "Of the input files"),
     choice(list, "header", &o::has_header, {{"yes", true}, {"no", false}},
            "Whether a table has a header; with none, columns are column_1 and so on"),

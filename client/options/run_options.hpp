@@ -63,6 +63,8 @@ struct run_options : run_limits, output_options {
   std::vector<host_input> values;
   std::vector<named_file> lists;  ///< They go over `values`.
   std::optional<std::int64_t> row_limit;
+  std::optional<std::int64_t> sample;
+  std::optional<std::int64_t> seed;
   std::string encoding = "UTF-8";
   std::optional<bool> has_header;
   std::string input_format;

@@ -157,6 +157,7 @@ void run_store::discard(const std::string& run) const {
   ports_.journals->remove(run);
   ports_.blobs->remove(run);
   file_records::forget(*ports_.keys, run);
+  forget_sample(*ports_.keys, run);
   registry::forget_run(*ports_.keys, run);
   // An owner sweeps up after itself only once the name is gone, and may have written just before.
   ports_.journals->remove(run);

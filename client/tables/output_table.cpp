@@ -106,6 +106,7 @@ output_table::output_table(const row_source& rows, const write_options& options)
   bool empty = true;
   rows([&](const output_row& row) {
     empty = false;
+    is_sample_ = row.input_index.has_value();
     for (std::size_t at = 0; const value& part : parts_of(row)) {
       parts[at++].observe(part);
     }
@@ -115,6 +116,9 @@ output_table::output_table(const row_source& rows, const write_options& options)
     items.push_back({input.headers[at], input.headers[at]});
   }
   std::set<std::string> taken{"status", "error"};
+  if (is_sample_) {
+    taken.insert("input_index");
+  }
   make_unique(by_part_.emplace_back(under_headers(items, input)), "input_", taken);
   for (std::size_t at = 1; at < parts.size(); ++at) {
     const std::string name = joined_states_.empty() ? "output" : joined_states_[at - 1];
@@ -122,6 +126,9 @@ output_table::output_table(const row_source& rows, const write_options& options)
   }
   for (const std::vector<column>& each : by_part_) {
     columns_.insert(columns_.end(), each.begin(), each.end());
+  }
+  if (is_sample_) {
+    columns_.push_back({"input_index"});
   }
   columns_.insert(columns_.end(), {{"status"}, {"error"}});
 }
@@ -146,6 +153,9 @@ value_list output_table::cells_of(const output_row& row) const {
     for (const column& each : own) {
       cells.push_back(each.key ? part[*each.key] : spread ? value{} : part);
     }
+  }
+  if (is_sample_) {
+    cells.emplace_back(row.input_index.value_or(row.index));
   }
   cells.insert(cells.end(), {to_string(row.status), row.error.empty() ? value{} : value{row.error}});
   return cells;

@@ -28,6 +28,7 @@ private:
   std::vector<std::string> joined_states_;
   std::vector<std::vector<column>> by_part_;
   std::vector<column> columns_;
+  bool is_sample_ = false;
 };
 
 /// Text as it is, null as nothing, and all else as JSON.

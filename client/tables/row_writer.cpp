@@ -21,6 +21,9 @@ value json_row(const output_row& row) {
                    {"error", row.error.empty() ? value{} : value{row.error}},
                    {"tokens", row.tokens},
                    {"models", row.models}};
+  if (row.input_index) {
+    fields.set("input_index", *row.input_index);
+  }
   if (row.element) {
     fields.set("element", *row.element);
   }

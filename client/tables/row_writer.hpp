@@ -24,8 +24,9 @@ struct output_row {
   std::string error;  ///< Empty for none.
   value tokens;       ///< As the branch's record shows them.
   std::string hint;   ///< What to do about the error; empty for none.
-  std::optional<std::size_t> element;  ///< Which of its list `output` holds, in a row for each.
-  value_list models;                   ///< That answered for it, at any depth. Only JSON has them.
+  std::optional<std::size_t> element;      ///< Which of its list `output` holds, in a row for each.
+  value_list models;                       ///< That answered for it, at any depth. Only JSON has them.
+  std::optional<std::size_t> input_index;  ///< Its place in the input, if that was sampled.
 };
 
 using row_visitor = std::function<void(const output_row&)>;

@@ -104,7 +104,7 @@ value_map parse_body(std::string_view text) {
 
 launch_request read_submission(const value_map& body) {
   run_options options =
-      read_options(body, {identity, context, host, rule, limit, saving}, {"machine", "source"});
+      read_options(body, {list, identity, context, host, rule, limit, saving}, {"machine", "source"});
   const std::string name = text_field(body, "machine");
   std::string source = text_field(body, "source");
   if (name.empty() == source.empty() || name.find_first_of("/.") != std::string::npos) {

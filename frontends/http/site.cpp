@@ -7,6 +7,8 @@
 #include "client/inspect/machine_outline.hpp"
 #include "client/inspect/summary.hpp"
 #include "client/launch/steer.hpp"
+#include "client/quality/diff.hpp"
+#include "client/quality/score.hpp"
 #include "client/store/listing.hpp"
 #include "client/store/run_status.hpp"
 #include "client/store/store_options.hpp"
@@ -25,6 +27,14 @@ constexpr std::size_t failures_named = 100;
   throw input_error{{.code = "unknown-route",
                      .message = "there is no such route for this method",
                      .remedy = "docs/dashboard.md lists the routes; GET /api/runs is a start"}};
+}
+
+std::string required(const web_request& request, const char* name) {
+  std::string given = request.parameter(name);
+  if (given.empty()) {
+    throw input_error{{.code = "bad-usage", .message = fmt::format("the parameter '{}' is missing", name)}};
+  }
+  return given;
 }
 
 void log_warning(const diagnostic& finding) {
@@ -100,6 +110,17 @@ web_reply site::get_of_run(const std::string& run, const std::string& part, cons
   if (part == "/failures") {
     run_reader own = store_.open(run);  // It reads every failed row, and must not hold up other viewers.
     return json_reply(failures_document(own, failures_named));
+  }
+  if (part == "/score") {
+    run_reader own = store_.open(run);
+    const score_request asked{required(request, "gold"), request.parameter("field"),
+                              request.parameter("state")};
+    return json_reply(to_document(score_run(own, asked)));
+  }
+  if (part == "/diff") {
+    const diff_request asked{run, required(request, "with"), request.parameter("key"),
+                             request.parameter("field"), request.parameter("state")};
+    return json_reply(to_document(diff_runs(store_, asked)));
   }
   if (part == "/picture") {
     run_reader own = store_.open(run);

@@ -9,9 +9,11 @@ constexpr term all_terms[] = {
     {"budget", "--budget {enough}", R"("budget": {enough})", "`budget` {enough}"},
     {"budget-auto", "--budget auto", R"("budget": "auto")"},
     {"cache", "--cache", R"("cache": true)"},
+    {"field", "--field", "`field`", "`field`"},
     {"force", "--force", R"("force": true)"},
     {"input", "--input", "", "`input_files`"},
     {"input-file", "--input {key}=FILE", R"("values": {"{key}": [...]})", "`inputs` or `input_files`"},
+    {"key", "--key", "`key`", "`key`"},
     {"judge-fallback", "--judge-fallback", R"("judge_fallback": true)"},
     {"max-cost", "--max-cost", R"("max_cost")"},
     {"max-failures", "--max-failures", R"("max_failures")"},
@@ -22,6 +24,9 @@ constexpr term all_terms[] = {
     {"prompt-value-chars", "--prompt-value-chars", R"("prompt_value_chars")"},
     {"provider-sim", "--provider sim", R"("provider": "sim")"},
     {"run-id", "--run-id", R"("run_id")"},
+    {"sample", "--sample", R"("sample")", "`sample`"},
+    {"seed", "--seed", R"("seed")", "`seed`"},
+    {"state", "--state", "`state`", "`state`"},
 
     {"set", "--set", R"("values")", "`inputs`"},
     {"set-answer", "--set {key}=TEXT", R"("answer": TEXT)", R"(`inputs` {"{key}": TEXT})"},
@@ -185,6 +190,16 @@ constexpr phrase all_phrases[] = {
     {"see-result", "<result> prints it"},
     {"see-status", "see <status>"},
     {"wait-or-tune", "wait for it with `mkfan result {run} --wait`, or change its limits with <tune>"},
+
+    // Samples, scores and diffs.
+    {"add-sample", "add <sample>, or leave <seed> out"},
+    {"inputs-differ",
+     "for {rows}, the runs have different inputs at the same place; <key> pairs rows by a column"},
+    {"list-sampled", "'{key}' is a sample: {size} of {length} rows, drawn with <seed> {seed}"},
+    {"name-field", "name one with <field>"},
+    {"name-state", "name one with <state>"},
+    {"sample-needs-list", "give the list that a state runs over, or leave <sample> out"},
+    {"unique-key", "give <key> a column that names each row, or leave it out to pair rows by their place"},
 
     // Starting, estimating and checking.
     {"add-prices",

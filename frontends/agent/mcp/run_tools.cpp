@@ -8,6 +8,8 @@
 #include "client/inspect/summary.hpp"
 #include "client/launch/checkpoint.hpp"
 #include "client/launch/steer.hpp"
+#include "client/quality/diff.hpp"
+#include "client/quality/score.hpp"
 #include "client/store/listing.hpp"
 #include "client/store/run_status.hpp"
 #include "client/store/workers.hpp"
@@ -98,6 +100,19 @@ value_map awaited_status(const run_store& store, const tool_use& asked) {
   return status;
 }
 
+value_map score_document(const run_store& store, const value& arguments) {
+  constexpr std::size_t classes_listed = 200;
+  run_reader reader = store.open(arguments["run"].text());
+  run_score score =
+      score_run(reader, {arguments["gold"].text(), arguments["field"].text(), arguments["state"].text()});
+  if (score.classes.size() > classes_listed) {
+    score.warnings.push_back(
+        fmt::format("only the largest {} of {} classes are listed", classes_listed, score.classes.size()));
+    score.classes.resize(classes_listed);
+  }
+  return to_document(score);
+}
+
 value_map trace_document(const run_store& store, const value& arguments) {
   run_reader reader = store.open(arguments["run"].text());
   if (arguments["failed"].truthy()) {
@@ -157,6 +172,14 @@ tool_reply run_tools::dispatch(const tool_use& asked) {
   }
   if (tool == "trace") {
     return {trace_document(store(), arguments)};
+  }
+  if (tool == "score") {
+    return {score_document(store(), arguments)};
+  }
+  if (tool == "diff") {
+    return {
+        to_document(diff_runs(store(), {arguments["a"].text(), arguments["b"].text(), arguments["key"].text(),
+                                        arguments["field"].text(), arguments["state"].text()}))};
   }
   if (tool == "cancel") {
     return {cancel(store(), arguments["run"].text())};

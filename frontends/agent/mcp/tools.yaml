@@ -20,6 +20,8 @@ options:
   pack: &pack {option: pack}
   batch: &batch {option: batch}
   deadline: &deadline {option: deadline}
+  sample: &sample {option: sample}
+  seed: &seed {option: seed}
 
 parts:
   - &machine
@@ -43,6 +45,8 @@ parts:
         option: input
         description: "Lists for the context, by key, from .jsonl, .json, .csv, .tsv or .txt files of the workspace."
       hitl: *hitl
+      sample: *sample
+      seed: *seed
   - &run {type: string, description: The id of a run.}
   - &reads {readOnlyHint: true, openWorldHint: false}
 
@@ -94,6 +98,35 @@ tools:
         run: *run
         branch: {type: string, description: "Such as map/17, or map/17/vote/2."}
         failed: {type: boolean, description: List the failed branches by cause.}
+
+  - name: score
+    description: >-
+      Compares a run's answers with a column of right ones in its input, and gives {accuracy, interval, classes,
+      confusions}. A failed row is wrong. It calls no model.
+    annotations: *reads
+    inputSchema:
+      type: object
+      additionalProperties: false
+      required: [run, gold]
+      properties:
+        run: *run
+        gold: {type: string, description: The input's column that has the right answers.}
+        field: &field {type: string, description: The field of each output to compare.}
+        state: &state {type: string, description: "The fan-out, if there are several."}
+
+  - name: diff
+    description: Compares the answers of two runs, and gives {changed, same, only_a, only_b, flips} and both bills.
+    annotations: *reads
+    inputSchema:
+      type: object
+      additionalProperties: false
+      required: [a, b]
+      properties:
+        a: *run
+        b: *run
+        key: {type: string, description: "The input's column that names a row. Without it, rows pair by their place."}
+        field: *field
+        state: *state
 
   - name: cancel
     description: Stops a run once its calls in flight have landed. What it has paid for is kept for resume.

@@ -13,6 +13,8 @@ command rows_command();
 command status_command();
 command watch_command();
 command trace_command();
+command score_command();
+command diff_command();
 command runs_command();
 command pause_command();
 command cancel_command();
@@ -45,6 +47,8 @@ std::vector<command> all_commands() {
   commands.push_back(status_command());
   commands.push_back(watch_command());
   commands.push_back(trace_command());
+  commands.push_back(score_command());
+  commands.push_back(diff_command());
   commands.push_back(runs_command());
   commands.push_back(pause_command());
   commands.push_back(cancel_command());
