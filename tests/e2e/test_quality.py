@@ -31,7 +31,7 @@ class Case(harness.TestCase):
         said = re.sub(r"\n?</?data-\w+>\n?", "", re.search(r"(?s)SAY\[(.*)\]", call.user)[1])
         if said == "slow":
             self.released.wait(harness.PATIENCE_SECONDS)
-        return error(400) if said == "fail" else said
+        return error(400, "no") if said == "fail" else said
 
     def list_of(self, name, rows, key="items"):
         self.write(name, "".join(json.dumps(row) + "\n" for row in rows))

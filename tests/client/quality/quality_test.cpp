@@ -35,7 +35,7 @@ TEST(Reservoir, ALargerSampleHoldsASmallerOne) {
 }
 
 TEST(Reservoir, ItsChoicesAreThoseThatStoredRunsRelyOn) {
-  EXPECT_THAT(drawn(4, 1000, 1), testing::ElementsAre(PINNED));
+  EXPECT_THAT(drawn(4, 1000, 1), testing::ElementsAre(56, 209, 760, 920));
 }
 
 TEST(WilsonInterval, MatchesPublishedValues) {
