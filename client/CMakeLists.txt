@@ -34,6 +34,11 @@ mkfan_library(launch
   PUBLIC mkfan_node mkfan_project mkfan_rewind mkfan_run_options
   PRIVATE mkfan_files mkfan_tables mkfan_telemetry spdlog::spdlog)
 
+mkfan_library(review
+  FOLDERS review
+  PUBLIC mkfan_launch
+  PRIVATE mkfan_tables)
+
 mkfan_library(estimate
   FOLDERS estimate
   PUBLIC mkfan_launch

@@ -4,7 +4,7 @@ mkfan_library(wording
 
 mkfan_library(terminal
   FOLDERS terminal
-  PUBLIC mkfan_launch mkfan_wording
+  PUBLIC mkfan_launch mkfan_review mkfan_wording
   PRIVATE spdlog::spdlog)
 
 mkfan_library(agent

@@ -34,7 +34,7 @@ STORAGE = re.compile(r"\bpb::|(\.|->)(head|state|ports)\(\)")
 # A character or a comment is matched too, so that a quote in one starts no string.
 TOKEN = re.compile(r"""//.*|'(?:\\.|[^'\\])'|R"(\w*)\(.*?\)\1"|"(?:\\.|[^"\\])*\"""")
 COMMANDS = ("cancel|check|conformance|console|diff|doctor|estimate|graph|init|lint|machines|mcp|pause|result|resume|"
-            "retry|rm|run|score|serve|status|test|trace|tune|watch|worker|workers")
+            "retry|review|rm|run|score|serve|status|test|trace|tune|watch|worker|workers")
 FLAG_OR_COMMAND = re.compile(rf"(?<![\w-])--[a-z]{{2}}|`mkfan [a-z]|\bmkfan ({COMMANDS})\b")
 MAY_NAME_A_FLAG = (
     "iconv --list",  # Another program's.

@@ -189,13 +189,14 @@ void worker_state::perform(working::attempt& effect) {
     effect.backends->tools->start(
         call, std::make_shared<stored_lists>(context_.ports.blobs, effect.group->run), std::move(done));
   };
-  std::visit(overloaded{[&](const model_request& asked) {
-                          effect.way->model->start(
-                              asked.call, std::chrono::milliseconds{to_ms(effect.deadline)}, std::move(done));
-                        },
-                        [&](const tool_request& asked) { start_tool(asked.call); },
-                        [&](const hook_call& asked) { start_tool(asked); }},
-             effect.request->what);
+  std::visit(
+      overloaded{[&](const model_request& asked) {
+                   effect.way->model->start(asked.call, std::chrono::milliseconds{to_ms(effect.deadline)},
+                                            std::move(done));
+                 },
+                 [&](const tool_request& asked) { start_tool(asked.call); },
+                 [&](const hook_call& asked) { start_tool(asked); }, [](const person_request& /*parked*/) {}},
+      effect.request->what);
 }
 
 void worker_state::perform(working::cache_get& effect) {

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "wire/journal/questions.hpp"
+
 namespace mkfan::supervising {
 namespace {
 
@@ -13,7 +15,7 @@ const std::string no_item;
 
 /// Whether the group is about to stop for its early failures. One slow branch must not let all the rest be
 /// paid for meanwhile.
-bool awaits_early_verdict(const open_group& group) {
+bool awaits_early_verdict(const run_state& run, const open_group& group) {
   const std::uint64_t failed = group.header().early_failures();
   if (failed < early_branches / 2 || group.header().width() <= early_branches) {
     return false;
@@ -21,7 +23,7 @@ bool awaits_early_verdict(const open_group& group) {
   std::uint64_t unfinished = 0;
   for (auto index = group.next_unfinished(0); index < early_branches;
        index = group.next_unfinished(index + 1)) {
-    ++unfinished;
+    unfinished += is_waiting(run, group, index) ? 0 : 1;
   }
   return unfinished > 0 && failed + unfinished == early_branches;
 }
@@ -126,7 +128,8 @@ std::optional<std::uint64_t> backlog::next_in(cursor& source) {
   }
   for (;; ++source.next) {
     source.next = group.next_unfinished(source.next);
-    if (source.next >= group.startable() || (source.next >= early_branches && awaits_early_verdict(group))) {
+    if (source.next >= group.startable() ||
+        (source.next >= early_branches && awaits_early_verdict(recorder_.state(), group))) {
       return std::nullopt;
     }
     if (can_start(group, source.next)) {

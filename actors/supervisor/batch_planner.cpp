@@ -42,7 +42,7 @@ std::vector<batch_planner::waiting_lots> batch_planner::waiting() const {
     waiting_lots& peers = same != by_target.end() ? *same : by_target.emplace_back(waiting_lots{target});
     if (lot.batch() != 0) {
       peers.queued_tokens += lot.quote().likely_input_tokens();
-    } else if (!lot.is_ready()) {
+    } else if (!lot.is_ready() && !lot.asks()) {
       peers.target = target;
       peers.lots.push_back(&lot);
       add_quote(peers.sum, lot.quote());

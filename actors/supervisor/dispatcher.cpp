@@ -118,7 +118,10 @@ bool dispatcher::accept(std::uint64_t session, pb::Report report) {
     close_if_complete(group);
   } else if (report.has_opens() && !waits) {
     open(task, report);
-    if (recorder_.head().limits().batch() && held_.at(task).doing == activity::waiting) {
+    const bool may_take_long =
+        recorder_.head().limits().batch() ||
+        (report.opens().in_branch() && recorder_.head().options().rules().asks_in_branches());
+    if (may_take_long && held_.at(task).doing == activity::waiting) {
       drop_hold(task);  // The group may take a day.
       return false;
     }
@@ -138,6 +141,27 @@ bool dispatcher::withdraw(std::uint64_t session, task_key task, std::optional<st
   note_holder(task, 0);
   drop_hold(task);
   return true;
+}
+
+void dispatcher::on_parked(task_key task) {
+  aside_.erase(task);
+  if (task.index < early_branches) {
+    for (const open_group* group = recorder_.state().find(task.group); group != nullptr;
+         group = recorder_.state().find(group->header().parent_group())) {
+      backlog_.restock(*group);  // A row that waits for a person settles the early verdict.
+    }
+  }
+}
+
+void dispatcher::fetched(const std::string& hash, std::string_view bytes) {
+  backlog_.fetched(hash, bytes);
+  shelves_.fetched(hash, bytes);
+}
+
+void dispatcher::shelve() {
+  if (const open_group* refilled = shelves_.work()) {
+    close_if_complete(*refilled);
+  }
 }
 
 void dispatcher::put_back(task_key task, bool has_followed) {
@@ -327,7 +351,7 @@ bool dispatcher::has_work() {
 
 bool dispatcher::is_quiet() {
   hold_back_if_crowded();
-  return running_ == 0 && woken_.empty() && backlog_.is_drained();
+  return running_ == 0 && woken_.empty() && !shelves_.is_fetching() && backlog_.is_drained();
 }
 
 bool dispatcher::is_coming(task_key task) const {

@@ -4,6 +4,7 @@
 #include <unordered_set>
 
 #include "actors/supervisor/backlog.hpp"
+#include "actors/supervisor/shelver.hpp"
 
 namespace mkfan::supervising {
 
@@ -38,7 +39,7 @@ public:
                               std::optional<std::uint64_t> ordinal = {});
   /// Keeps a withdrawn task from starting, until it is parked or put back.
   void set_aside(task_key task) { aside_.insert(task); }
-  void on_parked(task_key task) { aside_.erase(task); }
+  void on_parked(task_key task);
   /// `has_followed` is as in an Assignment.
   void put_back(task_key task, bool has_followed = false);
   /// Takes back all that the session holds. `lost` counts against each task that was running.
@@ -56,9 +57,11 @@ public:
   /// Whether so few tasks wait to start again that more may be woken.
   [[nodiscard]] bool has_room_to_wake() const { return backlog_.returned() < chunk_items; }
 
-  void fetched(const std::string& hash, std::string_view bytes) { backlog_.fetched(hash, bytes); }
+  void fetched(const std::string& hash, std::string_view bytes);
   /// Applies the seeds of a retry, and closes the groups that they complete.
   void apply_seeds();
+  /// Moves finished rows to their shelves and back, and closes the group that this completes.
+  void shelve();
 
   /// Whether the top machine has an outcome, and the run has not ended yet.
   [[nodiscard]] bool is_complete() const;
@@ -85,6 +88,7 @@ private:
 
   recorder& recorder_;
   backlog backlog_;
+  shelver shelves_{recorder_};
   std::unordered_map<task_key, holding> held_;
   std::unordered_set<task_key> aside_;
   std::unordered_set<task_key> followed_;  ///< Of those that wait to start again.

@@ -13,7 +13,9 @@ constexpr std::size_t most_lot_bytes = 1U << 20;
 }  // namespace
 
 void lot_keeper::gather(task_key task, pb::Parking parking) {
-  gathering& open = gathering_[{parking.target().provider(), parking.target().model()}];
+  gathering& open = parking.has_question()
+                        ? questions_
+                        : gathering_[{parking.target().provider(), parking.target().model()}];
   open.target = parking.target();
   pb::ParkedTask& parked = *open.content.add_tasks();
   parked.set_group(task.group);
@@ -24,6 +26,7 @@ void lot_keeper::gather(task_key task, pb::Parking parking) {
   parked.set_item(std::move(*parking.mutable_item()));
   parked.mutable_asked()->Swap(parking.mutable_asked());
   parked.mutable_quote()->Swap(parking.mutable_quote());
+  parked.set_allocated_question(parking.release_question());
   tasks_.set_aside(task);
   open.bytes += parked.ByteSizeLong();
   if (open.bytes >= most_lot_bytes || static_cast<std::size_t>(open.content.tasks_size()) == chunk_items) {
@@ -36,6 +39,12 @@ void lot_keeper::flush() {
     if (!open.content.tasks().empty()) {
       park(open);
     }
+  }
+}
+
+void lot_keeper::flush_questions() {
+  if (!questions_.content.tasks().empty()) {
+    park(questions_);
   }
 }
 
@@ -78,7 +87,7 @@ void lot_keeper::fetched(const std::string& hash, std::string_view bytes) {
 
 bool lot_keeper::wake_next(bool all) {
   const auto next = std::ranges::find_if(state().lots(), [&](const auto& each) {
-    return each.second.batch() == 0 && (all || each.second.is_ready());
+    return each.second.batch() == 0 && !each.second.asks() && (all || each.second.is_ready());
   });
   if (next == state().lots().end()) {
     return false;

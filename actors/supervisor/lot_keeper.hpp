@@ -7,7 +7,8 @@
 
 namespace mkfan::supervising {
 
-/// Moves tasks that wait for a batch out of memory into lots, and back. It holds one lot's content at a time.
+/// Moves tasks that wait for a batch or a person out of memory into lots, and back. It holds one lot's
+/// content at a time.
 class lot_keeper {
 public:
   lot_keeper(recorder& records, dispatcher& tasks) : recorder_{records}, tasks_{tasks} {}
@@ -16,9 +17,11 @@ public:
   void gather(task_key task, pb::Parking parking);
   /// Parks what has gathered, though it fills no lot.
   void flush();
+  void flush_questions();
   void fetched(const std::string& hash, std::string_view bytes);
 
-  /// Wakes a lot that is ready, or with `all`, any that has no batch. False if there is none.
+  /// Wakes a lot that is ready, or with `all`, any that waits for a batch and has none. False if there is
+  /// none.
   bool wake_next(bool all);
   /// Null while it is being fetched.
   [[nodiscard]] const pb::LotContent* content_of(const pb::Lot& lot);
@@ -40,6 +43,7 @@ private:
   recorder& recorder_;
   dispatcher& tasks_;
   std::map<std::pair<std::string, std::string>, gathering> gathering_;  ///< By provider and model.
+  gathering questions_;
   std::string wanted_;  ///< The hash of the content that is held or on its way.
   std::optional<pb::LotContent> content_;
 };

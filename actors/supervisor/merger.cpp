@@ -11,7 +11,7 @@ constexpr int most_failed_leaders = 3;
 }  // namespace
 
 merger::merger(const recorder& records, dispatcher& tasks)
-    : recorder_{records}, tasks_{tasks}, is_blind_{!records.state().batching().lots().empty()} {}
+    : recorder_{records}, tasks_{tasks}, is_blind_{records.state().batching().has_calls()} {}
 
 bool merger::claim(std::uint64_t session, const pb::Claim& wanted) {
   const task_key task = key_of(wanted);

@@ -1,5 +1,9 @@
 #include "actors/supervisor/parking.hpp"
 
+#include <algorithm>
+
+#include "wire/journal/questions.hpp"
+
 namespace mkfan::supervising {
 namespace {
 
@@ -20,6 +24,8 @@ bool parking::accept(std::uint64_t session, pb::Report report) {
     packs_.unpack(task, std::move(*report.mutable_unpacks()));
   } else if (report.parks().for_pack() && !is_pack(task.index)) {
     packs_.gather(task, std::move(*report.mutable_parks()->mutable_item()));
+  } else if (report.parks().has_question()) {
+    lots_.gather(task, std::move(*report.mutable_parks()));
   } else if (report.parks().quote().calls() == 1) {
     lots_.gather(task, std::move(*report.mutable_parks()));
     parked_at_ = never;
@@ -70,6 +76,7 @@ void parking::forget(std::uint64_t session) {
 
 void parking::work(workers others, instant now) {
   chores_.work(now);
+  park_questions(recorder_.head().has_stop() || is_quiet(others), now);
   if (recorder_.head().has_stop()) {
     sought_since_ = seeks_clerk() ? std::optional{sought_since_.value_or(now)} : std::nullopt;
     is_abandoned_ = is_abandoned_ || (sought_since_ && now >= *sought_since_ + longest_search_for_clerk);
@@ -79,9 +86,21 @@ void parking::work(workers others, instant now) {
   packs_.flush(is_quiet(others));
   parked_at_ = std::min(parked_at_, now);
   work_on_batches(is_quiet(others), now);
-  if (others.are_idle && recorder_.state().batching().lots().empty() && is_quiet(others)) {
+  if (others.are_idle && is_quiet(others) && !recorder_.state().batching().has_calls()) {
     equals_.release_all();
     equals_.flush();
+    if (recorder_.state().batching().has_questions() && is_quiet(others)) {
+      recorder_.stop(pb::SUSPENDED, waiting_error, advise("rows-wait"));
+    }
+  }
+}
+
+/// People see a question once it is in a lot. Small lots come ever more rarely, since each takes memory.
+void parking::park_questions(bool at_once, instant now) {
+  if (at_once || now >= next_questions_) {
+    lots_.flush_questions();
+    const auto lots = static_cast<int>(recorder_.state().batching().lots().size());
+    next_questions_ = now + std::clamp<duration>(lots * 100ms, 500ms, longest_lull);
   }
 }
 

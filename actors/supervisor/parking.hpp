@@ -7,7 +7,8 @@
 
 namespace mkfan::supervising {
 
-/// Sees to the tasks that wait with no worker: for an equal call, a pack or a batch, in that order.
+/// Sees to the tasks that wait with no worker: for an equal call, a pack or a batch, in that order,
+/// or for a person.
 class parking {
 public:
   /// What the sessions are doing, besides the tasks that they hold.
@@ -41,6 +42,7 @@ private:
     return others.are_known && !equals_.has_released() && tasks_.is_quiet();
   }
   void work_on_batches(bool is_quiet, instant now);
+  void park_questions(bool at_once, instant now);
 
   recorder& recorder_;
   dispatcher& tasks_;
@@ -51,6 +53,7 @@ private:
   chore_board chores_{recorder_};
   std::uint64_t clerk_ = 0;  ///< Its session. One does all chores, so what it learns of a model is used.
   instant parked_at_{0};
+  instant next_questions_{0};
   std::optional<instant> sought_since_;
   bool is_abandoned_ = false;  ///< The run is stopping, and no worker will be its clerk.
 };

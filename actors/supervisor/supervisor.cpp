@@ -3,6 +3,7 @@
 #include "actors/supervisor/live_status.hpp"
 #include "wire/codec/envelope.hpp"
 #include "wire/journal/control.hpp"
+#include "wire/journal/questions.hpp"
 
 namespace mkfan::supervising {
 namespace {
@@ -79,6 +80,9 @@ void supervisor::steer(const pb::Control& control, const std::string& key) {
   for (pb::Record& change : control_records(control, recorder_.head(), recorded_by::owner)) {
     recorder_.record([&](pb::Record& out) { out = std::move(change); });
   }
+  for (pb::Record& change : answer_records(control, state().batching())) {
+    recorder_.record([&](pb::Record& out) { out = std::move(change); });
+  }
   if (!key.empty()) {
     recorder_.then(erase_key{key});
   }
@@ -118,6 +122,7 @@ instant supervisor::next_wake() const {
 
 void supervisor::work(instant now) {
   tasks_.apply_seeds();
+  tasks_.shelve();
   sessions_.end_if_complete();
   if (recorder_.head().ended()) {
     return;

@@ -112,7 +112,8 @@ span attempt_span(const traced_branch& branch, const working::attempt& made, ins
     call.attributes.set("gen_ai.operation.name", "execute_tool");
     call.attributes.set("gen_ai.tool.name", tool.call.name);
   };
-  std::visit(overloaded{chat, use_tool, [&](const hook_call& hook) { call.name = "hook " + hook.name; }},
+  std::visit(overloaded{chat, use_tool, [&](const hook_call& hook) { call.name = "hook " + hook.name; },
+                        [](const person_request& /*parked*/) {}},
              made.request->what);
   return call;
 }

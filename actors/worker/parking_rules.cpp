@@ -2,6 +2,7 @@
 
 #include "actors/worker/pricing.hpp"
 #include "runtime/interpreter/pack.hpp"
+#include "wire/codec/tasks.hpp"
 #include "workers/providers/providers.hpp"
 
 namespace mkfan::working {
@@ -41,6 +42,19 @@ std::optional<pb::Parking> parking_for(const pending_call& call, const run_backe
     return parking;
   }
   return call.origin.batches ? batch_parking(call, backends.route_for(*call.model())) : std::nullopt;
+}
+
+std::optional<pb::Parking> parking_for_person(const call_request& request) {
+  const auto* person = std::get_if<person_request>(&request.what);
+  if (person == nullptr) {
+    return std::nullopt;
+  }
+  pb::Parking parking;
+  encode_request_id(request.id, *parking.mutable_asked()->mutable_request());
+  parking.mutable_asked()->set_edition(static_cast<std::uint32_t>(edition::current));
+  parking.mutable_question()->set_text(person->text);
+  parking.mutable_question()->set_output(encode_value(person->output));
+  return parking;
 }
 
 }  // namespace mkfan::working

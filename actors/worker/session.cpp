@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "actors/worker/parking_rules.hpp"
 #include "wire/codec/tasks.hpp"
 
 namespace mkfan::working {
@@ -110,9 +111,13 @@ void session::begin_call(job& from, std::shared_ptr<call_request> request) {
     encode_request_id(request->id, id);
     spare = take_spare(from.spares, id);
   }
-  if (std::optional<completed_call> completed =
-          spare ? calls_.deliver(std::move(origin), std::move(request), *std::move(spare))
-                : calls_.begin(std::move(origin), std::move(request))) {
+  if (std::optional<pb::Parking> question = spare ? std::nullopt : parking_for_person(*request)) {
+    pb::Report given_back;
+    *given_back.mutable_parks() = *std::move(question);
+    release(origin.job.number, std::move(given_back));
+  } else if (std::optional<completed_call> completed =
+                 spare ? calls_.deliver(std::move(origin), std::move(request), *std::move(spare))
+                       : calls_.begin(std::move(origin), std::move(request))) {
     on_completed(*std::move(completed));
   }
 }

@@ -14,6 +14,7 @@
 #include "client/tables/picture_file.hpp"
 #include "wire/codec/advice.hpp"
 #include "wire/codec/tasks.hpp"
+#include "wire/journal/questions.hpp"
 
 namespace mkfan {
 namespace {
@@ -70,9 +71,13 @@ void add_usage(value_map& document, token_usage usage) {
   document.set("usage", usage_document(usage));
 }
 
-void add_ending(value_map& document, const std::optional<pb::Row>& row, chunk_source& chunks) {
+bool waits(const run_reader& reader, const group_view& group, std::uint64_t index) {
+  return group.is_open() && is_waiting(reader.state(), *group.open(), index);
+}
+
+void add_ending(value_map& document, const std::optional<pb::Row>& row, bool waiting, chunk_source& chunks) {
   const pb::Outcome& ended = row ? row->outcome() : pb::Outcome::default_instance();
-  document.set("status", row ? status_of_task(ended) : "pending");
+  document.set("status", row ? status_of_task(ended) : waiting ? "waiting" : "pending");
   document.set("output",
                ended.status() == pb::DONE ? abridged(decode_value(ended.result()), chunks) : value{});
   document.set("error", unless_empty(ended.error()));
@@ -116,7 +121,11 @@ value_map request_document(const call_request& asked, const pb::Call& answer, co
     const value input = value_map{{"context", contexts.next(hook.context)}, {"output", hook.output}};
     return value_map{{"kind", "hook"}, {"name", hook.name}, {"input", abridged(input, chunks)}};
   };
-  value_map document = std::visit(overloaded{to_model, to_tool, to_hook}, asked.what);
+  const auto to_person = [&](const person_request& person) {
+    const value input = value_map{{"question", person.text}, {"output", person.output}};
+    return value_map{{"kind", "person"}, {"name", person.reply_to}, {"input", abridged(input, chunks)}};
+  };
+  value_map document = std::visit(overloaded{to_model, to_tool, to_hook, to_person}, asked.what);
   document.set("state", asked.state);
   return document;
 }
@@ -176,34 +185,42 @@ std::uint64_t failed_tasks(group_view& group) {
     for (const auto& [index, row] : group.open()->unsealed()) {
       failed += is_failed(row);
     }
+    for (const auto& [start, shelf] : group.open()->shelves()) {
+      failed += shelf.failed();
+    }
   }
   return failed;
 }
 
-value_map group_document(group_view& group, chunk_source& chunks) {
+value_map group_document(group_view& group, run_reader& reader) {
   const pb::Group& header = group.header();
   value_list branches;
   for (std::uint64_t index = 0; index < std::min(header.width(), branches_listed); ++index) {
     const std::optional<pb::Row> row = group.row_with_result(index);
     value_map branch{{"branch", branch_name(header, index)}};
-    add_ending(branch, row, chunks);
+    add_ending(branch, row, waits(reader, group, index), reader.content());
     branch.set("tokens", row ? tokens_of(row->outcome()).total() : 0);
     branches.emplace_back(std::move(branch));
   }
   const std::uint64_t finished = group.is_open() ? group.open()->finished_count() : header.width();
   const std::uint64_t failed = failed_tasks(group);
-  return {{"path", header.path()},
-          {"label", header.label()},
-          {"kind", kind_of_tasks(header)},
-          {"state", header.label().substr(0, header.label().find_first_of("@~"))},
-          {"open", group.is_open()},
-          {"total", header.width()},
-          {"ok", finished - failed},
-          {"failed", failed},
-          {"pending", header.width() - finished},
-          {"failures", header.tally().failures()},
-          {"tokens", tokens_of(header).total()},
-          {"branches", std::move(branches)}};
+  const std::uint64_t waiting = group.is_open() ? count_waiting(reader.state(), *group.open()) : 0;
+  value_map document{{"path", header.path()},
+                     {"label", header.label()},
+                     {"kind", kind_of_tasks(header)},
+                     {"state", header.label().substr(0, header.label().find_first_of("@~"))},
+                     {"open", group.is_open()},
+                     {"total", header.width()},
+                     {"ok", finished - failed},
+                     {"failed", failed},
+                     {"pending", header.width() - finished - waiting},
+                     {"failures", header.tally().failures()},
+                     {"tokens", tokens_of(header).total()},
+                     {"branches", std::move(branches)}};
+  if (waiting > 0) {
+    document.set("waiting", waiting);
+  }
+  return document;
 }
 
 value_map version_in(const std::string& program, const std::string& machine_name, content_reader& content) {
@@ -257,14 +274,15 @@ void add_work(value_map& document, run_reader& reader, const task_record& record
       replay_calls(reader, record, [&](const call_request& asked, const pb::Call& answer) {
         usage += tokens_of(answer);
         // A probe is not sent when an earlier one has settled the doubt.
-        if (answer.cached() || !answer.attempt_ms().empty() || answer.status() != pb::Call::OK) {
+        if (answer.cached() || !answer.attempt_ms().empty() || answer.status() != pb::Call::OK ||
+            asked.id.kind == call_kind::person) {
           calls.emplace_back(call_document(asked, answer, contexts, reader.content()));
         }
       });
   value_list groups;
   for (group_view& group : reader.children(record)) {
     usage += tokens_of(group.header());
-    groups.emplace_back(group_document(group, reader.content()));
+    groups.emplace_back(group_document(group, reader));
   }
   const pb::Outcome& ended = record.row ? record.row->outcome() : pb::Outcome::default_instance();
   const value steps = replayed.standing ? value{replayed.standing->trace} : decode_value(ended.trace());
@@ -295,7 +313,7 @@ value_map branch_document(run_reader& reader, const std::string& name) {
     document.set(record.shared->fold_of == fold_subject::row_text ? "bytes" : "rows",
                  rows_covered(reader, record));
   }
-  add_ending(document, record.row, reader.content());
+  add_ending(document, record.row, waits(reader, group, index), reader.content());
   add_machines(document, reader, record);
   add_work(document, reader, record);
   return document;

@@ -8,7 +8,7 @@ namespace mkfan {
 /// All that is known of one task, such as `map/17`. The empty name is the top machine.
 ///
 ///     run, branch, kind (top|call|branch|fold), index, state, item
-///     status (ok|failed|suspended|pending), output, error, hint, at
+///     status (ok|failed|suspended|waiting|pending), output, error, hint, at
 ///     tokens, usage {input_tokens, output_tokens}, worker, started, ms
 ///     machine {name, path, version, current}; callee, the same, for a state that calls a machine
 ///     rows {from, to}, for a fold's call: the rows that it covers, `to` included; bytes, for a split text

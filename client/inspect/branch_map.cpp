@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "wire/journal/questions.hpp"
+
 namespace mkfan {
 namespace {
 
@@ -15,7 +17,9 @@ std::vector<std::uint64_t> running_in(const open_group& group, const run_state& 
   std::vector<std::uint64_t> running;
   for (std::uint64_t index = group.next_unfinished(0);
        index < group.header().width() && running.size() < count; index = group.next_unfinished(index + 1)) {
-    running.push_back(index);
+    if (!group.is_asking(index)) {
+      running.push_back(index);
+    }
   }
   return running;
 }
@@ -52,13 +56,29 @@ void branch_mapper::add_page(spans& out, group_view& group, const pb::Page& page
   }
 }
 
+void branch_mapper::add_out_of_memory(spans& out, group_view& group, std::uint64_t end) {
+  const open_group* open = group.open();
+  if (open == nullptr || (open->asking().runs().empty() && open->shelves().empty())) {
+    out.add(status::pending, end - out.end);
+    return;
+  }
+  while (out.end < end) {
+    if (const pb::Shelf* shelf = open->find_shelf(out.end)) {
+      out.add(shelf->failed() + shelf->failures() == 0 ? status::ok : status_of(group.row(out.end).value()),
+              1);
+    } else {
+      out.add(open->is_asking(out.end) ? status::waiting : status::pending, 1);
+    }
+  }
+}
+
 value_map branch_mapper::document(run_reader& reader, const std::string& path, bool live) {
   group_view group = reader.locate(path + "/0").first;
   std::map<std::uint64_t, status> unsealed;
   if (const open_group* open = group.open()) {
     for (const auto& [index, task] : open->started()) {
       if (!is_pack(index)) {
-        unsealed.emplace(index, status::started);
+        unsealed.emplace(index, is_waiting(reader.state(), *open, index) ? status::waiting : status::started);
       }
     }
     if (live) {
@@ -74,10 +94,10 @@ value_map branch_mapper::document(run_reader& reader, const std::string& path, b
   auto next = unsealed.begin();
   const auto fill_up_to = [&](std::uint64_t end) {
     for (; next != unsealed.end() && next->first < end; ++next) {
-      all.add(status::pending, next->first - all.end);
+      add_out_of_memory(all, group, next->first);
       all.add(next->second, 1);
     }
-    all.add(status::pending, end - all.end);
+    add_out_of_memory(all, group, end);
   };
   for (const pb::Page& page : group.header().pages()) {
     fill_up_to(page.start());

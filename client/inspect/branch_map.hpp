@@ -14,7 +14,7 @@ public:
 
 private:
   /// The numbers are part of the API.
-  enum class status { pending, ok, failed, started, failed_below };
+  enum class status { pending, ok, failed, started, failed_below, waiting };
 
   struct spans {
     std::vector<std::pair<status, std::uint64_t>> list;
@@ -24,6 +24,8 @@ private:
   };
 
   [[nodiscard]] static status status_of(const pb::Row& row);
+  /// Adds the branches up to `end`, which are pending, asking or shelved.
+  static void add_out_of_memory(spans& out, group_view& group, std::uint64_t end);
   void add_page(spans& out, group_view& group, const pb::Page& page);
 
   std::map<std::string, spans> by_page_hash_;

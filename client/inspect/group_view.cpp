@@ -52,6 +52,9 @@ std::optional<pb::Row> group_view::row(std::uint64_t index) {
   if (const auto found = open_->unsealed().find(index); found != open_->unsealed().end()) {
     return found->second;
   }
+  if (const pb::Shelf* shelf = open_->find_shelf(index)) {
+    return parse<pb::Row>(shelved_.at(shelf->rows(), index - shelf->start(), *content_));
+  }
   if (!header().seed_items().empty()) {
     return std::nullopt;  // Such seeds hold no row, and aligning them reads two lists.
   }

@@ -6,8 +6,9 @@
 
 namespace mkfan {
 
-/// The tasks of one group, open or closed, wherever each is kept: in a page, in the run's state, or in the
-/// seeds of a retry. Reading in index order loads each page once. An open group's state must outlive it.
+/// The tasks of one group, open or closed, wherever each is kept: in a page, on a shelf, in the run's state,
+/// or in the seeds of a retry. Reading in index order loads each page once. An open group's state must
+/// outlive it.
 class group_view {
 public:
   group_view(pb::Group closed, content_reader& content);
@@ -63,6 +64,7 @@ private:
   const open_group* open_ = nullptr;
   content_reader* content_;
   column rows_;
+  column shelved_;
   column results_;
   column traces_;
   column reasonings_;

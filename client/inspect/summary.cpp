@@ -10,6 +10,7 @@
 #include "wire/codec/advice.hpp"
 #include "wire/codec/enums.hpp"
 #include "wire/codec/tasks.hpp"
+#include "wire/journal/questions.hpp"
 
 namespace mkfan {
 namespace {
@@ -53,11 +54,15 @@ void add_counts(value_map& document, const run_state& state) {
   const pb::Usage& billed = state.money().billed();
   document.set("usage", usage_document(tokens_of(billed)));
   document.set("run", state.head().manifest().run());
-  document.set("branches",
-               value_map{{"total", totals.top_total()},
-                         {"ok", totals.top_ok()},
-                         {"failed", totals.top_failed()},
-                         {"pending", totals.top_total() - totals.top_ok() - totals.top_failed()}});
+  const std::uint64_t waiting = count_waiting_rows(state);
+  value_map branches{{"total", totals.top_total()},
+                     {"ok", totals.top_ok()},
+                     {"failed", totals.top_failed()},
+                     {"pending", totals.top_total() - totals.top_ok() - totals.top_failed() - waiting}};
+  if (waiting > 0) {
+    branches.set("waiting", waiting);
+  }
+  document.set("branches", std::move(branches));
   if (const value_map read = rows_read(state.head().manifest()); !read.empty()) {
     document.set("rows_read", read);
   }

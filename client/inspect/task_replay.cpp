@@ -25,7 +25,8 @@ call_request outline_of(const call_request& whole) {
                         [&](const tool_request& tool) {
                           outline.what = tool_request{{tool.call.name}, tool.effectful};
                         },
-                        [&](const hook_call& hook) { outline.what = hook_call{hook.name}; }},
+                        [&](const hook_call& hook) { outline.what = hook_call{hook.name}; },
+                        [&](const person_request& person) { outline.what = person; }},
              whole.what);
   return outline;
 }

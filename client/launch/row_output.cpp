@@ -6,6 +6,7 @@
 #include "base/text.hpp"
 #include "client/inspect/row_models.hpp"
 #include "wire/codec/advice.hpp"
+#include "wire/journal/questions.hpp"
 
 namespace mkfan {
 namespace {
@@ -76,7 +77,11 @@ private:
   value add_branch(std::optional<group_view>& group, output_row& row, pb::Tally& answered) const {
     const std::optional<pb::Row> branch = group ? group->row_with_result(row.index) : std::nullopt;
     if (!branch) {
-      row.status = row.status == row_status::ok ? row_status::pending : row.status;
+      if (row.status == row_status::ok) {
+        const bool waits =
+            group && group->is_open() && is_waiting(reader_.state(), *group->open(), row.index);
+        row.status = waits ? row_status::waiting : row_status::pending;
+      }
       return {};
     }
     const pb::Outcome& outcome = branch->outcome();

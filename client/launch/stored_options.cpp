@@ -34,7 +34,10 @@ run_rules with_options(run_rules rules, const run_options& given) {
   rules.split_chars = static_cast<std::size_t>(given.split_chars.value_or(rules.split_chars));
   rules.judge_fallback = rules.judge_fallback || given.judge_fallback;
   rules.guards.compat = rules.guards.compat || given.compat;
-  rules.suspend_on_escalate = rules.suspend_on_escalate || given.hitl;
+  if (given.hitl && !rules.suspend_on_escalate) {
+    rules.suspend_on_escalate = true;
+    rules.asks_in_branches = given.asks_in_branches;
+  }
   rules.suspend_on_budget = rules.suspend_on_budget || given.suspend_on_budget || !given.checkpoint.empty();
   return rules;
 }

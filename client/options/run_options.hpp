@@ -90,6 +90,7 @@ struct run_options : run_limits, output_options {
   std::optional<bool> halt_on_untrusted_flow;
   bool judge_fallback = false;
   bool hitl = false;
+  bool asks_in_branches = true;  ///< Under `hitl`. False for a front end that cannot show waiting rows.
   bool strict = false;
   bool compat = false;
   bool suspend_on_budget = false;  ///< As with a checkpoint, but no file is written.

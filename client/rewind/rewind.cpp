@@ -131,8 +131,21 @@ void planner::add_reopening(const task_record& record, const task_setting& setti
 
 void planner::add_spares(const task_record& record, const task_setting& setting, const rewind_point& point,
                          pb::Started& redo) {
+  if (setting.rules.program != record.shared->rules.program) {  // A corrected machine may ask the same again.
+    const auto& answers = record.past.history().answers();
+    for (int at = redo.history().answers_size(); at < answers.size(); ++at) {
+      if (answers[at].call().request().kind() == pb::RequestId::PERSON) {
+        *redo.add_spares() = answers[at].call();
+      }
+    }
+  }
   if (selector_.run_has_missed_cuts()) {
-    return;  // A spare could be one of those replies.
+    for (const pb::Call& spare : record.past.spares()) {
+      if (spare.request().kind() == pb::RequestId::PERSON) {  // Any other could be one of those replies.
+        *redo.add_spares() = spare;
+      }
+    }
+    return;
   }
   if (!point.is_at_end && point.child) {
     spares_.collect(record, setting.in_branch, static_cast<int>(point.kept) + 1, redo);

@@ -24,9 +24,10 @@ pb::History identified(const task_record& record, content_reader& content) {
   return history;
 }
 
-bool is_reply_of_a_model(const pb::Call& call) {
+bool is_reply_of_model_or_person(const pb::Call& call) {
   return call.has_request() &&
-         (call.request().kind() == pb::RequestId::PRODUCE || call.request().kind() == pb::RequestId::JUDGE);
+         (call.request().kind() == pb::RequestId::PRODUCE || call.request().kind() == pb::RequestId::JUDGE ||
+          call.request().kind() == pb::RequestId::PERSON);
 }
 
 }  // namespace
@@ -47,7 +48,7 @@ void spare_collector::collect(const task_record& record, bool is_branch, int fir
     pb::Answer& answer = *history.mutable_answers(position);
     if (answer.has_group()) {
       *redo.add_later() = reopening_of({answer.group(), reader_.content()});
-    } else if (static_cast<std::size_t>(position) < sound && is_reply_of_a_model(answer.call())) {
+    } else if (static_cast<std::size_t>(position) < sound && is_reply_of_model_or_person(answer.call())) {
       pb::Call& spare = *redo.add_spares() = std::move(*answer.mutable_call());
       // The task's own next prompt most likely shows the rows that are redone.
       calls_ += first > 0 ? 1 : 0;

@@ -13,6 +13,7 @@
 #include "wire/codec/advice.hpp"
 #include "wire/codec/envelope.hpp"
 #include "wire/journal/control.hpp"
+#include "wire/journal/questions.hpp"
 #include "wire/journal/registry.hpp"
 #include "wire/ports/names.hpp"
 
@@ -130,6 +131,7 @@ void run_store::steer(const std::string& run, const pb::Control& control) const 
     }
     stored_run stored = reader.run();
     std::vector<pb::Record> records = control_records(control, reader.head(), recorded_by::client);
+    std::ranges::move(answer_records(control, reader.state().batching()), std::back_inserter(records));
     if (records.empty() || append(stored, std::move(records))) {
       return;
     }

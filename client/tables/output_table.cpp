@@ -98,7 +98,7 @@ void make_unique(std::vector<column>& columns, const std::string& prefix, std::s
 }  // namespace
 
 output_table::output_table(const row_source& rows, const write_options& options)
-    : joined_states_{options.joined_states} {
+    : joined_states_{options.joined_states}, is_sheet_{options.is_sheet} {
   const table_origin& input = options.input;
   std::vector<key_union> parts(1 + std::max<std::size_t>(1, joined_states_.size()),
                                key_union{most_spread_keys});
@@ -115,9 +115,17 @@ output_table::output_table(const row_source& rows, const write_options& options)
   for (std::size_t at = 0; empty && at < input.headers.size(); ++at) {
     items.push_back({input.headers[at], input.headers[at]});
   }
-  std::set<std::string> taken{"status", "error"};
+  std::vector<column> last = is_sheet_ ? std::vector<column>{{"question"}, {"answer"}, {"question_id"}}
+                                       : std::vector<column>{{"status"}, {"error"}};
   if (is_sample_) {
-    taken.insert("input_index");
+    last.insert(last.begin(), column{"input_index"});
+  }
+  if (is_sheet_) {
+    columns_.push_back({"branch"});
+  }
+  std::set<std::string> taken;
+  for (const std::vector<column>& own : {columns_, last}) {
+    std::ranges::transform(own, std::inserter(taken, taken.end()), &column::name);
   }
   make_unique(by_part_.emplace_back(under_headers(items, input)), "input_", taken);
   for (std::size_t at = 1; at < parts.size(); ++at) {
@@ -127,10 +135,7 @@ output_table::output_table(const row_source& rows, const write_options& options)
   for (const std::vector<column>& each : by_part_) {
     columns_.insert(columns_.end(), each.begin(), each.end());
   }
-  if (is_sample_) {
-    columns_.push_back({"input_index"});
-  }
-  columns_.insert(columns_.end(), {{"status"}, {"error"}});
+  columns_.insert(columns_.end(), last.begin(), last.end());
 }
 
 value_list output_table::parts_of(const output_row& row) const {
@@ -147,6 +152,9 @@ value_list output_table::parts_of(const output_row& row) const {
 value_list output_table::cells_of(const output_row& row) const {
   value_list cells;
   cells.reserve(columns_.size());
+  if (is_sheet_) {
+    cells.emplace_back(row.asked.branch);
+  }
   for (std::size_t at = 0; const value& part : parts_of(row)) {
     const std::vector<column>& own = by_part_[at++];
     const bool spread = part.if_map() != nullptr && !own.empty() && own.front().key;
@@ -157,7 +165,11 @@ value_list output_table::cells_of(const output_row& row) const {
   if (is_sample_) {
     cells.emplace_back(row.input_index.value_or(row.index));
   }
-  cells.insert(cells.end(), {to_string(row.status), row.error.empty() ? value{} : value{row.error}});
+  if (is_sheet_) {
+    cells.insert(cells.end(), {row.asked.text, value{}, row.asked.id});
+  } else {
+    cells.insert(cells.end(), {to_string(row.status), row.error.empty() ? value{} : value{row.error}});
+  }
   return cells;
 }
 

@@ -6,7 +6,8 @@
 
 namespace mkfan {
 
-/// Output rows as a table: the input's columns, the outputs', `status` and `error`. Pure.
+/// Output rows as a table: the input's columns, the outputs', `status` and `error`. A review sheet has
+/// `branch` before those of the row, and the question's after them. Pure.
 class output_table {
 public:
   struct column {
@@ -26,6 +27,7 @@ private:
   [[nodiscard]] value_list parts_of(const output_row& row) const;
 
   std::vector<std::string> joined_states_;
+  bool is_sheet_;
   std::vector<std::vector<column>> by_part_;
   std::vector<column> columns_;
   bool is_sample_ = false;

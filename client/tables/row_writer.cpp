@@ -33,19 +33,24 @@ value json_row(const output_row& row) {
   return fields;
 }
 
+value json_question(const output_row& row) {
+  return value_map{{"branch", row.asked.branch}, {"item", row.item}, {"output", row.output},
+                   {"question", row.asked.text}, {"answer", ""},     {"question_id", row.asked.id}};
+}
+
 }  // namespace
 
 std::string_view to_string(row_status status) {
   if (status == row_status::ok) {
     return "ok";
   }
-  return status == row_status::failed ? "failed" : "pending";
+  return status == row_status::failed ? "failed" : status == row_status::waiting ? "waiting" : "pending";
 }
 
 write_summary write_json_lines(const write_job& job) {
   write_summary written;
   job.rows([&](const output_row& row) {
-    stream_json(json_row(row), job.chunks, 0, job.write);
+    stream_json(job.options.is_sheet ? json_question(row) : json_row(row), job.chunks, 0, job.write);
     job.write("\n");
     ++written.rows;
   });

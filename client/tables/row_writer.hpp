@@ -12,8 +12,15 @@
 
 namespace mkfan {
 
-enum class row_status { ok, failed, pending };
+enum class row_status { ok, failed, pending, waiting };
 [[nodiscard]] std::string_view to_string(row_status status);
+
+/// What a waiting branch asks, as a review sheet names it.
+struct row_question {
+  std::string branch;
+  std::string text;
+  std::string id;
+};
 
 /// One branch of a fan-out.
 struct output_row {
@@ -27,6 +34,7 @@ struct output_row {
   std::optional<std::size_t> element;      ///< Which of its list `output` holds, in a row for each.
   value_list models;                       ///< That answered for it, at any depth. Only JSON has them.
   std::optional<std::size_t> input_index;  ///< Its place in the input, if that was sampled.
+  row_question asked;                      ///< In a review sheet.
 };
 
 using row_visitor = std::function<void(const output_row&)>;
@@ -37,12 +45,17 @@ struct write_options {
   table_origin input;
   std::vector<std::string> joined_states;  ///< Empty for the rows of one state.
   bool raw_cells = false;  ///< Leaves a CSV's cells as they are, though a spreadsheet would run them.
+  bool is_sheet =
+      false;  ///< For review: with the columns of a question, in place of the status and the error.
 };
 
 struct write_summary {
   std::size_t rows = 0;
   std::size_t guarded_cells = 0;
 };
+
+/// A cell without the quote that kept a spreadsheet from running it.
+[[nodiscard]] std::string_view unguarded(std::string_view cell);
 
 /// Whether there is a file at `path` with a row in it; in a table, with one below the header.
 [[nodiscard]] bool has_rows(const std::string& path);

@@ -39,6 +39,10 @@ void append_cell(std::string& line, std::string_view text) {
 
 }  // namespace
 
+std::string_view unguarded(std::string_view cell) {
+  return cell.starts_with('\'') && would_run(cell.substr(1)) ? cell.substr(1) : cell;
+}
+
 write_summary write_csv(const write_job& job) {
   const output_table table{job.rows, job.options};
   write_summary written;

@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include <charconv>
+
 #include "base/text.hpp"
 #include "client/inspect/branch_document.hpp"
 #include "client/inspect/machine_outline.hpp"
@@ -9,6 +11,7 @@
 #include "client/launch/steer.hpp"
 #include "client/quality/diff.hpp"
 #include "client/quality/score.hpp"
+#include "client/review/answer_taker.hpp"
 #include "client/store/listing.hpp"
 #include "client/store/run_status.hpp"
 #include "client/store/store_options.hpp"
@@ -22,6 +25,7 @@ namespace mkfan::serving {
 namespace {
 
 constexpr std::size_t failures_named = 100;
+constexpr std::uint64_t questions_listed = 1000;
 
 [[noreturn]] void no_route() {
   throw input_error{{.code = "unknown-route",
@@ -35,6 +39,18 @@ std::string required(const web_request& request, const char* name) {
     throw input_error{{.code = "bad-usage", .message = fmt::format("the parameter '{}' is missing", name)}};
   }
   return given;
+}
+
+std::uint64_t count_in(const web_request& request, const std::string& name, std::uint64_t otherwise) {
+  const std::string text = request.parameter(name);
+  const char* end = text.data() + text.size();
+  std::uint64_t count = otherwise;
+  if (const auto read = std::from_chars(text.data(), end, count);
+      !text.empty() && (read.ec != std::errc{} || read.ptr != end)) {
+    throw input_error{
+        {.code = "bad-parameter", .message = fmt::format("'{}' takes a whole number from 0 up", name)}};
+  }
+  return count;
 }
 
 void log_warning(const diagnostic& finding) {
@@ -122,6 +138,12 @@ web_reply site::get_of_run(const std::string& run, const std::string& part, cons
                              request.parameter("field"), request.parameter("state")};
     return json_reply(to_document(diff_runs(store_, asked)));
   }
+  if (part == "/review") {
+    run_reader own = store_.open(run);
+    return json_reply(
+        questions_document(own, count_in(request, "offset", 0),
+                           std::min(questions_listed, count_in(request, "limit", questions_listed))));
+  }
   if (part == "/picture") {
     run_reader own = store_.open(run);
     const stored_picture found = picture_of(own, request.parameter("hash"));
@@ -140,6 +162,9 @@ web_reply site::get_of_run(const std::string& run, const std::string& part, cons
 }
 
 web_reply site::post_to_run(const std::string& run, const std::string& action, const value_map& body) {
+  if (action == "/review") {
+    return json_reply(take_answers(store_, run, body["answers"]));
+  }
   if (action == "/pause") {
     pause_run(store_, run);
   } else if (action == "/cancel") {

@@ -19,7 +19,8 @@ double running_of(const run_figures& run) {
 }
 
 double pending_of(const run_figures& run) {
-  return std::max(0.0, static_cast<double>(run.unfinished) - running_of(run));
+  return std::max(0.0, static_cast<double>(run.unfinished) - running_of(run) -
+                           run.snapshot["branches"]["waiting"].number_or(0));
 }
 
 }  // namespace

@@ -153,7 +153,7 @@ std::string savings_text(const value& snapshot) {
 std::string spending_line(const value& snapshot) {
   std::vector<std::string> parts;
   std::vector<std::string> branches;
-  for (const char* kind : {"ok", "failed", "pending"}) {
+  for (const char* kind : {"ok", "failed", "waiting", "pending"}) {
     if (const std::uint64_t count = count_of(snapshot["branches"][kind]); count > 0) {
       branches.push_back(human_count(count) + " " + kind);
     }

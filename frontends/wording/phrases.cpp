@@ -44,6 +44,10 @@ constexpr term all_terms[] = {
     {"resume-with-tokens", "`mkfan resume {run} --max-tokens N`",
      R"(`POST /api/runs/{run}/resume` and "max_tokens")", "the tool `resume` and `cost_budget`"},
     {"retry", "`mkfan retry {run}`", "`POST /api/runs/{run}/retry`"},
+    {"review-answers", "`mkfan review {run} --answers sheet.csv`", "`POST /api/runs/{run}/review`",
+     "its `answers`"},
+    {"review-questions", "`mkfan review {run} --output sheet.csv`", "`GET /api/runs/{run}/review`",
+     "the tool `review`"},
     {"runs", "`mkfan runs`", "`GET /api/runs`", "the tool `status`"},
     {"status", "`mkfan status {run}`", "`GET /api/runs/{run}`", "the tool `status`"},
     {"trace-failed", "`mkfan trace {run} --failed`", "`GET /api/runs/{run}/failures`", "the tool `trace`"},
@@ -171,6 +175,10 @@ constexpr phrase all_phrases[] = {
      "their memory, then <resume>"},
 
     // Why a request about a stored run is refused.
+    {"rows-wait",
+     "rows wait for a person: get their questions with <review-questions>, answer with <review-answers>, and "
+     "go on with <resume>"},
+    {"sheet-exists", "name another file, or replace it with <force>"},
     {"answer-needed", "give it with <set-answer>, or go on without one with <force>"},
     {"history-mismatch",
      "use the mkfan that wrote the run, or add <force> to buy the rest of that task again"},

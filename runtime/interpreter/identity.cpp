@@ -62,6 +62,14 @@ struct request_hasher {
     add_value(hook.output);
     return call_kind::hook;
   }
+
+  call_kind operator()(const person_request& person) {
+    add(person.text);
+    add(person.reply_to);
+    add_value(person.output);
+    add_number(static_cast<std::uint64_t>(person.turn));
+    return call_kind::person;
+  }
 };
 
 }  // namespace
@@ -73,10 +81,11 @@ request_id identify(const call_request& call) {
 }
 
 std::string describe(const request_id& id) {
-  const char* what = id.kind == call_kind::judge  ? "the judge"
-                     : id.kind == call_kind::tool ? "the tool"
-                     : id.kind == call_kind::hook ? "a hook"
-                                                  : "the prompt";
+  const char* what = id.kind == call_kind::judge    ? "the judge"
+                     : id.kind == call_kind::tool   ? "the tool"
+                     : id.kind == call_kind::hook   ? "a hook"
+                     : id.kind == call_kind::person ? "the question"
+                                                    : "the prompt";
   return fmt::format("{} of state '{}'", what, id.state);
 }
 

@@ -7,7 +7,7 @@ namespace mkfan {
 
 struct call_request;
 
-enum class call_kind { produce, judge, tool, hook };
+enum class call_kind { produce, judge, tool, hook, person };
 
 /// Stored with each answer, so that replay never hands it to another request.
 struct request_id {

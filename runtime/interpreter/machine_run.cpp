@@ -68,7 +68,7 @@ request machine_run::advance(content_source& content, answer_queue& answers, edi
       return interrupted(run_status::halt, halt_error("unknown state '" + frame_.state + "'"));
     }
     const state_site site{*code_, rules_, *owner, *state, content, in_force};
-    std::optional<request> next = phase_ == phase::entering    ? enter(site)
+    std::optional<request> next = phase_ == phase::entering    ? enter(site, answers)
                                   : phase_ == phase::executing ? execute(site, answers)
                                                                : choose(site, answers);
     if (next) {
@@ -94,7 +94,23 @@ void machine_run::apply_amendments(content_source& content) {
   }
 }
 
-std::optional<request> machine_run::enter(const state_site& site) {
+/// The answer is untrusted, as one that the host gives to the top machine is.
+std::optional<request> machine_run::ask_person(answer_queue& answers) {
+  const call_result* reply = answers.peek_call();
+  if (reply == nullptr) {
+    return question_.value();
+  }
+  frame_.take_inputs({{frame_.waiting_for.value().reply_to, reply->text}});
+  frame_.waiting_for.reset();
+  question_.reset();
+  answers.pop();
+  return std::nullopt;
+}
+
+std::optional<request> machine_run::enter(const state_site& site, answer_queue& answers) {
+  if (question_) {
+    return ask_person(answers);
+  }
   const machine_state& state = site.state;
   step_ = step_heading(state);
   if (!place_.restored_callees.empty()) {
@@ -254,6 +270,12 @@ std::optional<request> machine_run::follow(const state_site& site, std::size_t g
     frame_.feedback = wording::repair_feedback(fired.when);
   } else if (fired.policy == gate_policy::escalate && rules_.suspend_on_escalate && !place_.in_branch) {
     frame_.waiting_for = question{fired.ask, fired.reply_to};
+  } else if (fired.policy == gate_policy::escalate && rules_.suspend_on_escalate && rules_.asks_in_branches &&
+             rules_.guards.has(guard::waiting_rows)) {
+    frame_.waiting_for = question{fired.ask, fired.reply_to};
+    question_ = call_request{
+        person_request{fired.ask.value_or("A person has to decide."), fired.reply_to, product_.result, turn_},
+        site.state.name};
   } else if (fired.policy == gate_policy::escalate && rules_.suspend_on_escalate) {
     notes_.insert("state '" + site.state.name + "' escalated inside a branch, where no person is asked");
   }

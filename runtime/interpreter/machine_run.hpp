@@ -36,7 +36,8 @@ private:
   enum class phase { entering, executing, choosing };
 
   void apply_amendments(content_source& content);
-  [[nodiscard]] std::optional<request> enter(const state_site& site);
+  [[nodiscard]] std::optional<request> enter(const state_site& site, answer_queue& answers);
+  [[nodiscard]] std::optional<request> ask_person(answer_queue& answers);
   [[nodiscard]] std::optional<request> execute(const state_site& site, answer_queue& answers);
   [[nodiscard]] std::optional<request> choose(const state_site& site, answer_queue& answers);
   [[nodiscard]] std::optional<request> follow(const state_site& site, std::size_t gate_index);
@@ -56,6 +57,7 @@ private:
   std::int64_t turn_ = 0;
   std::size_t answers_before_turn_ = 0;
   key_set notes_;
+  std::optional<call_request> question_;  ///< That a branch has yet to get an answer to.
 
   // The current turn.
   phase phase_ = phase::entering;

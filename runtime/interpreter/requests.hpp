@@ -36,6 +36,14 @@ struct tool_request {
   bool effectful = true;
 };
 
+/// What a branch that has escalated asks. The text of the answer goes to `reply_to`.
+struct person_request {
+  std::string text;
+  std::string reply_to;
+  value output;           ///< Of the state that escalated.
+  std::int64_t turn = 0;  ///< Tells apart the questions of a loop.
+};
+
 /// What a dry run leaves out before a call.
 struct skipped_fold {
   value content;
@@ -45,7 +53,7 @@ struct skipped_fold {
 };
 
 struct call_request {
-  std::variant<model_request, tool_request, hook_call> what;
+  std::variant<model_request, tool_request, hook_call, person_request> what;
   std::string state;
   std::vector<std::string> cuts;  ///< The values that it shows only in part.
   std::optional<skipped_fold> unfolded;

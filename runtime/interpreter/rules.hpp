@@ -29,6 +29,7 @@ enum class guard {
   folds,             ///< A fan-out's results that do not fit a prompt are cut.
   folds_everywhere,  ///< Nor are samples, nested or restored results folded, or those in a branch's prompt.
   affordable_fan_outs,  ///< A fan-out is paid for, though the machine must halt right after it.
+  waiting_rows,         ///< An escalate gate inside a branch only routes.
 
   // In the supervisor and the workers.
   token_ledger,        ///< The cap on tokens is the language's `cost_budget`, checked between states.
@@ -73,6 +74,7 @@ struct run_rules {
   bool halt_on_untrusted_flow = false;
   bool suspend_on_budget = false;
   bool suspend_on_escalate = false;
+  bool asks_in_branches = false;  ///< With that, a branch waits for a person too.
   bool keep_empty = false;
   bool judge_fallback = false;
   /// A rejected reply takes no step and counts no tokens. Language 0.4 allows that, and some cases expect it.

@@ -95,7 +95,7 @@ class OfficialClient(McpCase):
         self.scripted_provider(answer)
         seen = self.spawn("node", peers / "mcp_client.mjs", harness.MKFAN, mode).wait().json
         self.assertEqual(set(seen["tools"]), {"run", "resume", "check", "list_machines", "describe_machine", "submit",
-                                              "status", "trace", "score", "diff", "cancel"})
+                                              "status", "trace", "score", "diff", "review", "cancel"})
         self.assertTrue(seen["progress"])
         self.assertEqual(seen["check"], {"ok": True, "diagnostics": []})
         self.assertEqual(seen["run"]["result"], ["0", "1", "2"])

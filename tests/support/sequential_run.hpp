@@ -63,7 +63,8 @@ private:
 
   call_result perform(call_request call) {
     std::visit(
-        overloaded{[](model_request& model) { model.call.user = model.user.render(nonce); },
+        overloaded{[](person_request& /*person*/) {},
+                   [](model_request& model) { model.call.user = model.user.render(nonce); },
                    [&](tool_request& tool) { tool.call.input = materialize(tool.call.input, stored_); },
                    [&](hook_call& hook) {
                      hook.context = materialize(hook.context, stored_);

@@ -12,6 +12,8 @@ pb::RequestId::Kind encode_enum(call_kind given) {
       return pb::RequestId::JUDGE;
     case call_kind::tool:
       return pb::RequestId::TOOL;
+    case call_kind::person:
+      return pb::RequestId::PERSON;
     case call_kind::hook:
       break;
   }
@@ -28,6 +30,8 @@ call_kind decode_enum(pb::RequestId::Kind stored) {
       return call_kind::tool;
     case pb::RequestId::HOOK:
       return call_kind::hook;
+    case pb::RequestId::PERSON:
+      return call_kind::person;
     default:
       throw malformed{"a call's kind is unknown"};
   }

@@ -82,6 +82,7 @@ pb::Rules encode_rules(const run_rules& rules) {
   message.set_halt_on_untrusted_flow(rules.halt_on_untrusted_flow);
   message.set_suspend_on_budget(rules.suspend_on_budget);
   message.set_suspend_on_escalate(rules.suspend_on_escalate);
+  message.set_asks_in_branches(rules.asks_in_branches);
   return message;
 }
 
@@ -103,6 +104,7 @@ run_rules decode_rules(const pb::Rules& message) {
           .halt_on_untrusted_flow = message.halt_on_untrusted_flow(),
           .suspend_on_budget = message.suspend_on_budget(),
           .suspend_on_escalate = message.suspend_on_escalate(),
+          .asks_in_branches = message.asks_in_branches(),
           .keep_empty = message.keep_empty(),
           .judge_fallback = message.judge_fallback(),
           .free_rejections = message.free_rejections()};

@@ -50,6 +50,14 @@ bool batch_state::has_open_batch() const {
   return std::ranges::any_of(batches_, [](const auto& each) { return is_open(each.second); });
 }
 
+bool batch_state::has_questions() const {
+  return std::ranges::any_of(lots_, [](const auto& each) { return each.second.asks(); });
+}
+
+bool batch_state::has_calls() const {
+  return std::ranges::any_of(lots_, [](const auto& each) { return !each.second.asks(); });
+}
+
 void batch_state::add(pb::Lot lot) {
   const std::uint64_t id = lot.id();
   last_lot_ = std::max(last_lot_, id);
@@ -84,7 +92,7 @@ void batch_state::apply(pb::Batched change) {
 void batch_state::resume(bool writes_off_lost) {
   queue_limits_.clear();
   for (auto& [id, lot] : lots_) {
-    lot.set_is_ready(true);
+    lot.set_is_ready(!lot.asks());
   }
   for (auto& [token, batch] : batches_) {
     if (batch.stage() == pb::Batch::PLANNED) {

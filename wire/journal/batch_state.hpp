@@ -12,7 +12,7 @@ namespace mkfan {
 inline constexpr std::uint64_t batch_account = 1;
 
 /// A run's lots, and the batches that have their calls. A lot with no batch waits for one, unless it is
-/// ready.
+/// ready or waits for people.
 class batch_state {
 public:
   batch_state() = default;
@@ -29,6 +29,10 @@ public:
   [[nodiscard]] cost reserved() const;
   /// Whether a provider may be working on a batch, or holding replies that the run lacks.
   [[nodiscard]] bool has_open_batch() const;
+
+  /// Whether some lot waits for people; and whether one does not.
+  [[nodiscard]] bool has_questions() const;
+  [[nodiscard]] bool has_calls() const;
 
   void add(pb::Lot lot);
   /// @throws malformed when there is no such lot.

@@ -20,6 +20,7 @@ pb::Lot make_lot(const pb::LotContent& content, blob_set& blobs) {
       add_answer(*lot.mutable_tally(), answer);
     }
     add_quote(*lot.mutable_quote(), task.quote());
+    lot.set_asks(task.has_question());
   }
   for (const auto& [group, indexes] : by_group) {
     for (const auto& [first, end] : indexes.runs()) {

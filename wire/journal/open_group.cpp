@@ -26,6 +26,19 @@ pb::Row summary_of(const pb::Row& row) {
   return summary;
 }
 
+bool has_row(const pb::Shelf& shelf, std::uint64_t offset) {
+  return offset / 8 < shelf.has_row().size() &&
+         (static_cast<unsigned char>(shelf.has_row()[offset / 8]) & (1U << offset % 8)) != 0;
+}
+
+std::uint64_t count_rows(const pb::Shelf& shelf) {
+  std::uint64_t count = 0;
+  for (std::uint64_t offset = 0; offset < shelf_width; ++offset) {
+    count += has_row(shelf, offset) ? 1 : 0;
+  }
+  return count;
+}
+
 }  // namespace
 
 const pb::Page* find_page(const pb::Group& group, std::uint64_t index) {
@@ -59,6 +72,9 @@ open_group::open_group(pb::Snapshot::OpenGroup saved) : header_{std::move(*saved
   for (pb::Started& task : *saved.mutable_started()) {
     restore(std::move(task));
   }
+  for (pb::Shelf& shelf : *saved.mutable_shelves()) {
+    add_shelf(std::move(shelf));
+  }
 }
 
 void open_group::save(pb::Snapshot::OpenGroup& out) const {
@@ -69,6 +85,14 @@ void open_group::save(pb::Snapshot::OpenGroup& out) const {
   for (const auto& [index, task] : started_) {
     *out.add_started() = task;
   }
+  for (const auto& [start, shelf] : shelves_) {
+    *out.add_shelves() = shelf;
+  }
+}
+
+const pb::Shelf* open_group::find_shelf(std::uint64_t index) const {
+  const auto found = shelves_.find(index - index % shelf_width);
+  return found != shelves_.end() && has_row(found->second, index % shelf_width) ? &found->second : nullptr;
 }
 
 const pb::Started* open_group::find_started(std::uint64_t index) const {
@@ -93,6 +117,8 @@ std::uint64_t open_group::next_unfinished(std::uint64_t index) const {
       index = std::prev(after)->second.end;
     } else if (const pb::Page* page = find_page(header_, index)) {
       index = page->start() + page->count();
+    } else if (find_shelf(index) != nullptr) {
+      ++index;
     } else {
       return index;
     }
@@ -103,7 +129,8 @@ bool open_group::is_unfinished(std::uint64_t index) const {
   if (is_pack(index)) {
     return started_.contains(index);
   }
-  return index < header_.width() && !unsealed_.contains(index) && !is_sealed(index);
+  return index < header_.width() && !unsealed_.contains(index) && !is_sealed(index) &&
+         find_shelf(index) == nullptr;
 }
 
 bool open_group::is_sealed(std::uint64_t index) const {
@@ -272,9 +299,49 @@ void open_group::forget_losses() {
   }
 }
 
-void open_group::park(std::uint64_t first, std::uint64_t count) {
-  parked_.insert(first, count);
+void open_group::park(std::uint64_t first, std::uint64_t count, bool asks) {
+  (asks ? asking_ : parked_).insert(first, count);
   started_.erase(started_.lower_bound(first), started_.lower_bound(first + count));
+}
+
+void open_group::unpark(std::uint64_t first, std::uint64_t count) {
+  (is_asking(first) ? asking_ : parked_).erase(first, count);
+}
+
+void open_group::shelve(pb::Shelved change) {
+  const std::uint64_t start = change.shelf().start();
+  if (shelves_.contains(start) == change.rows().empty()) {
+    throw malformed{"a record fills a shelf that is full, or empties one that is not there"};
+  }
+  if (const auto emptied = shelves_.extract(start)) {
+    shelved_count_ -= count_rows(emptied.mapped());
+    for (pb::Row& row : *change.mutable_rows()) {
+      hold(std::move(row));
+    }
+    return;
+  }
+  add_shelf(std::move(*change.mutable_shelf()));
+  // A span can reach over the shelf's edges, so all that touch it are taken apart.
+  std::vector<pb::Row> others;
+  auto next = spans_.upper_bound(start);
+  next = next != spans_.begin() && std::prev(next)->second.end > start ? std::prev(next) : next;
+  for (; next != spans_.end() && next->first < start + shelf_width; next = spans_.erase(next)) {
+    unsealed_bytes_ -= next->second.bytes;
+    for (std::uint64_t index = next->first; index < next->second.end; ++index) {
+      if (auto taken = unsealed_.extract(index); find_shelf(index) == nullptr) {
+        others.push_back(std::move(taken.mapped()));
+      }
+    }
+  }
+  for (pb::Row& row : others) {
+    hold(std::move(row));
+  }
+}
+
+void open_group::add_shelf(pb::Shelf shelf) {
+  const std::uint64_t start = shelf.start();
+  shelved_count_ += count_rows(shelf);
+  shelves_.emplace(start, std::move(shelf));
 }
 
 void open_group::restore(pb::Started past) {

@@ -81,6 +81,8 @@ void run_state::apply(pb::Record record, position at) {
       return ledger_.reserve_for_batches(batching_.reserved());
     case pb::Record::kPacked:
       return group(record.packed().group()).repack(std::move(*record.mutable_packed()));
+    case pb::Record::kShelved:
+      return group(record.shelved().group()).shelve(std::move(*record.mutable_shelved()));
     case pb::Record::KIND_NOT_SET:
       break;
   }
@@ -215,7 +217,7 @@ void run_state::seed(pb::Seeded& seeded, position at) {
 
 void run_state::park(pb::Parked& change) {
   for (const std::uint64_t lot : change.replaced()) {
-    batching_.take(lot);
+    unpark_tasks_of(batching_.take(lot));
   }
   for (pb::Lot& lot : *change.mutable_lots()) {
     park_tasks_of(lot);
@@ -225,14 +227,18 @@ void run_state::park(pb::Parked& change) {
 
 void run_state::park_tasks_of(const pb::Lot& lot) {
   for (const task_range& range : ranges_of(lot)) {
-    group(range.group).park(range.first, range.count);
+    group(range.group).park(range.first, range.count, lot.asks());
+  }
+}
+
+void run_state::unpark_tasks_of(const pb::Lot& lot) {
+  for (const task_range& range : ranges_of(lot)) {
+    group(range.group).unpark(range.first, range.count);
   }
 }
 
 void run_state::wake(pb::Woken& woken) {
-  for (const task_range& range : ranges_of(batching_.take(woken.lot()))) {
-    group(range.group).unpark(range.first, range.count);
-  }
+  unpark_tasks_of(batching_.take(woken.lot()));
   for (pb::ParkedTask& task : *woken.mutable_tasks()) {
     group(task.group()).restore(std::move(*task.mutable_past()));
   }

@@ -43,6 +43,7 @@ private:
   void end(pb::Ended& ended);
   void park(pb::Parked& change);
   void park_tasks_of(const pb::Lot& lot);
+  void unpark_tasks_of(const pb::Lot& lot);
   void wake(pb::Woken& woken);
 
   pb::Head head_;

@@ -196,6 +196,7 @@ bool interactive_run::ask_for_money(run_reader& reader, resume_request& next) {
 run_reader run_interactively(launch_request request, const run_store& store, dialogue& user,
                              const own_tools& tools) {
   request.options.hitl = true;
+  request.options.asks_in_branches = false;
   request.options.suspend_on_budget = true;
   const warning_sink warn = [&](const diagnostic& finding) {
     // No config binds the console's own tools.

@@ -10,6 +10,7 @@
 #include "client/launch/steer.hpp"
 #include "client/quality/diff.hpp"
 #include "client/quality/score.hpp"
+#include "client/review/answer_taker.hpp"
 #include "client/store/listing.hpp"
 #include "client/store/run_status.hpp"
 #include "client/store/workers.hpp"
@@ -29,6 +30,7 @@ constexpr duration longest_silence = 10s;
 constexpr std::size_t most_reply_chars = 500'000;
 constexpr std::size_t runs_listed = 20;
 constexpr std::size_t failures_named = 100;
+constexpr std::uint64_t questions_listed = 100;
 
 progress progress_in_steps(run_reader& reader, top_machine& top) {
   const frame& standing = top.of(reader);
@@ -144,6 +146,15 @@ value_map cancel(const run_store& store, const std::string& run) {
   return status_document(store, reader);
 }
 
+value_map review(const run_store& store, const value& arguments) {
+  if (!arguments["answers"].is_null()) {
+    return take_answers(store, arguments["run"].text(), arguments["answers"]);
+  }
+  run_reader reader = store.open(arguments["run"].text());
+  return questions_document(reader, static_cast<std::uint64_t>(arguments["offset"].integer_or(0)),
+                            questions_listed);
+}
+
 machine_choice choice_in(const value& arguments) {
   return {arguments["source"].text(), arguments["path"].text()};
 }
@@ -180,6 +191,9 @@ tool_reply run_tools::dispatch(const tool_use& asked) {
     return {
         to_document(diff_runs(store(), {arguments["a"].text(), arguments["b"].text(), arguments["key"].text(),
                                         arguments["field"].text(), arguments["state"].text()}))};
+  }
+  if (tool == "review") {
+    return {review(store(), arguments)};
   }
   if (tool == "cancel") {
     return {cancel(store(), arguments["run"].text())};

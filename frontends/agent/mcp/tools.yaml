@@ -14,7 +14,7 @@ options:
     option: max_steps
     maximum: 1000000000000000
     description: The top machine's steps. By default its own budget, plus one for each branch of a fan-out.
-  hitl: &hitl {option: hitl, description: "Suspend at an escalate gate, so that a person can answer through resume."}
+  hitl: &hitl {option: hitl, description: "Suspend at an escalate gate, so that a person can answer through resume, or for a row, review."}
   cache: &cache {option: cache}
   prefix_cache: &prefix_cache {option: prefix_cache}
   pack: &pack {option: pack}
@@ -127,6 +127,28 @@ tools:
         key: {type: string, description: "The input's column that names a row. Without it, rows pair by their place."}
         field: *field
         state: *state
+
+  - name: review
+    description: >-
+      Lists the questions of the rows that wait for a person, or with `answers`, gives that person's answers and says
+      which were taken. A live run goes on with them, and a stopped one at resume.
+    inputSchema:
+      type: object
+      additionalProperties: false
+      required: [run]
+      properties:
+        run: *run
+        offset: {type: integer, minimum: 0, description: How many questions to skip.}
+        answers:
+          type: array
+          description: Each names its question as the list does.
+          items:
+            type: object
+            required: [branch, answer]
+            properties:
+              branch: {type: string}
+              question_id: {type: string}
+              answer: {type: string}
 
   - name: cancel
     description: Stops a run once its calls in flight have landed. What it has paid for is kept for resume.

@@ -8,6 +8,7 @@ command run_command();
 command submit_command();
 command resume_command();
 command retry_command();
+command review_command();
 command result_command();
 command rows_command();
 command status_command();
@@ -42,6 +43,7 @@ std::vector<command> all_commands() {
   commands.push_back(submit_command());
   commands.push_back(resume_command());
   commands.push_back(retry_command());
+  commands.push_back(review_command());
   commands.push_back(result_command());
   commands.push_back(rows_command());
   commands.push_back(status_command());

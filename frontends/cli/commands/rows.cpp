@@ -19,7 +19,8 @@ exit_code export_rows(const rows_arguments& args, terminal& term) {
     throw input_error{{.code = "bad-usage", .message = "no file was named", .remedy = "add --output PATH"}};
   }
   std::vector<row_status> selected;
-  for (const row_status each : {row_status::ok, row_status::failed, row_status::pending}) {
+  for (const row_status each :
+       {row_status::ok, row_status::failed, row_status::waiting, row_status::pending}) {
     if (std::ranges::count(args.statuses, to_string(each)) != 0) {
       selected.push_back(each);
     }
@@ -50,7 +51,7 @@ command rows_command() {
   auto& args = self.runs(export_rows);
   self.options.add("RUN", args.run, "The run's id").required();
   self.options.add("--status WHICH", args.statuses, "Only such rows; repeat it for more")
-      .choices({"ok", "failed", "pending"});
+      .choices({"ok", "failed", "waiting", "pending"});
   add_run_flags(self.options, args.files, {option_group::output});
   add_store_flags(self.options, args.store);
   return self;

@@ -76,6 +76,10 @@ screen_lines figure_lines(const value& snapshot, const canvas& screen) {
                         .add(" · ")
                         .add(human_count(as_count(branches["failed"])) + " failed",
                              branches["failed"].truthy() ? style::red : style::plain)
+                        .add(branches["waiting"].truthy()
+                                 ? " · " + human_count(as_count(branches["waiting"])) + " waiting"
+                                 : "",
+                             style::yellow)
                         .add(" · " + human_count(as_count(branches["pending"])) + " pending")
                         .text());
   }

@@ -67,7 +67,7 @@ tree_node group_node(const value& group) {
   tree_node node;
   node.add(group["kind"].text() == "fold" ? counted(total, "call") + " to fold"
                                           : counted(total, "branch", "branches"));
-  for (const char* status : {"ok", "failed", "pending"}) {
+  for (const char* status : {"ok", "failed", "waiting", "pending"}) {
     if (const std::uint64_t count = as_count(group[status]); count > 0) {
       node.add(human_count(count) + " " + status, look_of(status));
     }
@@ -224,7 +224,9 @@ std::string call_text(const std::string& title, const value& call, palette paint
   }
   text += field("reply", call["reply"], paint, style::green);
   text += field(call["status"].text(), call["error"], paint, style::red);
-  return text + (call["status"].truthy() ? field("attempts", attempts_text(call), paint) : "");
+  return text + (call["status"].truthy() && call["kind"].text() != "person"
+                     ? field("attempts", attempts_text(call), paint)
+                     : "");
 }
 
 std::string ending_text(const value& branch, palette paint) {

@@ -7,7 +7,14 @@ import { count, joined } from "./format.js";
 import { Grid, Spans, statuses } from "./map_grid.js";
 import { addressOf, button, card } from "./parts.js";
 
-const names = { ok: "ok", failed: "failed", below: "with a failure below", started: "in progress", pending: "pending" };
+const names = {
+  ok: "ok",
+  failed: "failed",
+  below: "with a failure below",
+  waiting: "waiting",
+  started: "in progress",
+  pending: "pending",
+};
 const help =
   "Map of branches. Arrow keys move, Enter zooms in or opens, plus and minus zoom, N finds the next failure.";
 
@@ -225,7 +232,7 @@ export class BranchMapCard {
   /** A square's failures are a spot on it, with their share of its area but never too small to see. */
   #paths() {
     const [grid, { pitch }] = [this.#grid, this.#layout];
-    const outlines = { pending: "", ok: "", started: "", below: "", failed: "" };
+    const outlines = { pending: "", ok: "", started: "", waiting: "", below: "", failed: "" };
     for (let first = grid.first; first < grid.end; first += grid.perSquare) {
       const size = Math.min(grid.perSquare, grid.total - first);
       const tally = this.#spans.tally(first, first + size);
@@ -235,6 +242,7 @@ export class BranchMapCard {
         return `M${x + (pitch - side) / 2} ${y + (pitch - side) / 2}h${side}v${side}h${-side}z`;
       };
       outlines[tally.pending === size ? "pending" : tally.pending + tally.started > 0 ? "started" : "ok"] += square(1);
+      if (tally.waiting > 0) outlines.waiting += square(tally.waiting / size);
       if (tally.failed + tally.below > 0) {
         outlines[tally.failed > 0 ? "failed" : "below"] += square((tally.failed + tally.below) / size);
       }

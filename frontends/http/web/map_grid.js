@@ -3,7 +3,7 @@
 import { roundedUp } from "./format.js";
 
 /** In the order of the API's numbers. */
-export const statuses = /** @type {const} */ (["pending", "ok", "failed", "started", "below"]);
+export const statuses = /** @type {const} */ (["pending", "ok", "failed", "started", "below", "waiting"]);
 
 /** @typedef {Record<typeof statuses[number], number>} Tally */
 
@@ -40,12 +40,12 @@ export class Spans {
    * @returns {Tally}
    */
   tally(from, to) {
-    const counts = [0, 0, 0, 0, 0];
+    const counts = [0, 0, 0, 0, 0, 0];
     for (let at = this.#spanOf(from); from < to && at < this.ends.length; from = this.ends[at++]) {
       counts[this.kinds[at]] += Math.min(to, this.ends[at]) - from;
     }
-    const [pending, ok, failed, started, below] = counts;
-    return { pending, ok, failed, started, below };
+    const [pending, ok, failed, started, below, waiting] = counts;
+    return { pending, ok, failed, started, below, waiting };
   }
 
   /**

@@ -39,7 +39,8 @@ export function meter(total, ...parts) {
 }
 
 /** @type {(counts: Counts) => SVGElement} */
-export const progress = ({ total, ok, failed }) => meter(total, ["ok", ok], ["failed", failed]);
+export const progress = ({ total, ok, failed, waiting }) =>
+  meter(total, ["ok", ok], ["failed", failed], ["waiting", waiting ?? 0]);
 
 /** @type {(counts: Counts) => string} */
 export const progressText = ({ total, ok, failed }) =>

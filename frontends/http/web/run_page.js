@@ -53,6 +53,7 @@ function tiles(run, { points, complete }) {
         count(branches.ok + branches.failed),
         [
           `of ${count(branches.total)}`,
+          branches.waiting ? ` · ${count(branches.waiting)} waiting` : "",
           run.failures > 0 && [" · ", html("span", { class: "bad" }, counted(run.failures, "failure"))],
         ],
         progress(branches),

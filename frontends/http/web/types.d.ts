@@ -45,6 +45,7 @@ export interface Counts {
   total: number;
   ok: number;
   failed: number;
+  waiting?: number;
 }
 
 export interface Failure {
@@ -62,7 +63,7 @@ export interface Picture {
 }
 
 export interface Request {
-  kind: "produce" | "judge" | "tool" | "hook";
+  kind: "produce" | "judge" | "tool" | "hook" | "person";
   state: string;
   model?: string | null;
   system?: string;

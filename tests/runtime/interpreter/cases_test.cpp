@@ -38,6 +38,7 @@ std::vector<std::string> mismatches_of(const scripted_case& scripted, std::size_
       return call_list_tool(tool->call.name, tool->call.input, stored);
     }
     return std::visit(overloaded{[&](const hook_call& hook) { return oracle.answer(hook); },
+                                 [](const person_request& /*asked*/) { return call_result{}; },
                                  [&](const auto& other) { return oracle.answer(other.call); }},
                       call.what);
   };

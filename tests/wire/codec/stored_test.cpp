@@ -16,7 +16,8 @@ void expect_stored_from_zero(std::initializer_list<Enum> in_stored_order) {
 }
 
 TEST(StoredEnums, KeepTheirNumbers) {
-  expect_stored_from_zero({call_kind::produce, call_kind::judge, call_kind::tool, call_kind::hook});
+  expect_stored_from_zero(
+      {call_kind::produce, call_kind::judge, call_kind::tool, call_kind::hook, call_kind::person});
   expect_stored_from_zero({call_status::ok, call_status::refused, call_status::failed});
   expect_stored_from_zero({list_role::plain, list_role::results, list_role::branch_texts});
   expect_stored_from_zero({overflow_policy::fold, overflow_policy::clip, overflow_policy::halt});
