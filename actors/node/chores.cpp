@@ -3,12 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "actors/worker/fencing.hpp"
 #include "actors/worker/pricing.hpp"
 #include "base/hash.hpp"
 #include "wire/codec/tasks.hpp"
 #include "wire/journal/batch_state.hpp"
+#include "workers/config/prices.hpp"
+#include "workers/providers/providers.hpp"
 
 namespace mkfan {
 namespace {
@@ -50,6 +53,19 @@ provider_config with_only_model(provider_config provider, const std::string& mod
   }
   provider.judge = provider.judge.empty() ? "" : model;
   return provider;
+}
+
+/// For a model that had a price when its call was parked, and has none in the config now.
+std::optional<std::int64_t> charge_by_quote(const pb::Quote& quote, token_usage usage) {
+  const auto part = [](std::int64_t nano_usd, std::int64_t worst_tokens, std::int64_t tokens) {
+    return std::llround(static_cast<double>(nano_usd) * static_cast<double>(tokens) /
+                        static_cast<double>(std::max<std::int64_t>(1, worst_tokens)));
+  };
+  if (cost_of(quote).nano_usd == 0) {
+    return std::nullopt;
+  }
+  return part(quote.input_nano_usd(), quote.input_tokens(), usage.input) +
+         part(quote.output_nano_usd(), quote.output_tokens(), usage.output);
 }
 
 class chore_run {
@@ -153,6 +169,9 @@ private:
     pb::Started& past = *task.mutable_past();
     if (reply) {
       reply->model = batch_.target().model();
+      if (!reply->nano_usd && find_price(provider_, reply->model, params_for(provider_, call)) == nullptr) {
+        reply->nano_usd = charge_by_quote(task.quote(), reply->usage);
+      }
       book_attempt(*result.mutable_bill(), provider_, call, *reply, lane::batch,
                    std::chrono::milliseconds{batch_.created_ms()});
     }
@@ -165,7 +184,7 @@ private:
       encode_call(*std::move(reply), spare);
     } else if (status == call_status::fatal && !reply->may_pass) {
       result.set_error(reply->text);
-    } else {
+    } else if (status != call_status::adjusted && (reply || batch_.stage() != pb::Batch::CANCELLING)) {
       past.set_failed_lines(past.failed_lines() + 1);
     }
     task.clear_asked();

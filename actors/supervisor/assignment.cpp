@@ -1,10 +1,9 @@
 #include "actors/supervisor/assignment.hpp"
 
+#include "runtime/schedule/batch_queue.hpp"
+
 namespace mkfan::supervising {
 namespace {
-
-/// Each may have taken a day. The call then goes live, where the retry policy decides.
-constexpr std::uint32_t most_failed_lines = 3;
 
 /// A pack keeps nothing of a row but its item.
 bool may_join_a_pack(const pb::Started& past) {

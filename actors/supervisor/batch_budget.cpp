@@ -48,7 +48,7 @@ bool batch_budget::is_too_low_for(const pb::Quote& calls) const {
          is_too_low(cap_.nano_usd, committed_.nano_usd, needed.nano_usd);
 }
 
-std::optional<advice> batch_budget::objection_to_rounds(const pb::Quote& calls) const {
+std::optional<advice> batch_budget::objection_to_rounds(const pb::Quote& calls, int rounds_used) const {
   const pb::Usage& billed = run_.money().billed();
   const auto count = static_cast<double>(calls.calls());
   const double output_cap = real(calls.output_tokens()) / count;
@@ -61,6 +61,7 @@ std::optional<advice> batch_budget::objection_to_rounds(const pb::Quote& calls) 
   const auto object = [&](const std::optional<std::int64_t>& cap, std::int64_t used, std::int64_t input,
                           std::int64_t output, std::int64_t excess, bool is_money) -> std::optional<advice> {
     const round_forecast rounds{
+        .rounds_left = std::max(1, most_rounds - rounds_used),
         .cap = real(cap.value_or(0)),
         .room = real(cap.value_or(0) - used),
         .calls = count,

@@ -17,8 +17,8 @@ public:
   [[nodiscard]] bool covers(const pb::Quote& calls) const;
   /// Whether under a tenth is left of a cap that does not cover the calls.
   [[nodiscard]] bool is_too_low_for(const pb::Quote& calls) const;
-  /// What would help, if the calls would take more than `most_rounds`.
-  [[nodiscard]] std::optional<advice> objection_to_rounds(const pb::Quote& calls) const;
+  /// What would help, if the calls would bring the run to more than `most_rounds`.
+  [[nodiscard]] std::optional<advice> objection_to_rounds(const pb::Quote& calls, int rounds_used) const;
 
 private:
   const run_state& run_;

@@ -10,6 +10,12 @@
 namespace mkfan::supervising {
 namespace {
 
+/// At some providers, a batch whose creation had no answer is found only once it has ended.
+constexpr duration longest_wait_for_a_search = std::chrono::minutes{10};
+/// A live call shows in seconds which fields a model refuses, where a batch can take a day. With this many
+/// calls, it adds at most 1% to their bill.
+constexpr std::uint64_t calls_worth_a_trial = 100;
+
 bool is_same(const pb::BatchTarget& a, const pb::BatchTarget& b) {
   return a.provider() == b.provider() && a.model() == b.model();
 }
@@ -23,8 +29,10 @@ pb::Quote sum_of(pb::Quote sum, const pb::Quote& more) {
 
 /// One batch is made at a time, so that what the provider says to it can shape the next.
 void batch_planner::plan(lull quiet, instant now) {
-  const bool is_busy = std::ranges::any_of(state().batches(), [](const auto& each) {
-    return each.second.stage() != pb::Batch::OPEN && each.second.stage() != pb::Batch::CANCELLING;
+  const bool is_busy = std::ranges::any_of(state().batches(), [&](const auto& each) {
+    const pb::Batch& batch = each.second;
+    const bool is_new = now < std::chrono::milliseconds{batch.created_ms()} + longest_wait_for_a_search;
+    return !is_open(batch) || (batch.stage() == pb::Batch::CREATING && is_new);
   });
   for (const waiting_lots& each : is_busy ? std::vector<waiting_lots>{} : waiting()) {
     if (plan_for(each, quiet, now)) {
@@ -60,7 +68,9 @@ bool batch_planner::plan_for(const waiting_lots& waiting, lull quiet, instant no
   if (quiet == lull::none && (budget.is_capped() || !fills_a_batch)) {
     return false;
   }
-  if (budget.is_blind()) {
+  const bool is_untried =
+      !tried_.contains(waiting.target.model()) && waiting.sum.calls() >= calls_worth_a_trial;
+  if (budget.is_blind() || (is_untried && quiet != lull::pause)) {
     if (quiet == lull::complete) {
       send_one_live(*waiting.lots.front());
     }
@@ -85,7 +95,8 @@ bool batch_planner::is_barred_by_cap(const waiting_lots& waiting, const batch_bu
     return true;
   }
   const bool is_in_a_hurry = end_of_batches(recorder_.head().limits()) != never;
-  if (const auto hint = is_final && !is_in_a_hurry ? budget.objection_to_rounds(waiting.sum) : std::nullopt) {
+  if (const auto hint =
+          is_final && !is_in_a_hurry ? budget.objection_to_rounds(waiting.sum, rounds_) : std::nullopt) {
     recorder_.stop(pb::HALT, "too-many-rounds", *hint);
     return true;
   }
@@ -129,6 +140,7 @@ bool batch_planner::cut(const waiting_lots& waiting, const batch_budget& budget,
       return true;
     }
   }
+  rounds_ += state().batches().empty() && !budget.covers(waiting.sum) ? 1 : 0;
   const pb::Head& head = recorder_.head();
   pb::Batch& batch = *made.mutable_batch();
   batch.set_token(
@@ -142,6 +154,7 @@ bool batch_planner::cut(const waiting_lots& waiting, const batch_budget& budget,
 
 void batch_planner::send_one_live(const pb::Lot& lot) {
   if (lots_.content_of(lot) != nullptr) {
+    tried_.insert(lot.target().model());
     lots_.split(lot, 1, true);
   }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <vector>
 
 #include "actors/supervisor/batch_budget.hpp"
@@ -42,6 +43,8 @@ private:
 
   recorder& recorder_;
   lot_keeper& lots_;
+  std::set<std::string> tried_;  ///< The models that a call has gone to live, under this owner.
+  int rounds_ = 0;               ///< That the cap has forced.
 };
 
 }  // namespace mkfan::supervising

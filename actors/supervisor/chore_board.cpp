@@ -47,11 +47,8 @@ bool chore_board::cancels(instant now) const {
 }
 
 bool chore_board::is_tended(const pb::Batch& batch) const {
-  const auto known = watches_.find(batch.token());
-  const bool goes_on =
-      !recorder_.head().has_stop() || cancels_batches(recorder_.head()) || batch.stage() == pb::Batch::SPENT;
-  return goes_on && batch.stage() != pb::Batch::LOST &&
-         (known == watches_.end() || !known->second.is_given_up);
+  const bool goes_on = !recorder_.head().has_stop() || cancels_batches(recorder_.head());
+  return batch.stage() == pb::Batch::SPENT || (goes_on && batch.stage() != pb::Batch::LOST);
 }
 
 bool chore_board::needs_clerk() const {
@@ -181,7 +178,11 @@ void chore_board::on_result(pb::ChoreResult result, instant now) {
   } else if (result.status() != pb::ChoreResult::PENDING) {
     on_failure(done, batch, result, now);
   } else if (done.kind == pb::Chore::FIND) {
-    known.is_given_up = recorder_.head().has_stop();  // It may be another's, so it cannot be cancelled.
+    if (cancels(now)) {
+      give_up(batch,
+              "batch-lost: the answer to a batch's creation was lost, and until it ends it cannot be told "
+              "from another's, or cancelled");
+    }
   } else if (result.finished() != batch.finished()) {
     batch.set_finished(result.finished());
     advance(batch, batch.stage());
@@ -250,8 +251,7 @@ void chore_board::on_absent(const chore_out& done, const pb::Batch& batch, insta
     watches_[done.token].due = now + std::min<duration>(poll_interval(batch), time_to_create);
   } else if (now >= std::chrono::milliseconds{batch.created_ms()} +
                         std::min(time_to_show, 3 * poll_interval(batch))) {
-    advance(batch, pb::Batch::LOST);
-    give_up(batch, "batch-lost: the provider no longer has " + name_of(batch), advise("batch-lost"));
+    give_up(batch, "batch-lost: the provider no longer has " + name_of(batch));
   }
 }
 
@@ -282,9 +282,7 @@ void chore_board::on_failure(const chore_out& done, const pb::Batch& batch, cons
       forget(batch);
     }
   } else if (is_lasting || now >= *failing_since_ + patience) {
-    give_up(batch, "provider-error: " + error,
-            is_turned_away || done.kind == pb::Chore::UPLOAD ? advise("batch-failed")
-                                                             : advise("resume-once-fixed"));
+    give_up(batch, "provider-error: " + error);
   } else if (known.failures == 1) {
     recorder_.then(notice{error + "; trying again", true});
   }
@@ -316,14 +314,15 @@ void chore_board::on_queue_full(pb::Batch batch, std::int64_t stated_limit, inst
   });
 }
 
-/// A batch that was never made is still cleared away.
-void chore_board::give_up(const pb::Batch& batch, const std::string& error, const advice& hint) {
+/// A batch that was never made is cleared away. Any other is lost until the next `resume`.
+void chore_board::give_up(pb::Batch batch, const std::string& error) {
   if (recorder_.head().has_stop()) {
     recorder_.then(notice{error, true});
   }
-  recorder_.stop(pb::HALT, error, hint);
-  watches_[batch.token()] = {.is_given_up =
-                                 state().batches().at(batch.token()).stage() != pb::Batch::PLANNED};
+  const bool was_made = state().batches().at(batch.token()).stage() != pb::Batch::PLANNED;
+  recorder_.stop(pb::HALT, error, was_made ? advise("batch-lost") : advise("batch-failed"));
+  watches_.erase(batch.token());
+  advance(std::move(batch), was_made ? pb::Batch::LOST : pb::Batch::SPENT);
 }
 
 void chore_board::advance(pb::Batch batch, pb::Batch::Stage stage) {

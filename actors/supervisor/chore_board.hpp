@@ -41,7 +41,6 @@ private:
     instant due{0};
     bool is_uploaded = false;  ///< By this clerk, in the Sync that is being answered.
     bool has_ended = false;
-    bool is_given_up = false;
     bool was_asked_to_cancel = false;
     std::optional<instant> doubted_since;
     int failures = 0;
@@ -64,7 +63,7 @@ private:
   void on_absent(const chore_out& done, const pb::Batch& batch, instant now);
   void on_failure(const chore_out& done, const pb::Batch& batch, const pb::ChoreResult& result, instant now);
   void on_queue_full(pb::Batch batch, std::int64_t stated_limit, instant now);
-  void give_up(const pb::Batch& batch, const std::string& error, const advice& hint);
+  void give_up(pb::Batch batch, const std::string& error);
   void advance(pb::Batch batch, pb::Batch::Stage stage);
   void forget(const pb::Batch& batch);
   void book(const pb::Session& bill);

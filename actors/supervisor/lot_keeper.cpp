@@ -1,9 +1,13 @@
 #include "actors/supervisor/lot_keeper.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
 #include "actors/supervisor/assignment.hpp"
+#include "base/human.hpp"
+#include "runtime/schedule/batch_queue.hpp"
 
 namespace mkfan::supervising {
 namespace {
@@ -102,6 +106,16 @@ bool lot_keeper::wake_next(bool all) {
         back.set_group(task.group());
         back.mutable_past()->Swap(task.mutable_past());
       }
+    }
+    const auto has_given_up = [](const pb::ParkedTask& task) {
+      return task.past().failed_lines() >= most_failed_lines;
+    };
+    if (const auto count = std::count_if(woken.tasks().begin(), woken.tasks().end(), has_given_up);
+        count > 0) {
+      recorder_.then(
+          notice{fmt::format("{} batches had no answer for {}, which will go live at the full price",
+                             most_failed_lines, counted(static_cast<std::uint64_t>(count), "call")),
+                 true});
     }
     wanted_.clear();
     content_.reset();

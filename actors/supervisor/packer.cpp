@@ -43,12 +43,25 @@ void packer::gather(task_key row, std::string item) {
 
 void packer::flush(bool all) {
   for (auto block = blocks_.begin(); block != blocks_.end();) {
-    if (all || is_complete(block->first)) {
-      pack_block(block->first.group, std::move(block->second));
-      block = blocks_.erase(block);
-    } else {
+    if (!all && !is_complete(block->first)) {
       ++block;
+      continue;
     }
+    auto done = blocks_.extract(block++);
+    if (done.mapped().size() == block_size()) {
+      pack_from(done.key().group, done.mapped());
+    } else {
+      leftovers_[done.key().group].merge(done.mapped());
+    }
+  }
+  for (auto each = leftovers_.begin(); each != leftovers_.end();) {
+    auto& [group, waiting] = *each;
+    const bool is_last =
+        all || !tasks_.is_coming({group, recorder_.state().find(group)->header().width() - 1});
+    while (waiting.size() >= (is_last ? 1 : block_size())) {
+      pack_from(group, waiting);
+    }
+    each = waiting.empty() ? leftovers_.erase(each) : std::next(each);
   }
 }
 
@@ -61,20 +74,21 @@ bool packer::is_complete(task_key block) const {
   return true;
 }
 
-void packer::pack_block(std::uint64_t group, rows block) {
+void packer::pack_from(std::uint64_t group, rows& waiting) {
   pb::Packed change;
   change.set_group(group);
   pb::Pack open;
   std::size_t bytes = 0;
-  for (auto& [index, item] : block) {
-    tasks_.on_parked({group, index});
-    if (bytes + item.size() > most_pack_bytes) {
+  for (std::uint64_t count = 0; count < block_size() && !waiting.empty(); ++count) {
+    auto row = waiting.extract(waiting.begin());
+    tasks_.on_parked({group, row.key()});
+    if (bytes + row.mapped().size() > most_pack_bytes) {
       add_pack(change, std::exchange(open, {}));
       bytes = 0;
     }
-    bytes += item.size();
-    open.add_rows(index);
-    open.add_items(std::move(item));
+    bytes += row.mapped().size();
+    open.add_rows(row.key());
+    open.add_items(std::move(row.mapped()));
   }
   add_pack(change, std::move(open));
   record(std::move(change));

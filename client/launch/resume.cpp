@@ -187,6 +187,12 @@ launched_run resume_run(const resume_request& request, const run_store& store, c
   terms.set_salt(secure_random());
   pin_provider(terms, *backends, store, warn);
   check_pin(terms, request, head, store.is_cluster(), warn);
+  if (terms.needs().provider() != head.needs().provider() &&
+      has_uncollected_batch(reader.state().batching(), request.force)) {
+    refuse("open-batches",
+           fmt::format("run '{}' has open batches at provider '{}'", request.run, head.pin().provider()),
+           advise("open-batches", {{"run", request.run}}));
+  }
 
   std::vector<pb::Record> records;
   if (std::optional<pb::Group> root = rewind_if_needed(request, options, reader, content, warn)) {

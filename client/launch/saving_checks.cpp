@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "base/os/clock.hpp"
+
 namespace mkfan {
 
 void check_batching(const run_options& given, const pb::Limits& limits, const pb::Pin& pin,
@@ -12,6 +14,12 @@ void check_batching(const run_options& given, const pb::Limits& limits, const pb
     throw input_error{{.code = "bad-usage",
                        .message = "a deadline says how long to wait for batches, and the run uses none",
                        .remedy = advise("deadline-needs-batch")}};
+  }
+  if (limits.batch() && !given.deadline && !is_batching(limits, clock_now())) {
+    warn({.level = severity::warning,
+          .code = "deadline-passed",
+          .message = "the run's time for batches is over, so its calls go live",
+          .remedy = advise("batch-again")});
   }
   if (!limits.batch() || pin.provider().empty() || pin.takes_batches()) {
     return;
@@ -32,13 +40,14 @@ void check_batching(const run_options& given, const pb::Limits& limits, const pb
 void check_packing(const program& code, const warning_sink& warn) {
   const auto has_plain_over = [](const auto& each) {
     return std::ranges::any_of(each.second.states, [](const machine_state& state) {
-      return state.kind == state_kind::generative && state.over;
+      return state.kind == state_kind::generative && state.over && !state.reason;
     });
   };
   if (std::ranges::none_of(code.machines, has_plain_over)) {
     warn({.level = severity::warning,
           .code = "nothing-to-pack",
-          .message = "only a state with both `over` and `prompt` can be packed, and there is none"});
+          .message =
+              "only a state with `over` and `prompt`, and no `reason`, can be packed, and there is none"});
   }
 }
 

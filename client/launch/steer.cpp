@@ -49,6 +49,12 @@ launched_run cancel_run(const run_store& store, const std::string& run) {
   return again;
 }
 
+bool has_failed_to_cancel(const run_store& store, const std::string& run) {
+  const run_reader reader = store.open(run);
+  return reader.head().ended() && reader.head().stop().error() == "cancelled" &&
+         reader.state().batching().has_open_batch();
+}
+
 void tune_run(const run_store& store, const std::string& run, const run_limits& limits) {
   pb::Control control;
   *control.mutable_tune() = encode_limits(limits);

@@ -12,6 +12,8 @@ void pause_run(const run_store& store, const std::string& run);
 /// Only a node can cancel batches. So a stopped run that has some is started again, to be followed to its
 /// end.
 launched_run cancel_run(const run_store& store, const std::string& run);
+/// Whether the run has ended as cancelled, with a batch that could not be.
+[[nodiscard]] bool has_failed_to_cancel(const run_store& store, const std::string& run);
 /// @throws input_error for a cap in dollars on a provider that has no prices.
 void tune_run(const run_store& store, const std::string& run, const run_limits& limits);
 

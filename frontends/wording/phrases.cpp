@@ -83,10 +83,10 @@ constexpr phrase all_phrases[] = {
     {"rename-config", "rename it to config/runtime.yaml, or pass it with --config"},
 
     // Batches.
+    {"batch-again", "give <batch> to drop the deadline"},
     {"batch-failed", "once that is fixed, go on with <resume>; with <batch-off>, the rest is called live"},
     {"batch-lost",
-     "if the key is another account's, put that right and go on with <resume>; if the results have expired, "
-     "<resume-by-force> buys those lines again"},
+     "once that is put right, <resume> collects it; <resume-by-force> gives it up, and buys its lines again"},
     {"deadline-needs-batch", "add <batch>"},
     {"no-batches",
      "leave <batch> out; or if it does have OpenAI's or Anthropic's, give it a `batch:` block in the config"},

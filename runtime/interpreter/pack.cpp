@@ -26,14 +26,31 @@ bool has_row_frame(std::string_view text) {
   return false;
 }
 
-/// What the model would have replied to the row alone. Some write a row's JSON as a string.
-std::string row_reply(const value& answer, const reply_form& form) {
-  if (answer.if_string() == nullptr) {
-    return to_json(answer);
+/// The keys are scattered, so that a model that counts its answers matches none of them to the wrong row.
+/// They are the powers of 11 modulo 1,009, of which the first 1,008 differ.
+std::vector<std::string> row_keys(std::size_t rows) {
+  std::vector<std::string> keys;
+  for (unsigned power = 11; keys.size() < rows; power = power * 11 % 1009) {
+    keys.push_back(std::to_string(1000 + power));
   }
-  const value spelled = parse_json(answer.text()).value_or(value{});
-  const bool is_reply = form.parse == parse_mode::none || spelled.is_list() || spelled.if_map() != nullptr;
-  return is_reply ? answer.text() : to_json(answer);
+  return keys;
+}
+
+/// What the model may have replied to the row alone, the likeliest first. Some write a row's JSON as a
+/// string. Where text is wanted, other JSON would come out respelled, as 3.1 for 3.10.
+std::vector<std::string> readings_of(const value& answer, const reply_form& form) {
+  if (answer.if_string() == nullptr) {
+    const bool is_exact = answer.if_float() == nullptr && answer.if_map() == nullptr && !answer.is_list();
+    const bool is_meant = is_exact || form.parse != parse_mode::none || form.schema;
+    return answer.is_null() || !is_meant ? std::vector<std::string>{} : std::vector{to_json(answer)};
+  }
+  if (trim(answer.text()).empty()) {
+    return {};
+  }
+  // Only a schema that asks for strings makes one the answer, and not an excuse or broken JSON.
+  const value& asked = form.schema && form.parse != parse_mode::none ? form.schema->document() : value{};
+  const bool may_be_a_string = asked["type"].text() == "string" || asked["enum"].truthy();
+  return may_be_a_string ? std::vector{to_json(answer), answer.text()} : std::vector{answer.text()};
 }
 
 /// Divides `total` by weight, into parts that add up to it exactly.
@@ -72,7 +89,8 @@ void divide_bill(const call_result& whole, std::vector<row_share>& shares) {
 }  // namespace
 
 bool suits_a_pack(const model_request& request) {
-  return request.opens_a_row && request.call.pictures.empty() && !has_row_frame(request.user.text());
+  return request.opens_a_row && request.call.pictures.empty() && !request.call.reason &&
+         !has_row_frame(request.user.text());
 }
 
 void pack::give(call_result reply) {
@@ -116,11 +134,12 @@ call_request pack::ask() const {
   packed.call.system +=
       first.form.parse == parse_mode::none ? wording::packed_as_text : wording::packed_as_json;
   packed.call.rows = members_.size();
+  const std::vector<std::string> keys = row_keys(members_.size());
   if (!first.call.schema.is_null()) {
-    packed.call.schema = keyed_schema(first.call.schema, members_.size());
+    packed.call.schema = keyed_schema(first.call.schema, keys);
   }
-  for (std::size_t number = 1; const member& each : members_) {
-    packed.user.append(fmt::format("{}[row {}]\n", number == 1 ? "" : "\n\n", number));
+  for (std::size_t number = 0; const member& each : members_) {
+    packed.user.append(fmt::format("{}[row {}]\n", number == 0 ? "" : "\n\n", keys[number]));
     packed.user.append(each.asked().user);
     packed.call.unpacked_bytes += prompt_bytes(each.asked());
     ++number;
@@ -134,15 +153,17 @@ unpacking pack::share_out(const call_result& reply) const {
   }
   const value answers = json_in_reply(trim(reply.text)).value_or(value{});
   unpacking done;
-  for (std::size_t number = 1; const member& each : members_) {
-    const value& answer = answers[std::to_string(number++)];
-    call_result share{.text = row_reply(answer, each.asked().form),
-                      .reasoning = reply.reasoning,
-                      .finish_reason = reply.finish_reason,
-                      .model = reply.model,
-                      .usage = {std::ssize(each.asked().user.text())}};
-    if (!answer.is_null() && !trim(share.text).empty() && !fault_of(each.asked().form, share)) {
-      done.shares.push_back({each.index, each.alone.id, each.alone.cuts, std::move(share)});
+  const std::vector<std::string> keys = row_keys(members_.size());
+  for (std::size_t number = 0; const member& each : members_) {
+    for (std::string& text : readings_of(answers[keys[number++]], each.asked().form)) {
+      call_result share{.text = std::move(text),
+                        .finish_reason = reply.finish_reason,
+                        .model = reply.model,
+                        .usage = {std::ssize(each.asked().user.text())}};
+      if (!fault_of(each.asked().form, share)) {
+        done.shares.push_back({each.index, each.alone.id, each.alone.cuts, std::move(share)});
+        break;
+      }
     }
   }
   divide_bill(reply, done.shares);

@@ -7,7 +7,8 @@
 
 namespace mkfan {
 
-/// Whether the request can share a call. One whose text could pass for a pack's frame cannot.
+/// Whether the request can share a call. Not if its text could pass for a pack's frame, or it wants reasoning
+/// of its own.
 [[nodiscard]] bool suits_a_pack(const model_request& request);
 
 /// One row's part of a pack's reply and of its bill, as the answer to the request that it would make alone.
@@ -55,7 +56,7 @@ private:
   std::shared_ptr<const plan> plan_;
   std::vector<row> rows_;
   std::size_t gathered_ = 0;
-  std::vector<member> members_;  ///< Numbered from 1 in the prompt and the reply.
+  std::vector<member> members_;
   std::optional<call_result> reply_;
 };
 

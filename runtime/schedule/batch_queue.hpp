@@ -11,6 +11,9 @@ namespace mkfan {
 /// none, so knows that none is coming.
 inline constexpr duration time_to_create = std::chrono::seconds{5};
 
+/// Each may have taken a day. The call then goes live, where the retry policy decides.
+inline constexpr std::uint32_t most_failed_lines = 3;
+
 /// A provider has turned a batch away for the input tokens that it has queued. The run's are estimates.
 struct queue_refusal {
   std::int64_t stated = 0;  ///< The provider's limit, or 0 if it names none.

@@ -14,7 +14,7 @@ constexpr double advice_step = 1.1;
 round_forecast::ending round_forecast::play() const {
   const double worst = worst_input + worst_output;
   ending at{.calls_left = calls};
-  for (double left = room; at.calls_left > 0 && at.rounds <= most_rounds; ++at.rounds) {
+  for (double left = room; at.calls_left > 0 && at.rounds <= rounds_left; ++at.rounds) {
     if (at.calls_left * worst <= left) {
       return {at.rounds + 1};
     }
@@ -29,12 +29,12 @@ round_forecast::ending round_forecast::play() const {
 }
 
 bool round_forecast::ends_in_time() const {
-  return play().rounds <= most_rounds;
+  return play().rounds <= rounds_left;
 }
 
 double round_forecast::cap_that_does() const {
   round_forecast higher = *this;
-  for (ending at = play(); at.rounds > most_rounds || at.calls_left > 0; at = higher.play()) {
+  for (ending at = play(); at.rounds > rounds_left || at.calls_left > 0; at = higher.play()) {
     const double raise = std::max(1.0, higher.cap * (advice_step - 1));
     higher.cap += raise;
     higher.room += raise;

@@ -16,6 +16,7 @@ inline constexpr int most_rounds = 15;
 }
 
 struct round_forecast {
+  int rounds_left = most_rounds;
   double cap = 0;
   double room = 0;
   double calls = 0;
@@ -24,7 +25,7 @@ struct round_forecast {
   double worst_output = 0;
   double likely = 0;
 
-  /// Whether the calls are made, or the cap is nearly spent, within `most_rounds`.
+  /// Whether the calls are made, or the cap is nearly spent, within the rounds that are left.
   [[nodiscard]] bool ends_in_time() const;
   /// The least cap under which all the calls are made in time.
   [[nodiscard]] double cap_that_does() const;

@@ -84,17 +84,15 @@ private:
 
 }  // namespace
 
-value keyed_schema(const value& row_schema, std::size_t rows) {
+value keyed_schema(const value& row_schema, const std::vector<std::string>& keys) {
   const value row = value_map{{"$ref", "#/$defs/row"}};
   value_map properties;
-  value_list keys;
-  for (std::size_t number = 1; number <= rows; ++number) {
-    properties.set(std::to_string(number), row);
-    keys.emplace_back(std::to_string(number));
+  for (const std::string& key : keys) {
+    properties.set(key, row);
   }
   return value_map{{"type", "object"},
                    {"properties", std::move(properties)},
-                   {"required", std::move(keys)},
+                   {"required", value_list{keys.begin(), keys.end()}},
                    {"additionalProperties", false},
                    {"$defs", flattener{row_schema.is_null() ? value_map{} : row_schema}.definitions()}};
 }

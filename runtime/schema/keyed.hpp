@@ -6,8 +6,8 @@
 
 namespace mkfan {
 
-/// The schema of an object that has the keys "1" to `rows` and no other, each for a value that fits
+/// The schema of an object that has these keys and no other, each for a value that fits
 /// `row_schema`. That is `$defs/row`, and all that it refers to is beside it. Null stands for any value.
-[[nodiscard]] value keyed_schema(const value& row_schema, std::size_t rows);
+[[nodiscard]] value keyed_schema(const value& row_schema, const std::vector<std::string>& keys);
 
 }  // namespace mkfan

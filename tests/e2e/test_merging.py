@@ -65,6 +65,11 @@ class EqualCalls(harness.TestCase):
         ran = self.run_twins(500, 10, "--pack", 25)
         self.assertEqual((ran["result"], sum(sizes(provider))), (self.ids, 10))
 
+    def test_leaders_that_lie_far_apart_share_packs(self):
+        provider = self.scripted_provider(echo)
+        self.assertEqual(self.run_twins(300, 30, "--pack", 10, order=sorted)["result"], self.ids)
+        self.assertLess(len(provider.calls), 10)
+
 
 if __name__ == "__main__":
     unittest.main()

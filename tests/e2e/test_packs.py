@@ -23,6 +23,10 @@ def echo(call):
     return json.dumps(dict(reversed(rows.items()))) if rows else id_in(call.user)
 
 
+def keyed(rows, *answers):
+    return json.dumps(dict(zip(rows, answers)))
+
+
 def sizes(provider):
     return sorted(len(rows_of(call) or "1") for call in provider.calls if not call.is_probe)
 
@@ -67,22 +71,29 @@ class Packs(harness.TestCase):
             rows = rows_of(call)
             if not rows:
                 return echo(call)
-            return json.dumps({"2": None, "3": " ", "4": rows["4"], "5": rows["5"], "6": "stray"})
+            return keyed(rows, None, " ", 3.10, ["a"], "i0000004", 5)[:-1] + ', "6": "stray"}'
 
         provider = self.scripted_provider(answer)
-        ran = self.run_packed(5, 5)
-        self.assertEqual((ran["result"], sizes(provider)), (harness.ids(5), [1, 1, 1, 5]))
-        self.assertIn("went alone (3 times)", ran["warnings"][0])
+        ran = self.run_packed(7, 7)
+        self.assertEqual((ran["result"], sizes(provider)), (harness.ids(5) + ["5", "i0000006"], [1] * 5 + [7]))
+        self.assertIn("went alone (5 times)", ran["warnings"][0])
 
     def test_an_answer_is_never_matched_by_position(self):
-        provider = self.scripted_provider(lambda call: json.dumps(["x"] * 4) if rows_of(call) else echo(call))
-        self.assertEqual((self.run_packed(4, 4)["result"], sizes(provider)), (harness.ids(4), [1, 1, 1, 1, 4]))
+        for counted in (["x"] * 4, dict.fromkeys("0123", "x"), dict.fromkeys("1234", "x")):
+            provider = self.scripted_provider(lambda call: json.dumps(counted) if rows_of(call) else echo(call))
+            self.assertEqual((self.run_packed(4, 4)["result"], sizes(provider)), (harness.ids(4), [1, 1, 1, 1, 4]))
+
+    def test_a_string_is_no_json_answer_unless_it_spells_one(self):
+        self.write_machine("map.mkl", harness.map_machine(parse="json"))
+        self.scripted_provider(
+            lambda call: keyed(rows_of(call), '{"a": 1', "Sorry.", "", "42", [1]) if rows_of(call) else '"alone"')
+        self.assertEqual(self.run_packed(5, 5)["result"], ["alone", "alone", "alone", 42, [1]])
 
     def test_answers_are_held_to_the_schema(self):
         self.write_machine("map.mkl", harness.map_machine(parse="json"))
         self.write("row.json", json.dumps({"required": ["n"], "properties": {"n": {"type": "integer"}}}))
         provider = self.scripted_provider(
-            lambda call: json.dumps({"1": {"n": 1}, "2": '{"n": 2}', "3": {"n": "x"}} if rows_of(call) else {"n": 3}))
+            lambda call: keyed(rows_of(call), {"n": 1}, '{"n": 2}', {"n": "x"}) if rows_of(call) else '{"n": 3}')
         ran = self.run_packed(3, 3, "--schema", "map=row.json")
         self.assertEqual((ran["result"], sizes(provider)), ([{"n": 1}, {"n": 2}, {"n": 3}], [1, 3]))
 

@@ -21,7 +21,8 @@ bool is_probe(const call_request& call) {
   return call.state.empty();
 }
 
-/// The requests that a pack's rows would make alone, or else the request itself.
+/// The requests that a pack's rows would make alone, each with its key as its variant; or else the request
+/// itself.
 std::vector<call_request> rows_of(const call_request& call) {
   const auto& asked = std::get<model_request>(call.what);
   if (asked.call.rows == 1) {
@@ -34,6 +35,8 @@ std::vector<call_request> rows_of(const call_request& call) {
     at = std::min(text.find("\n\n[row ", start), text.size());
     model_request alone;
     alone.user.append(text.substr(start, at - start));
+    const std::size_t key = text.rfind(' ', start - 1) + 1;
+    alone.variant = text.substr(key, start - 2 - key);
     rows.push_back({std::move(alone), call.state});
   }
   return rows;
@@ -90,12 +93,11 @@ bool is_left_out_of_packs(const call_request& row) {
 call_result answer_pack(const habits& treatment, const call_request& call) {
   value_map answers;
   call_result reply{.model = "model"};
-  for (std::size_t number = 1; const call_request& row : rows_of(call)) {
+  for (const call_request& row : rows_of(call)) {
     if (const call_result alone = sim_provider::answer(treatment, row); !is_left_out_of_packs(row)) {
-      answers.set(std::to_string(number), alone.text);
+      answers.set(std::get<model_request>(row.what).variant, alone.text);
       reply.usage += alone.usage;
     }
-    ++number;
   }
   reply.text = to_json(answers);
   return reply;

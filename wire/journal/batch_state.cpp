@@ -47,7 +47,9 @@ cost batch_state::reserved() const {
 }
 
 bool batch_state::has_open_batch() const {
-  return std::ranges::any_of(batches_, [](const auto& each) { return is_open(each.second); });
+  return std::ranges::any_of(batches_, [](const auto& each) {
+    return is_open(each.second) || each.second.stage() == pb::Batch::LOST;
+  });
 }
 
 bool batch_state::has_questions() const {
@@ -99,7 +101,9 @@ void batch_state::resume(bool writes_off_lost) {
       batch.set_stage(pb::Batch::SPENT);
       release_lots(token);
     } else if (batch.stage() == pb::Batch::LOST) {
-      batch.set_stage(writes_off_lost ? pb::Batch::WRITTEN_OFF : pb::Batch::OPEN);
+      batch.set_stage(writes_off_lost      ? pb::Batch::WRITTEN_OFF
+                      : batch.id().empty() ? pb::Batch::CREATING
+                                           : pb::Batch::OPEN);
     }
   }
 }

@@ -37,9 +37,10 @@ exit_code stop(const stop_arguments& args, terminal& term) {
   if (launched_run stopping = args.stop(store, args.run); args.wait || stopping.is_driven_here()) {
     followed_run{store, std::move(stopping)}.wait();
   }
-  return print_standing(store, args.run, term, [](const run_standing& now) {
+  static_cast<void>(print_standing(store, args.run, term, [](const run_standing& now) {
     return now.status ? ": " + std::string{now.name()} : " stops once its calls in flight have landed";
-  });
+  }));
+  return has_failed_to_cancel(store, args.run) ? exit_code::failed : exit_code::done;
 }
 
 exit_code tune(const tune_arguments& args, terminal& term) {

@@ -83,7 +83,7 @@ TEST(PortableSchema, EndsALongChainOfReferences) {
 
 TEST(KeyedSchema, HoldsEachRowToItsOwnSchema) {
   for (const auto& [schema, good, bad] : examples) {
-    const std::string keyed = to_json(keyed_schema(parsed(schema), 2));
+    const std::string keyed = to_json(keyed_schema(parsed(schema), {"1", "2"}));
     SCOPED_TRACE(keyed);
     const std::string first = R"({"1": )" + good.front();
     EXPECT_EQ(verdict(keyed, first + R"(, "2": )" + good.back() + "}"), "");
@@ -94,7 +94,7 @@ TEST(KeyedSchema, HoldsEachRowToItsOwnSchema) {
 }
 
 TEST(KeyedSchema, WithNoSchemaTakesAnyValue) {
-  EXPECT_EQ(verdict(to_json(keyed_schema({}, 2)), R"({"1": "text", "2": [1]})"), "");
+  EXPECT_EQ(verdict(to_json(keyed_schema({}, {"1", "2"})), R"({"1": "text", "2": [1]})"), "");
 }
 
 }  // namespace
