@@ -34,9 +34,11 @@ enum class sight {
   full_queue,
   halved_pack,
   merged_calls,
+  live_answers,
+  wait_for_people,
 };
 
-inline constexpr std::array<std::string_view, 26> sight_names{"calm runs",
+inline constexpr std::array<std::string_view, 28> sight_names{"calm runs",
                                                               "seeds with several runs",
                                                               "takeovers",
                                                               "calls bought twice",
@@ -61,8 +63,10 @@ inline constexpr std::array<std::string_view, 26> sight_names{"calm runs",
                                                               "cancels of runs with batches",
                                                               "batches turned away by a full queue",
                                                               "halved packs",
-                                                              "calm runs whose equal rows had to be merged"};
-static_assert(static_cast<std::size_t>(sight::merged_calls) + 1 == sight_names.size());
+                                                              "calm runs whose equal rows had to be merged",
+                                                              "answers sent to live runs",
+                                                              "runs that suspended for people"};
+static_assert(static_cast<std::size_t>(sight::wait_for_people) + 1 == sight_names.size());
 
 struct coverage {
   std::array<std::uint64_t, sight_names.size()> counts{};

@@ -5,8 +5,8 @@
 namespace mkfan::simulation {
 
 /// Each takes `rows`, a list of lists of words.
-inline constexpr std::array top_machines{"map_only", "two_stages",     "map_then_fold",
-                                         "nested",   "through_a_call", "effects"};
+inline constexpr std::array top_machines{"map_only",       "two_stages", "map_then_fold", "nested",
+                                         "through_a_call", "effects",    "people"};
 
 inline constexpr std::array machine_sources{R"(
 machine: map_only
@@ -60,6 +60,40 @@ states:
     input: {row: "{{index}}"}
     output: sent
     gates: [{when: otherwise, then: ok, to: END}]
+)",
+                                            R"(
+machine: people
+entry: map
+context: {rows: []}
+states:
+  map:
+    over: "{{rows}}"
+    call: ask_twice
+    input: {row: "{{index}}"}
+    output: all
+    gates: [{when: otherwise, then: ok, to: END}]
+)",
+                                            R"(
+machine: ask_twice
+entry: draft
+budget: 5
+context: {row: 0}
+states:
+  draft: {prompt: "Draft {{row}}", output: text, gates: [{when: otherwise, escalate: true, ask: "Good?", to: hand_on}]}
+  hand_on:
+    call: ask_again
+    input: {first: "{{row}} {{human.reply}}"}
+    output: second
+    gates: [{when: otherwise, then: ok, to: END}]
+)",
+                                            R"(
+machine: ask_again
+entry: redo
+budget: 5
+context: {first: ""}
+states:
+  redo: {prompt: "Redo {{first}}", output: text, gates: [{when: otherwise, escalate: true, ask: "Now?", to: end}]}
+  end: {prompt: "End {{first}} {{human.reply}}", output: text, gates: [{when: otherwise, then: ok, to: END}]}
 )",
                                             R"(
 machine: words

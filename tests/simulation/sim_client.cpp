@@ -48,6 +48,11 @@ value in_small_chunks(const value_list& rows, content_writer& content) {
   return chunked_list{std::move(chunks)};
 }
 
+/// No two questions have the same answer, so one that goes astray changes the result.
+std::string answer_to(std::uint64_t question) {
+  return fmt::format("a{:x}", question % 1'000'003);
+}
+
 }  // namespace
 
 sim_client::sim_client(world& home, std::uint64_t uid, const std::string& machine, const value_list& rows,
@@ -56,7 +61,11 @@ sim_client::sim_client(world& home, std::uint64_t uid, const std::string& machin
   world_.provider.accounts[uid_].batches = std::make_shared<sim_batches>(home, uid_);
   const pb::Program code = program_from(machine);
   content_writer content{world_.blobs, run_};
-  top_ = {.rules = {.program = content.store(code), .auto_budget = true, .value_chars = 100},
+  top_ = {.rules = {.program = content.store(code),
+                    .auto_budget = true,
+                    .value_chars = 100,
+                    .suspend_on_escalate = machine == "people",
+                    .asks_in_branches = machine == "people"},
           .machine = machine,
           .context = {{"rows", rows}}};
   plan stored = top_;
@@ -83,6 +92,39 @@ void sim_client::pause() {
 
 void sim_client::cancel() {
   world_.inboxes[run_] = stop_request(pb::HALT, "cancelled");
+}
+
+void sim_client::answer_some(const run_state& run) {
+  pb::Control control;
+  content_writer content{world_.blobs, run_};
+  for (const auto& [id, lot] : run.batching().lots()) {
+    if (!lot.asks()) {
+      continue;
+    }
+    pb::LotContent ready;
+    pb::LotContent rest;
+    auto asking = parse<pb::LotContent>(world_.blobs->get(run_, lot.hash()));
+    for (pb::ParkedTask& task : *asking.mutable_tasks()) {
+      if (ready.tasks().empty() || world_.chance(0.6)) {
+        (*task.mutable_past()->add_spares() = task.asked())
+            .set_text(answer_to(task.asked().request().hash()));
+        task.clear_question();
+      }
+      *(task.has_question() ? rest : ready).add_tasks() = task;
+    }
+    pb::Parked& change = *control.add_answers();
+    change.add_replaced(id);
+    (*change.add_lots() = make_lot(ready, content.blobs())).set_is_ready(true);
+    if (!rest.tasks().empty()) {
+      *change.add_lots() = make_lot(rest, content.blobs());
+    }
+  }
+  content.flush();
+  if (run.head().ended()) {
+    run_store{stores(), "here"}.steer(run_, control);
+  } else {
+    *world_.inboxes[run_].mutable_answers() = control.answers();
+  }
 }
 
 void sim_client::resume(pb::Resumed terms) {
@@ -113,7 +155,9 @@ void sim_client::reopen(std::vector<pb::Record> records) {
 
 void sim_client::check_result() const {
   sequential_run reference{decode_program(program_from(top_.machine)), [this](const call_request& call) {
-                             return sim_provider::answer(treatment(), call);
+                             return call.id.kind == call_kind::person
+                                        ? call_result{.text = answer_to(call.id.hash)}
+                                        : sim_provider::answer(treatment(), call);
                            }};
   const outcome expected = reference.run(top_);
   run_reader finished = reader();

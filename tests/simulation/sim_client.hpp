@@ -21,6 +21,8 @@ public:
 
   void pause();
   void cancel();
+  /// Answers some of the questions that `run` has: in its journal if it has ended, and else in its inbox.
+  void answer_some(const run_state& run);
   void resume(pb::Resumed terms);
   /// Under the run's own rules.
   rewind_plan rewind(rewind_request request);

@@ -133,6 +133,10 @@ bool sim_user::tend() {
           "a task went on killing nodes, and the run did not stop");
   const pb::Head& head = audit_.state().head();
   if (!head.ended()) {
+    if (audit_.state().batching().has_questions() && world_.chance(0.02)) {
+      seen_.note(sight::live_answers);
+      client_.answer_some(audit_.state());
+    }
     return false;
   }
   if (world_.open_runs.erase(client_.run()) > 0) {
@@ -166,6 +170,9 @@ void sim_user::resume() {
     seen_.note(sight::deadly_task);
     deadly_branch_.clear();
     client_.treatment().fate_of = {};
+  } else if (error == "waiting") {
+    seen_.note(sight::wait_for_people);
+    client_.answer_some(audit_.state());
   } else if (error == "cancelled") {
     require(!client_.batches().is_working() || theme_ != theme::calm, "a cancelled run left a batch open");
     seen_.note(sight::cancelled_batches, client_.batches().made() > 0);
