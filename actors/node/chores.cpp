@@ -175,6 +175,12 @@ private:
       book_attempt(*result.mutable_bill(), provider_, call, *reply, lane::batch,
                    std::chrono::milliseconds{batch_.created_ms()});
     }
+    if (reply && reply->delivered == delivery::unknown) {  // Its line is damaged, and may have been billed.
+      const cost worst = cost_of(task.quote());
+      pb::Usage& total = *result.mutable_bill()->mutable_unconfirmed();
+      total.set_input_tokens(total.input_tokens() + worst.tokens);
+      total.set_nano_usd(total.nano_usd() + worst.nano_usd);
+    }
     const call_status status = reply ? reply->status : call_status::transient;
     if (status == call_status::ok || status == call_status::refused || status == call_status::failed) {
       pb::Call& spare = *past.add_spares() = std::move(*task.mutable_asked());

@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
-#include <filesystem>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -53,13 +53,20 @@ public:
   }
 
 private:
+  /// `temp_directory_path` would refuse a folder that is not there without naming it.
+  static std::string folder() {
+    const char* named = std::getenv("TMPDIR");
+    return named != nullptr && *named != '\0' ? named : "/tmp";
+  }
+
   void require(bool has_worked) const {
     if (!has_worked) {
-      throw std::system_error{errno, std::generic_category(), "cannot use a temporary file in " + folder_};
+      throw std::system_error{errno, std::generic_category(),
+                              "cannot use a temporary file in " + folder_ + " (TMPDIR)"};
     }
   }
 
-  std::string folder_ = std::filesystem::temp_directory_path();
+  std::string folder_ = folder();
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> stream_{nullptr, std::fclose};
   std::unique_ptr<char, void (*)(void*)> line_{nullptr, std::free};
   std::size_t line_capacity_ = 0;

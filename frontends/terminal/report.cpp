@@ -176,6 +176,12 @@ std::string spending_line(const value& snapshot) {
   return fmt::format("{}", fmt::join(parts, " · "));
 }
 
+std::string batch_text(const value& batch) {
+  const auto count = [&](const char* name) { return static_cast<std::uint64_t>(batch[name].integer_or(0)); };
+  return fmt::format("{} · {} of {}{}", batch["status"].text(), human_count(count("finished")),
+                     counted(count("lines"), "line"), batch["id"].truthy() ? " · " + batch["id"].text() : "");
+}
+
 std::string failure_lines(const value& snapshot, palette paint) {
   std::string text;
   for (const value& group : snapshot["failure_groups"].items()) {

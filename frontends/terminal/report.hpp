@@ -16,6 +16,8 @@ namespace mkfan {
 [[nodiscard]] std::string spending_line(const value& snapshot);
 /// `$3.10 by packing, $0.40 by batches`, or nothing.
 [[nodiscard]] std::string savings_text(const value& snapshot);
+/// One of a snapshot's `batches`, on a line that is not yet safe for a terminal.
+[[nodiscard]] std::string batch_text(const value& batch);
 /// A snapshot's failure groups, a line each and one for its hint.
 [[nodiscard]] std::string failure_lines(const value& snapshot, palette paint);
 [[nodiscard]] style style_of_status(std::string_view status);

@@ -19,7 +19,9 @@ CLI::Option* add_option(CLI::App& app, const option& declared) {
   const std::string names =
       declared.short_name.empty() ? declared.name : declared.short_name + "," + declared.name;
   if (declared.is_flag()) {
-    return app.add_flag_callback(names, [&declared] { declared.store(declared, "true"); });
+    // `--flag=false` turns off what a run remembers. The callback comes after `each`, and only if it is true.
+    return app.add_flag_callback(names, [&declared] { declared.store(declared, "true"); })
+        ->each([&declared](const std::string&) { declared.store(declared, "false"); });
   }
   const CLI::callback_t store_each = [&declared](const CLI::results_t& texts) {
     for (const std::string& text : texts) {

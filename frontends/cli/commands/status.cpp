@@ -30,6 +30,9 @@ std::string status_text(const value& snapshot, palette paint) {
     text += fmt::format("  {} running on {}\n", worker["running"].integer_or(0),
                         printable_line(worker["name"].text()));
   }
+  for (const value& batch : snapshot["batches"].items()) {
+    text += "  batch " + printable_line(batch_text(batch)) + "\n";
+  }
   text += failure_lines(snapshot, paint);
   value_list remarks = snapshot["notes"].items();
   remarks.insert(remarks.end(), {snapshot["ask"], snapshot["hint"]});

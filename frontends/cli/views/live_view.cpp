@@ -97,10 +97,7 @@ screen_lines figure_lines(const value& snapshot, const canvas& screen) {
                                  static_cast<double>(tokens) / static_cast<double>(token_cap), screen)
                       : screen.row("tokens").add(human_count(tokens)).text());
   for (const value& batch : snapshot["batches"].items()) {
-    lines.push_back(screen.row("batch")
-                        .add(batch["status"].text() + " · " + human_count(as_count(batch["finished"])) +
-                             " of " + counted(as_count(batch["lines"]), "line") + " · " + batch["id"].text())
-                        .text());
+    lines.push_back(screen.row("batch").add(batch_text(batch)).text());
   }
   if (const double* spent = snapshot["cost_usd"].if_float()) {
     const double cap = limits["max_cost_usd"].number_or(0);
