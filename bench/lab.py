@@ -58,10 +58,11 @@ class Lab:
     def mkfan(self, *args: object) -> Process:
         return self.spawn(self.setup.mkfan, *args)
 
-    def use_provider(self, base_url: str) -> None:
+    def use_provider(self, base_url: str, **block: object) -> None:
         self._base_url = base_url
-        provider = {"protocol": "openai_compat", "base_url": base_url, "api_key_env": "BENCH_KEY",
-                    "tiers": dict.fromkeys(["fast", "balanced", "reasoning"], "fake")}
+        provider: dict[str, object] = {
+            "protocol": "openai_compat", "base_url": base_url, "api_key_env": "BENCH_KEY",
+            "tiers": dict.fromkeys(["fast", "balanced", "reasoning"], "fake"), **block}
         config = {"active": "fake", "providers": {"fake": provider}}
         (self.folder / "config/runtime.yaml").write_text(json.dumps(config))
 

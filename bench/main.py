@@ -10,6 +10,7 @@ from contextlib import closing
 from pathlib import Path
 
 import alone
+import batches
 import clustered
 import data
 import targets
@@ -36,6 +37,7 @@ SCENARIOS: dict[str, Callable[[Lab], Figures]] = {
     "list-tools": data.list_tools,
     "resume": alone.resume,
     "trace": alone.trace,
+    "batches": batches.open_batches,
     "cluster-million": clustered.cluster_million,
     "ten-million": alone.ten_million,
 }

@@ -53,6 +53,9 @@ class Process:
     def err(self) -> str:
         return self._err.read_text(errors="replace")
 
+    def peak_mb_so_far(self) -> float:
+        return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())[0]) / 1024
+
     def until(self, condition: Callable[[], object], pause: float = 0.02) -> None:
         """Waits for something that this process is to bring about."""
         while not condition():
