@@ -30,7 +30,7 @@ def open_batches(lab: Lab) -> Figures:
     lab.use_provider(f"http://127.0.0.1:{port}/v1", batch={"poll_seconds": 1})
     run = lab.mkfan("run", *lab.job(rows), "--batch", "--run-id", "batched", "--output", "rows.jsonl",
                     "--trace", "none")
-    run.until(lambda: lines_in_open_batches(lab, "batched") == rows, pause=1)
+    run.until(lambda: lines_in_open_batches(lab, "batched") >= rows - 1, pause=1)  # The first call goes live.
     waiting_mb = run.peak_mb_so_far()
     os.kill(provider.pid, signal.SIGUSR1)
     cost = run.finish()

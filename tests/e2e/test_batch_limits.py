@@ -12,12 +12,12 @@ class Limits(BatchJob):
         self.provider.polls_to_end = 2
         self.assert_maps(self.run_batched("map", *self.write_items(200)), 200)
         self.assertIn(len(self.provider.sizes), range(3, 16))
-        self.assertEqual(self.provider.calls, [])
+        self.assertEqual(len(self.provider.calls), 1)
 
     def test_rows_are_split_by_count(self):
-        rows, self.answer, self.provider.keeps_requests = self.kind.most_lines + 1, row_of, False
+        rows, self.answer, self.provider.keeps_requests = self.kind.most_lines + 2, row_of, False
         done = self.run_batched("map", *self.write_items(rows), "--output", "out.csv", "--trace", "none")
-        self.assertEqual((done["branches"]["ok"], self.provider.sizes), (rows, [rows - 1, 1]))
+        self.assertEqual((done["branches"]["ok"], self.provider.sizes), (rows, [rows - 2, 1]))  # One goes live.
         self.assertAlmostEqual(done["cost_usd"], self.provider.dollars, places=4)
 
     def test_rows_are_split_by_size(self):
