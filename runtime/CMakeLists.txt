@@ -23,7 +23,8 @@ mkfan_library(schema
 
 mkfan_library(interpreter
   FOLDERS interpreter
-  PUBLIC mkfan_machines mkfan_schema)
+  PUBLIC mkfan_machines mkfan_schema
+  PRIVATE Boost::headers)
 
 mkfan_library(schedule
   FOLDERS schedule

@@ -1,6 +1,7 @@
 #include "actors/supervisor/assignment.hpp"
 
 #include "runtime/schedule/batch_queue.hpp"
+#include "wire/journal/tally.hpp"
 
 namespace mkfan::supervising {
 namespace {
@@ -32,8 +33,8 @@ pb::Assignment& add_assignment(pb::Orders& orders, const backlog::entry& task, c
   set_key(assignment, task.key());
   assignment.set_item(*task.item);
   assignment.set_fresh(header.fresh());
-  assignment.set_batches(is_batching(limits, now) && (header.kind() == pb::FAN_OUT || header.in_branch()));
-  assignment.set_packs(limits.pack() > 1 && header.kind() == pb::FAN_OUT && !header.items().empty());
+  assignment.set_batches(is_batching(limits, now) && (works_on_rows(header) || header.in_branch()));
+  assignment.set_packs(limits.pack() > 1 && works_on_rows(header) && !header.items().empty());
   if (const pb::Started* past = task.group->find_started(task.index)) {
     *assignment.mutable_history() = past->history();
     *assignment.mutable_spares() = past->spares();

@@ -41,7 +41,7 @@ void seal_page(recorder& records, const open_group& group, std::uint64_t start) 
   std::size_t bytes = 0;
   for (auto at = group.unsealed().find(start); start + page.count() < end && bytes < chunk_bytes; ++at) {
     const pb::Row& row = at->second;
-    const bool failed = row.outcome().status() != pb::DONE && group.header().kind() == pb::FAN_OUT;
+    const bool failed = row.outcome().status() != pb::DONE && works_on_rows(group.header());
     bytes += weight_of(row);
     page.set_count(page.count() + 1);
     page.set_failed(page.failed() + (failed ? 1 : 0));

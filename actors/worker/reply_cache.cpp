@@ -86,7 +86,7 @@ std::optional<cached_reply> reply_cache::read(std::string_view stored, const pen
   const model_request& asked = *call.asked();
   pb::Call entry;
   if (!entry.ParseFromArray(stored.data(), static_cast<int>(stored.size())) ||
-      (entry.packed() != 0 && !takes_packed_)) {
+      (entry.packed() != 0 && !(takes_packed_ && asked.opens_a_row))) {
     return std::nullopt;
   }
   cached_reply found{decode_call(entry), entry.edition() != 0};

@@ -44,6 +44,12 @@ std::vector<std::string> assumptions_of(const estimate_request& asked, const wal
   lines.push_back(fmt::format("{} at once, and none fails or comes from {}.",
                               counted(asked.concurrency, "call runs", "calls run"),
                               asked.savings.cache ? "the cache of an earlier run" : "the cache"));
+  if (const std::optional<agreement_terms>& terms = asked.top.rules.agreement) {
+    lines.push_back(
+        fmt::format("In state '{}', every row gets a cheap answer. Its own tier then answers only the sample "
+                    "at the low end, and every row at the high end.",
+                    terms->state));
+  }
   if (high.uses_catalogue) {
     lines.push_back(fmt::format("The built-in prices are those of {}.", catalogue_date()));
   }
@@ -116,7 +122,7 @@ estimate estimate_with(const estimate_request& asked, list_memo& lists) {
   if (!low.halt.empty()) {
     expected.warnings.push_back("on every route that was tried, the run or a branch halts with " + low.halt);
   }
-  if (expected.priced) {
+  if (expected.priced && !asked.top.rules.agreement) {  // Its bill turns on the answers more than on a mix.
     expected.advice = advice_for(asked, expected, high.notes.chances, lists);
   }
   return expected;

@@ -129,6 +129,9 @@ launch_request pilot_request(launch_request whole, const run_setup& prepared, st
     context = with_path(std::move(context), input.key(), chunked_list{chunks_of(chosen)});
   }
   run_options& options = whole.options;
+  options.agree.reset();
+  options.cheap.reset();
+  options.field.clear();
   options.lists.clear();
   options.values.clear();
   options.sample.reset();

@@ -92,7 +92,8 @@ demand stand_in_model::demand_of(const call_request& call, const machine& owner,
   if (call.unfolded) {
     return fold_demand(rates_, site, model, *call.unfolded, group.in_fan_out);
   }
-  const bool can_pack = is_whole_task && site.state.over && model.call.pictures.empty() && !model.call.reason;
+  const bool can_pack = is_whole_task && site.state.over && model.call.pictures.empty() &&
+                        !model.call.reason && (!site.rules.agreement || model.opens_a_row);
   const std::size_t shared = shared_bytes(model, site.state, is_whole_task);
   const company among{.in_fan_out = group.in_fan_out,
                       .calls = group.in_run,

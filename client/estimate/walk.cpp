@@ -92,6 +92,10 @@ public:
     auto top = std::make_shared<plan>(asked_.top);
     top->cost_budget.reset();
     top->rules.dry_run = true;
+    if (std::optional<agreement_terms>& terms = top->rules.agreement) {
+      terms->votes = end_ == bound::low ? 1 : terms->votes;
+      terms->field.clear();  // A stand-in need not have it.
+    }
     top->rules.suspend_on_budget = top->rules.suspend_on_escalate = top->rules.halt_on_untrusted_flow = false;
     const route whole = walk_task(top, 0, {});
     demand total = whole.total;
@@ -176,7 +180,7 @@ private:
   route walk_group(group_request group) {
     const auto shared = std::make_shared<const plan>(std::move(group.shared));
     const machine_state& state = state_of(*shared);
-    const pilot_fan_out* measured = pilot_of(*shared, group);
+    const pilot_fan_out* measured = shared->agreement.is_trial() ? nullptr : pilot_of(*shared, group);
     const model_notes before = model_.notes;
     const bool has_real_rows = holds_inputs(state, *shared, group.items);
     group_sum sum = walk_branches(shared, group, has_real_rows);
@@ -186,6 +190,12 @@ private:
       scaled_up_.insert(measured);
       model_.notes.longest_reply = before.longest_reply;
       model_.notes.longest_list = before.longest_list;
+    }
+    if (const std::optional<agreement_terms>& terms = shared->rules.agreement;
+        terms && shared->kind == plan_kind::fan_out && shared->agreement.pass == agreement_pass::deciding &&
+        end_ == bound::low) {
+      sum.total = sum.total * (static_cast<double>(sample_size(group.width, terms->target)) /
+                               static_cast<double>(group.width));
     }
     return {shared->kind == plan_kind::call ? sum.total : rates_.in_parallel(sum.total, sum.slowest),
             chunked_list{std::move(sum.results)}, sum.halt};

@@ -8,6 +8,7 @@
 #include "base/diagnostic.hpp"
 #include "base/hash.hpp"
 #include "base/overloaded.hpp"
+#include "client/inspect/agreement_document.hpp"
 #include "client/inspect/call_replay.hpp"
 #include "client/inspect/context_changes.hpp"
 #include "client/inspect/task_fields.hpp"
@@ -15,6 +16,7 @@
 #include "wire/codec/advice.hpp"
 #include "wire/codec/tasks.hpp"
 #include "wire/journal/questions.hpp"
+#include "wire/journal/tally.hpp"
 
 namespace mkfan {
 namespace {
@@ -146,6 +148,9 @@ value_map call_document(const call_request& asked, const pb::Call& answer, conte
   if (answer.packed() != 0) {
     document.set("packed", std::uint64_t{answer.packed()});
   }
+  if (answer.has_logprob()) {
+    document.set("logprob", answer.logprob());
+  }
   document.set("cuts", value_list{answer.cuts().begin(), answer.cuts().end()});
   add_usage(document, tokens_of(answer));
   if (answer.nano_usd() > 0) {
@@ -172,7 +177,7 @@ std::uint64_t failed_tasks(group_view& group) {
   const pb::Group& header = group.header();
   const auto is_failed = [](const pb::Row& row) { return row.outcome().status() != pb::DONE ? 1U : 0U; };
   std::uint64_t failed = 0;
-  if (header.kind() != pb::FAN_OUT) {  // Its pages do not count them.
+  if (!works_on_rows(header)) {  // Its pages do not count them.
     for (std::uint64_t index = 0; header.has_first_failure() && index < header.width(); ++index) {
       failed += is_failed(group.row(index).value_or(pb::Row{}));
     }
@@ -270,15 +275,21 @@ void add_work(value_map& document, run_reader& reader, const task_record& record
   token_usage usage;
   value_list calls;
   context_changes contexts;
-  const replayed_calls replayed =
-      replay_calls(reader, record, [&](const call_request& asked, const pb::Call& answer) {
-        usage += tokens_of(answer);
-        // A probe is not sent when an earlier one has settled the doubt.
-        if (answer.cached() || !answer.attempt_ms().empty() || answer.status() != pb::Call::OK ||
-            asked.id.kind == call_kind::person) {
-          calls.emplace_back(call_document(asked, answer, contexts, reader.content()));
-        }
-      });
+  const auto add_call = [&](const call_request& asked, const pb::Call& answer) {
+    usage += tokens_of(answer);
+    // A probe is not sent when an earlier one has settled the doubt.
+    if (answer.cached() || !answer.attempt_ms().empty() || answer.status() != pb::Call::OK ||
+        asked.id.kind == call_kind::person) {
+      calls.emplace_back(call_document(asked, answer, contexts, reader.content()));
+    }
+  };
+  std::vector<replayed_call> made;
+  const std::vector<task_record> trials = trials_of(reader, record);
+  for (const task_record& trial : trials) {
+    std::ranges::move(replay_calls(reader, trial, add_call).calls, std::back_inserter(made));
+  }
+  const replayed_calls replayed = replay_calls(reader, record, add_call);
+  made.insert(made.end(), replayed.calls.begin(), replayed.calls.end());
   value_list groups;
   for (group_view& group : reader.children(record)) {
     usage += tokens_of(group.header());
@@ -289,7 +300,7 @@ void add_work(value_map& document, run_reader& reader, const task_record& record
   document.set("hint", unless_empty(reader.word(decode_hint(ended))));
   document.set("at", unless_empty(replayed.standing ? replayed.standing->state : ended.at()));
   add_usage(document, record.name.empty() ? tokens_of(reader.state().money().billed()) : usage);
-  add_effort(document, replayed.calls);
+  add_effort(document, made);
   document.set("calls", std::move(calls));
   document.set("next",
                replayed.next ? request_document(*replayed.next, {}, contexts, reader.content()) : value{});
@@ -314,6 +325,10 @@ value_map branch_document(run_reader& reader, const std::string& name) {
                  rows_covered(reader, record));
   }
   add_ending(document, record.row, waits(reader, group, index), reader.content());
+  if (record.row && record.row->outcome().has_decision()) {
+    document.set("tier", record.row->outcome().decision().tier());
+    document.set("agreement", basis_of(record.row->outcome().decision()));
+  }
   add_machines(document, reader, record);
   add_work(document, reader, record);
   return document;

@@ -3,6 +3,7 @@
 #include <fmt/chrono.h>
 
 #include "base/os/clock.hpp"
+#include "client/inspect/agreement_document.hpp"
 #include "client/inspect/batches_document.hpp"
 #include "client/inspect/task_fields.hpp"
 #include "client/inspect/task_replay.hpp"
@@ -11,6 +12,7 @@
 #include "wire/codec/enums.hpp"
 #include "wire/codec/tasks.hpp"
 #include "wire/journal/questions.hpp"
+#include "wire/journal/tally.hpp"
 
 namespace mkfan {
 namespace {
@@ -171,7 +173,7 @@ run_standing standing_of(run_reader& reader, bool live) {
 
 const open_group* leading_group(const run_state& state) {
   for (const auto& [id, group] : state.groups()) {
-    if (group.header().kind() == pb::FAN_OUT || group.header().kind() == pb::FOLD) {
+    if (works_on_rows(group.header()) || group.header().kind() == pb::FOLD) {
       return &group;
     }
   }
@@ -312,6 +314,9 @@ value_map result_of(run_reader& reader, const outcome& ended, bool with_trace) {
   add_counts(document, reader.state());
   if (const std::optional<list_sample> drawn = reader.sample()) {
     document.set("sample", drawn->document());
+  }
+  if (value agreement = agreement_document(reader); !agreement.is_null()) {
+    document.set("agreement", std::move(agreement));
   }
   document.set("limits", allowances(reader.state(), ended));
   return document;

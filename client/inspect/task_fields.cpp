@@ -17,7 +17,7 @@ std::string time_to_the_ms(std::int64_t unix_ms) {
 
 std::string_view kind_of_tasks(const pb::Group& group) {
   constexpr std::array<std::string_view, 4> names{"top", "call", "branch", "fold"};
-  return names.at(static_cast<std::size_t>(group.kind()));
+  return group.kind() == pb::TRIAL ? "trial" : names.at(static_cast<std::size_t>(group.kind()));
 }
 
 std::string_view status_of_task(const pb::Outcome& ended) {

@@ -2,6 +2,7 @@
 
 #include "base/hash.hpp"
 #include "client/inspect/summary.hpp"
+#include "client/launch/agreement_checks.hpp"
 #include "client/launch/inputs.hpp"
 #include "client/launch/program_builder.hpp"
 #include "client/launch/resume.hpp"
@@ -12,6 +13,7 @@
 #include "client/store/store_options.hpp"
 #include "client/tables/row_writer.hpp"
 #include "runtime/interpreter/restored_results.hpp"
+#include "wire/codec/agreement.hpp"
 #include "wire/codec/tasks.hpp"
 #include "wire/journal/registry.hpp"
 
@@ -37,6 +39,9 @@ std::string digest_of_work(pb::Program code, plan top, const std::string& provid
   const run_rules first_rules = decode_rules(first.rules());
   top.rules.auto_budget = first_rules.auto_budget;
   top.rules.top_budget = first_rules.top_budget;
+  if (top.rules.agreement) {
+    top.rules.agreement->votes = 1;  // It follows from the day's prices.
+  }
   top.cost_budget = first.has_cost_budget() ? std::optional{first.cost_budget()} : std::nullopt;
   for (pb::Program::Machine& each : *code.mutable_machines()) {
     each.clear_path();
@@ -52,6 +57,7 @@ struct draft {
   prepared_run prepared;
   pb::Program code;
   std::vector<std::string> sources;
+  std::optional<agreement_offer> agreement;
   std::optional<pb::Resumed> earlier;  ///< The first terms of the run that has this id already.
 };
 
@@ -70,6 +76,15 @@ draft draft_run(const launch_request& request, const run_store& store, const war
   }
   add_schemas(made.code, request.options.schemas);
   check_outputs(terms.options(), made.code);
+  made.agreement = offer_agreement(
+      request.options, decode_program(made.code), request.machines.top,
+      [&] {
+        return known_routing(made.prepared.backends->config(), request.options.provider, store.is_cluster());
+      },
+      warn);
+  if (made.agreement) {
+    *terms.mutable_options()->mutable_rules()->mutable_agreement() = encode_terms(made.agreement->terms);
+  }
   made.sources = sources_of(request.options, made.code, made.prepared.backends->config());
   require_sources_spared(terms.options(), made.sources);
   *terms.mutable_needs() = needs_of(decode_program(made.code));
@@ -119,6 +134,11 @@ prepared_run store_content(draft made, const launch_request& request, const run_
            .machine = top.name,
            .context = std::move(inputs.context),
            .restored = request.frames};
+  if (made.agreement && request.frames.empty()) {
+    content.flush();
+    blob_reader lists{store.ports().blobs, run};
+    require_a_saving(*made.agreement, code, start, lists, warn);
+  }
   if (terms.options().has_cost_budget()) {
     start.cost_budget = terms.options().cost_budget();
   }

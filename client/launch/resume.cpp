@@ -1,4 +1,5 @@
 #include "client/launch/resume.hpp"
+#include "client/launch/agreement_checks.hpp"
 
 #include <fmt/format.h>
 
@@ -158,6 +159,7 @@ launched_run resume_run(const resume_request& request, const run_store& store, c
   if (!std::filesystem::exists(options.config())) {
     options.clear_config();
   }
+  require_same_agreement(request.options, decode_rules(options.rules()));
   apply_options(request.options, options);
   if (standing_of(reader, false).status == run_status::done &&
       !(request.redo_failures && reader.state().failures() > 0)) {

@@ -4,6 +4,7 @@
 
 #include "base/diagnostic.hpp"
 #include "base/text.hpp"
+#include "client/inspect/agreement_document.hpp"
 #include "client/inspect/row_models.hpp"
 #include "wire/codec/advice.hpp"
 #include "wire/journal/questions.hpp"
@@ -86,6 +87,10 @@ private:
     }
     const pb::Outcome& outcome = branch->outcome();
     row.tokens = row.tokens.integer_or(0) + outcome.input_tokens() + outcome.output_tokens();
+    if (outcome.has_decision()) {
+      row.tier = outcome.decision().tier();
+      row.agreement = basis_of(outcome.decision());
+    }
     if (with_models_) {
       add_models_of(answered, reader_, *group, row.index, *branch);
     }

@@ -24,7 +24,7 @@ bool is_read_by_rows(const machine& top, const std::string& key) {
 
 std::set<std::string> lists_to_sample(const run_options& options, const machine& top) {
   if (!options.sample) {
-    if (options.seed) {
+    if (options.seed && !options.agree) {
       throw input_error{{.code = "bad-usage",
                          .message = "a seed was given, and no sample",
                          .remedy = advise("add-sample")}};

@@ -125,6 +125,12 @@ const std::vector<run_option> table{
     row(saving, "batch", &o::batch, "Send fan-outs through the provider's batch API: half the price, within a day").remote(),
     row(saving, "deadline TIME", &o::deadline,
         "Give batches half of this time, such as 6h, and then call the rest live").remote(),
+    row(saving, "agree P", &o::agree,
+        "Keep cheap answers, so long as this share of rows get the answer of the state's own tier").within(0.5, 0.9999).remote(),
+    choice(saving, "cheap", &o::cheap,
+           {{"fast", model_tier::fast}, {"balanced", model_tier::balanced}, {"reasoning", model_tier::reasoning}},
+           "The tier that gives the cheap answers; packed answers are cheap too").remote(),
+    row(saving, "field KEY", &o::field, "The part of two answers that must agree (all of them)").remote(),
 
     row(output, "output PATH", &o::output,
         "Write one row for each branch, as .jsonl, .csv, .xlsx or .parquet").as(file),

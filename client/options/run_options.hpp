@@ -79,6 +79,9 @@ struct run_options : run_limits, output_options {
   std::optional<bool> batch;
   std::optional<duration> deadline;
   std::optional<std::int64_t> pack;
+  std::optional<double> agree;
+  std::optional<model_tier> cheap;
+  std::string field;
 
   std::optional<step_budget> budget;
   std::vector<named_file> schemas;

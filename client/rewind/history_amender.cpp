@@ -29,9 +29,13 @@ void drop_replaced_blanks(pb::History& history, std::size_t first) {
   }
 }
 
-/// Drops the answers of the state that starts at `first`, but for a fan-out or a call: its tasks are amended
-/// one by one.
+/// Drops the answers of the state that starts at `first`, but for a fan-out, its trials or a call: their
+/// tasks are amended one by one.
 void drop_state_answers(pb::History& history, std::size_t first) {
+  while (static_cast<int>(first) < history.answers_size() &&
+         history.answers(static_cast<int>(first)).group().kind() == pb::TRIAL) {
+    ++first;
+  }
   if (static_cast<int>(first) < history.answers_size()) {
     const pb::PlanKind kind = history.answers(static_cast<int>(first)).group().kind();
     keep_answers(history, first + (kind == pb::FAN_OUT || kind == pb::CALL ? 1 : 0));

@@ -190,7 +190,9 @@ pb::Seed planner::seed(group_view& group, std::uint64_t index, const task_settin
   if (header.kind() == pb::FAN_OUT) {
     own.redo_own_failure = is_failure(header, row->outcome()) && selector_.is_chosen(row->outcome().error());
     redone_ += own.redo_own_failure ? 1 : 0;
-  } else {  // A callee or a part of a fold is redone when its parent is.
+  } else if (header.kind() == pb::TRIAL) {
+    own.redo_own_failure = false;  // Its row is escalated instead.
+  } else {                         // A callee or a part of a fold is redone when its parent is.
     own.redo_own_failure = row->outcome().status() != pb::DONE && setting.redo_own_failure;
   }
   if (own.redo_own_failure || selector_.holds_redo(group, *row)) {

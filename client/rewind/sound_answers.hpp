@@ -1,12 +1,13 @@
 #pragma once
 
 #include "client/inspect/run_reader.hpp"
+#include "wire/journal/tally.hpp"
 
 namespace mkfan {
 
 /// A failed callee or fold ends the task that asked for it, and a failed branch does not.
 [[nodiscard]] inline bool ends_its_parent(const pb::Group& group) {
-  return group.kind() != pb::FAN_OUT && group.has_first_failure();
+  return !works_on_rows(group) && group.has_first_failure();
 }
 
 /// For a task that its last answers made fail, how many to keep so that it asks for those again. A reply that

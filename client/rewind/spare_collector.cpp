@@ -68,7 +68,7 @@ pb::Reopening spare_collector::reopening_of(group_view group) {
   for (std::uint64_t index = 0; index < header.width(); ++index) {
     const task_record record = reader_.task(group, index);
     pb::Started redo;
-    collect(record, header.kind() == pb::FAN_OUT, 0, redo);
+    collect(record, works_on_rows(header), 0, redo);
     carry_spares(record.past, redo);
     if (!record.row ||
         (record.row->outcome().status() != pb::DONE && redo.later().empty() &&

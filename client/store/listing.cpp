@@ -7,6 +7,7 @@
 #include "client/inspect/summary.hpp"
 #include "runtime/value/json.hpp"
 #include "wire/journal/registry.hpp"
+#include "wire/journal/tally.hpp"
 
 namespace mkfan {
 namespace {
@@ -19,7 +20,7 @@ run_figures figures_of(run_reader& reader, bool live) {
                       .created_ms = reader.head().manifest().created_ms(),
                       .expired_leases = reader.head().live_status().expired_leases()};
   for (const auto& [id, group] : reader.state().groups()) {
-    if (live && (group.header().kind() == pb::FAN_OUT || group.header().kind() == pb::FOLD)) {
+    if (live && (works_on_rows(group.header()) || group.header().kind() == pb::FOLD)) {
       figures.unfinished += group.header().width() - group.finished_count();
     }
   }

@@ -107,6 +107,7 @@ output_table::output_table(const row_source& rows, const write_options& options)
   rows([&](const output_row& row) {
     empty = false;
     is_sample_ = row.input_index.has_value();
+    has_tiers_ = has_tiers_ || !row.tier.empty();
     for (std::size_t at = 0; const value& part : parts_of(row)) {
       parts[at++].observe(part);
     }
@@ -117,6 +118,9 @@ output_table::output_table(const row_source& rows, const write_options& options)
   }
   std::vector<column> last = is_sheet_ ? std::vector<column>{{"question"}, {"answer"}, {"question_id"}}
                                        : std::vector<column>{{"status"}, {"error"}};
+  if (has_tiers_) {
+    last.insert(last.begin(), {column{"tier"}, column{"agreement"}});
+  }
   if (is_sample_) {
     last.insert(last.begin(), column{"input_index"});
   }
@@ -164,6 +168,9 @@ value_list output_table::cells_of(const output_row& row) const {
   }
   if (is_sample_) {
     cells.emplace_back(row.input_index.value_or(row.index));
+  }
+  if (has_tiers_) {
+    cells.insert(cells.end(), {row.tier, row.agreement});
   }
   if (is_sheet_) {
     cells.insert(cells.end(), {row.asked.text, value{}, row.asked.id});

@@ -28,6 +28,7 @@ private:
 
   std::vector<std::string> joined_states_;
   bool is_sheet_;
+  bool has_tiers_ = false;
   std::vector<std::vector<column>> by_part_;
   std::vector<column> columns_;
   bool is_sample_ = false;

@@ -24,6 +24,10 @@ value json_row(const output_row& row) {
   if (row.input_index) {
     fields.set("input_index", *row.input_index);
   }
+  if (!row.tier.empty()) {
+    fields.set("tier", row.tier);
+    fields.set("agreement", row.agreement);
+  }
   if (row.element) {
     fields.set("element", *row.element);
   }

@@ -35,6 +35,8 @@ struct output_row {
   value_list models;                       ///< That answered for it, at any depth. Only JSON has them.
   std::optional<std::size_t> input_index;  ///< Its place in the input, if that was sampled.
   row_question asked;                      ///< In a review sheet.
+  std::string tier;                        ///< Under an agreement, the one that decided it,
+  std::string agreement;                   ///< and whether it was accepted, sampled or escalated.
 };
 
 using row_visitor = std::function<void(const output_row&)>;

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/human.hpp"
+#include "client/inspect/agreement_document.hpp"
 #include "client/inspect/progress.hpp"
 #include "client/inspect/summary.hpp"
 #include "client/inspect/verdict.hpp"
@@ -60,6 +61,37 @@ std::string rows_read(const value& snapshot) {
   return snapshot["rows_read"].truthy() ? " · " + counted(rows, "row") + " read" : "";
 }
 
+/// The class on which the most sampled rows had another cheap answer.
+std::string weakest_class(const value& classes) {
+  std::string text;
+  std::uint64_t most = 0;
+  for (const auto& [label, counts] : classes.entries()) {
+    const std::uint64_t sampled = count_of(counts["sampled"]);
+    if (const std::uint64_t missed = sampled - count_of(counts["agreed"]); missed > most) {
+      most = missed;
+      text = fmt::format("; on '{}', {} of {} sampled cheap answers differed", printable_line(label), missed,
+                         sampled);
+    }
+  }
+  return text;
+}
+
+std::string agreement_text(const value& agreement) {
+  if (!agreement["sampled"].truthy()) {
+    return "";
+  }
+  return fmt::format(
+      "agreement: {} accepted, {} sampled, {} escalated{}\n"
+      "  With 95% confidence, at least {:g}% of the rows of '{}' have the answer of its own tier, asked "
+      "singly.\n"
+      "  That says nothing of whether they are true, or of any one class{}.\n",
+      human_count(count_of(agreement["accepted"])), human_count(count_of(agreement["sampled"])),
+      human_count(count_of(agreement["escalated"])),
+      agreement["accepted"].truthy() ? "" : "; the cheap pass saved nothing",
+      agreement["target"].number_or(0) * 100, printable_line(agreement["state"].text()),
+      weakest_class(agreement["classes"]));
+}
+
 /// What a person must know, whatever the format: how it ended, what failed, and what to do next.
 void explain(run_reader& reader, const outcome& ended, terminal& term) {
   const palette paint = term.err.paint;
@@ -74,6 +106,7 @@ void explain(run_reader& reader, const outcome& ended, terminal& term) {
         "about {}% of the input was the same in many calls; --prefix-cache lets the provider cache it\n",
         *percent);
   }
+  text += ended.status == run_status::done ? agreement_text(agreement_document(reader)) : "";
   if (const std::uint64_t failures = failures_of(reader); failures > 0) {
     text += paint(style::red, counted(failures, "branch", "branches") + " failed:") + "\n" +
             failure_lines(snapshot, paint) +

@@ -49,6 +49,8 @@ struct model_call {
   bool caches_prefix = false;      ///< The provider is to cache `system` and the shared bytes.
   std::size_t forgone_bytes = 0;   ///< Otherwise, how many bytes of both it could have cached,
   bool forgone_to_nonce = false;   ///< and whether a fresh nonce is among those.
+  /// Asks for the log probability of this field of the reply; if it is empty, of the whole.
+  std::optional<std::string> rated_field;
 
   [[nodiscard]] bool is_judge() const { return conditions != 0; }
 };
@@ -90,6 +92,11 @@ struct rate_window {
   std::chrono::milliseconds reset{0};  ///< Until the allowance is full again.
 };
 
+struct rated_token {
+  std::string text;
+  double logprob = 0;
+};
+
 struct call_result {
   call_status status = call_status::ok;
   /// The model's reply, the tool's observation, or a hook's "true" or "false". For a status other
@@ -116,6 +123,9 @@ struct call_result {
   std::optional<std::chrono::milliseconds> retry_after;
   std::optional<rate_window> requests;
   std::optional<rate_window> tokens;
+  std::vector<rated_token> rated_tokens;  ///< As a dialect reads them. Only their `logprob` is kept.
+  std::optional<double> logprob;          ///< Of the call's `rated_field`.
+  std::uint32_t packed = 0;               ///< How many rows shared the call, if this is one row's share.
 };
 
 }  // namespace mkfan

@@ -43,12 +43,13 @@ model_call call_for(const state_site& site, const execution_notes& notes, const 
   }
   const json_schema* schema = request.form.schema ? &*request.form.schema : nullptr;
   return {
-      .tier = state.tier,
+      .tier = notes.tier.value_or(state.tier),
       .system = wording::produce_system(state, schema, notes.part, request.user.has_fence(), notes.subject),
       .pictures = std::move(pictures),
       .temperature = state.sample > 0 ? sample_temperature : produce_temperature,
       .reason = state.reason,
-      .schema = schema != nullptr && request.form.strict ? schema->document() : value{}};
+      .schema = schema != nullptr && request.form.strict ? schema->document() : value{},
+      .rated_field = notes.rated_field};
 }
 
 std::variant<call_request, outcome> ask_tool(const state_site& site, const scope& names) {
@@ -136,6 +137,9 @@ std::optional<outcome> execution::read_reply(const state_site& site, const reply
   if (output) {
     outcome done{.result = *std::move(output), .usage = usage_};
     done.reasoning = site.state.reason ? reply.reasoning : "";
+    done.model = reply.model;
+    done.logprob = reply.logprob;
+    done.was_packed = reply.packed != 0;
     if (reply.truncated) {
       done.truncated_by = reply.finish_reason.empty() ? "length" : reply.finish_reason;
     }

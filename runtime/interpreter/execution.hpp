@@ -15,7 +15,9 @@ struct execution_notes {
   wording::fold_part part = wording::fold_part::none;
   fold_subject subject = fold_subject::results;
   std::string variant;
-  std::size_t conditions = 0;  ///< That it takes a judge's notes on; 0 for the state's own work.
+  std::size_t conditions = 0;      ///< That it takes a judge's notes on; 0 for the state's own work.
+  std::optional<model_tier> tier;  ///< In place of the state's.
+  std::optional<std::string> rated_field;
 };
 
 /// One execution of a generative or tool state: a call, and further calls while the reply is unusable and

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/interpreter/agreement_rule.hpp"
 #include "runtime/interpreter/frame.hpp"
 
 namespace mkfan {
@@ -15,6 +16,28 @@ enum class fold_subject {
   results,   ///< Of a fan-out.
   row_list,  ///< A list in one row, which is split.
   row_text,  ///< A text in one row, which is split.
+};
+
+/// A fan-out under an agreement is three groups. The first two are trials, whose answers the last draws on.
+enum class agreement_pass {
+  none,
+  cheap,     ///< Every row, cheaply.
+  sample,    ///< The state's own tier, for some. The item is the row's index.
+  deciding,  ///< The fan-out itself. Only a row that is escalated makes a call.
+};
+
+struct agreement_stage {
+  agreement_pass pass = agreement_pass::none;
+  value rows;                          ///< For the sample, the fan-out's list.
+  value cheap_answers;                 ///< The results of the trials so far.
+  value sample_answers;                ///< In the order of `sampled`,
+  std::vector<std::uint64_t> sampled;  ///< which ascends.
+  confidence_rank cutoff;
+  value classes;  ///< The sample's agreement for each, for the run's result.
+
+  [[nodiscard]] bool is_trial() const {
+    return pass == agreement_pass::cheap || pass == agreement_pass::sample;
+  }
 };
 
 /// What the tasks of one group share. With an index and an item, it is all that a node needs to run one.
@@ -41,6 +64,8 @@ struct plan {
   fold_subject fold_of = fold_subject::results;
   bool folds_partials = false;          ///< Even the first level merges partial results.
   std::vector<std::size_t> fold_gates;  ///< The gates that the fold takes notes for, if it is a judge's.
+
+  agreement_stage agreement;
 
   std::vector<frame> restored;  ///< From a checkpoint: the machine that the task starts, then its callees.
 };

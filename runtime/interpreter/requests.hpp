@@ -27,8 +27,9 @@ struct model_request {
   /// The first request, if this is its repair or its probe. A good reply is cached as that one's.
   std::shared_ptr<const model_request> original;
   std::shared_ptr<const doubt>
-      probes;                ///< Set if this is a padded copy, which nothing but its count is read of.
-  bool opens_a_row = false;  ///< It is the first request of a branch of a plain `over`.
+      probes;  ///< Set if this is a padded copy, which nothing but its count is read of.
+  /// It is the first request of a branch of a plain `over`, and no agreement needs it asked singly.
+  bool opens_a_row = false;
 };
 
 struct tool_request {
@@ -74,6 +75,14 @@ enum class run_status { done, halt, suspended };
 /// The whole error of a machine or a run that has used up its tokens or its money.
 inline constexpr const char* cost_exhausted_error = "cost-exhausted";
 
+/// How a row under an agreement came by its answer.
+struct row_decision {
+  enum class basis { accepted, sampled, escalated };
+
+  basis by = basis::escalated;
+  model_tier tier = model_tier::balanced;
+};
+
 /// How a task ended.
 struct outcome {
   run_status status = run_status::done;
@@ -98,6 +107,10 @@ struct outcome {
   std::string reasoning;
   std::string truncated_by;     ///< The finish reason, when the reply stopped for length.
   bool rejected_reply = false;  ///< The model answered, and the state could not use that. It takes a step.
+  std::string model;            ///< These three are of the reply that gave the result.
+  std::optional<double> logprob;
+  bool was_packed = false;
+  std::optional<row_decision> decision;
 
   std::optional<std::string>
       observed;  ///< From a tool: its result as text, which takes no stored list to show.

@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "runtime/machine/machine.hpp"
 #include "runtime/value/format.hpp"
 
 namespace mkfan {
@@ -60,6 +61,18 @@ struct guard_set {
 
 enum class overflow_policy { fold, clip, halt };
 
+/// The promise that a share `target` of a fan-out's rows get the answer of its own tier, asked singly.
+struct agreement_terms {
+  std::string state;  ///< A plain `over` of the top machine. The promise is about its first visit.
+  double target = 0;
+  std::optional<model_tier> cheap;  ///< Nothing when only packing makes the answers cheap.
+  std::string field;                ///< The dotted path to what is compared; empty for the whole answer.
+  std::size_t votes = 1;            ///< Cheap calls for a row whose reply has no log probability.
+  std::uint64_t seed = 0;
+
+  friend bool operator==(const agreement_terms&, const agreement_terms&) = default;
+};
+
 /// The host's choices that change what the interpreter does. Each plan carries them, so finished work
 /// replays the same whatever flags a later `resume` is given.
 struct run_rules {
@@ -81,6 +94,7 @@ struct run_rules {
   bool free_rejections = false;
   /// For an estimate, whose replies are stand-ins: no fold runs, and no field is missed. Never stored.
   bool dry_run = false;
+  std::optional<agreement_terms> agreement;
 
   [[nodiscard]] bool holds(guard which, edition in_force) const {
     return guards.has(which) && in_force >= first_edition_with(which);

@@ -139,7 +139,13 @@ state_run::progress state_run::run_fan_out(const state_site& site, const frame& 
         halt_error("over: '" + (source != nullptr ? source->path : "") + "' is " +
                    (found.is_null() ? "missing" : std::string{found.kind_name()} + ", not a list")));
   }
-  const group_result* merged = answers.peek_group(visit_label(current));
+  const bool is_promised = site.rules.agreement && site.rules.agreement->state == current.state &&
+                           place.depth == 0 && current.visits_of(current.state) == 1 &&
+                           is_plain_over(site.state);
+  const bool is_agreed = is_promised && sample_size(*width, site.rules.agreement->target) < *width;
+  const group_result* merged = is_agreed && !agreement_.take_trials(site, answers)
+                                   ? nullptr
+                                   : answers.peek_group(visit_label(current));
   if (merged != nullptr && list_size(merged->results) != *width) {
     throw history_mismatch{answers.used(),
                            "the journal has another number of branches for '" + merged->label + "'"};
@@ -148,9 +154,14 @@ state_run::progress state_run::run_fan_out(const state_site& site, const frame& 
     if (std::optional<outcome> refused = fields_.refusal(site, over_items(site.state, current.context))) {
       return *std::move(refused);
     }
-    return open_fan_out(site, current, place, *width);
+    group_request opening = open_fan_out(site, current, place, *width);
+    return is_agreed ? agreement_.next_group(site, std::move(opening)) : std::move(opening);
   }
   state_product product = merge_fan_out(site, *merged);
+  if (is_promised && !is_agreed) {
+    product.notes.insert("state '" + current.state +
+                         "' had too few rows for a sample, so its own tier answered all");
+  }
   answers.pop();
   return product;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/interpreter/agreement.hpp"
 #include "runtime/interpreter/missing_data.hpp"
 #include "runtime/interpreter/reduction.hpp"
 
@@ -34,7 +35,9 @@ public:
   [[nodiscard]] progress advance(const state_site& site, const frame& current, const placement& place,
                                  answer_queue& answers);
   /// Grows while a long list is being read through.
-  [[nodiscard]] std::size_t items_read() const { return fields_.items_read() + reduction_.items_read(); }
+  [[nodiscard]] std::size_t items_read() const {
+    return fields_.items_read() + reduction_.items_read() + agreement_.items_read();
+  }
 
 private:
   [[nodiscard]] progress run_fan_out(const state_site& site, const frame& current, const placement& place,
@@ -44,6 +47,7 @@ private:
 
   reduction reduction_;
   field_scan fields_;
+  agreement_run agreement_;
 };
 
 /// What the folds of the current state start from.

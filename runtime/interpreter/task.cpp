@@ -111,7 +111,8 @@ void task::complete(request& next) {
   if (auto* call = std::get_if<call_request>(&next)) {
     if (auto* model = std::get_if<model_request>(&call->what)) {
       model->variant += lineage_;
-      model->opens_a_row = plan_->kind == plan_kind::fan_out && !machine_ && answers_.used() == 0;
+      model->opens_a_row = plan_->kind == plan_kind::fan_out && !machine_ && answers_.used() == 0 &&
+                           (!plan_->rules.agreement || plan_->agreement.pass == agreement_pass::cheap);
       if (doubted_) {
         make_probe(*model, *doubted_);
       }
@@ -121,7 +122,7 @@ void task::complete(request& next) {
   } else if (auto* ended = std::get_if<outcome>(&next)) {
     ended->input_cuts = std::move(of_input_.input_cuts);
     ended->notes.merge(of_input_.notes);
-    if (plan_->kind == plan_kind::fan_out) {
+    if (plan_->kind == plan_kind::fan_out && !plan_->agreement.is_trial()) {
       ended->result =
           ended->status == run_status::done ? good_row(std::move(ended->result)) : failed_row(ended->error);
     }
@@ -137,6 +138,7 @@ task task::fork() const {
   copy.doubted_ = doubted_;
   copy.answers_ = answers_;
   copy.reduction_ = reduction_;
+  copy.agreed_ = agreed_;
   copy.machine_ = machine_ ? std::make_unique<machine_run>(*machine_) : nullptr;
   copy.lineage_ = lineage_;
   copy.of_input_ = of_input_;
@@ -166,8 +168,11 @@ request task::step(content_source& content) {
 }
 
 request task::execute(const state_site& site, content_source& content) {
-  scope names{plan_->context, plan_->tainted, {}, &plan_->varying};
   lineage_ = plan_->lineage;
+  if (plan_->kind == plan_kind::fan_out && plan_->agreement.pass != agreement_pass::none) {
+    return execute_agreed(site);
+  }
+  scope names{plan_->context, plan_->tainted, {}, &plan_->varying};
   if (plan_->kind == plan_kind::fan_out) {
     if (std::optional<outcome> refused = answers_.empty() ? refuse_row(site, *plan_, item_) : std::nullopt) {
       return *std::move(refused);
@@ -186,8 +191,26 @@ request task::execute(const state_site& site, content_source& content) {
   return site.state.kind == state_kind::call ? call(site, names, content) : reduce(site, names);
 }
 
-request task::reduce(const state_site& site, const scope& names) {
-  execution_notes notes{.subject = plan_->fold_of, .conditions = plan_->fold_gates.size()};
+request task::execute_agreed(const state_site& site) {
+  const agreement_stage& stage = plan_->agreement;
+  const bool is_sample = stage.pass == agreement_pass::sample;
+  const std::size_t row = is_sample ? static_cast<std::size_t>(item_.integer_or(0)) : index_;
+  return agreed_.advance(site, stage, row, reduction_, [&](execution_notes notes) -> request {
+    const value item = is_sample ? list_reader{stage.rows, site.chunks}.at(row) : item_;
+    if (std::optional<outcome> refused = answers_.empty() ? refuse_row(site, *plan_, item) : std::nullopt) {
+      return *std::move(refused);
+    }
+    return reduce(site, {plan_->context, plan_->tainted, {{"index", row}, {"item", item}}, &plan_->varying},
+                  std::move(notes));
+  });
+}
+
+request task::reduce(const state_site& site, const scope& names, execution_notes notes) {
+  notes.subject = plan_->fold_of;
+  notes.conditions = plan_->fold_gates.size();
+  if (site.rules.agreement && plan_->agreement.pass == agreement_pass::cheap) {
+    notes.tier = site.rules.agreement->cheap;
+  }
   if (plan_->kind == plan_kind::fold) {
     const bool shows_rows = plan_->fold_level == 1 && !plan_->folds_partials;
     notes.part = shows_rows ? wording::fold_part::rows : wording::fold_part::partial_results;
@@ -195,6 +218,7 @@ request task::reduce(const state_site& site, const scope& names) {
   const fold_origin origin = [&] {
     group_request level{*plan_, plan_->state};
     level.shared.lineage.clear();
+    level.shared.agreement = {.pass = plan_->agreement.pass};
     if (plan_->kind == plan_kind::fan_out) {
       level.shared.in_branch = true;
       for (const auto& [key, content] : names.overlay) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/interpreter/agreed_row.hpp"
 #include "runtime/interpreter/machine_run.hpp"
 
 namespace mkfan {
@@ -35,7 +36,8 @@ private:
   [[nodiscard]] request step(content_source& content);
   void complete(request& next);
   [[nodiscard]] request execute(const state_site& site, content_source& content);
-  [[nodiscard]] request reduce(const state_site& site, const scope& names);
+  [[nodiscard]] request execute_agreed(const state_site& site);
+  [[nodiscard]] request reduce(const state_site& site, const scope& names, execution_notes notes = {});
   [[nodiscard]] request call(const state_site& site, const scope& names, content_source& content);
   void start_machine(const machine& callee, const value_map& inputs, const key_set& exempt, key_set varying,
                      chunk_source& chunks);
@@ -53,6 +55,7 @@ private:
   answer_queue answers_;
 
   reduction reduction_;
+  agreed_row agreed_;
   std::unique_ptr<machine_run> machine_;
   std::string lineage_;
   outcome of_input_;  ///< The cuts and notes of a callee's `input`.

@@ -4,6 +4,7 @@
 
 #include "runtime/interpreter/frame_document.hpp"
 #include "wire/codec/advice.hpp"
+#include "wire/codec/agreement.hpp"
 #include "wire/codec/enums.hpp"
 
 namespace mkfan {
@@ -83,6 +84,9 @@ pb::Rules encode_rules(const run_rules& rules) {
   message.set_suspend_on_budget(rules.suspend_on_budget);
   message.set_suspend_on_escalate(rules.suspend_on_escalate);
   message.set_asks_in_branches(rules.asks_in_branches);
+  if (rules.agreement) {
+    *message.mutable_agreement() = encode_terms(*rules.agreement);
+  }
   return message;
 }
 
@@ -91,23 +95,25 @@ guard_set decode_guards(const pb::Rules& message) {
 }
 
 run_rules decode_rules(const pb::Rules& message) {
-  return {.program = message.program(),
-          .top_budget = message.has_top_budget() ? std::optional{message.top_budget()} : std::nullopt,
-          .auto_budget = message.auto_budget(),
-          .guards = decode_guards(message),
-          .value_chars = message.value_chars(),
-          .split_chars = message.split_chars(),
-          .on_overflow = decode_enum(message.on_overflow()),
-          .halt_on_truncate = message.halt_on_truncate() || message.report_truncate()
-                                  ? std::optional{message.halt_on_truncate()}
-                                  : std::nullopt,
-          .halt_on_untrusted_flow = message.halt_on_untrusted_flow(),
-          .suspend_on_budget = message.suspend_on_budget(),
-          .suspend_on_escalate = message.suspend_on_escalate(),
-          .asks_in_branches = message.asks_in_branches(),
-          .keep_empty = message.keep_empty(),
-          .judge_fallback = message.judge_fallback(),
-          .free_rejections = message.free_rejections()};
+  return {
+      .program = message.program(),
+      .top_budget = message.has_top_budget() ? std::optional{message.top_budget()} : std::nullopt,
+      .auto_budget = message.auto_budget(),
+      .guards = decode_guards(message),
+      .value_chars = message.value_chars(),
+      .split_chars = message.split_chars(),
+      .on_overflow = decode_enum(message.on_overflow()),
+      .halt_on_truncate = message.halt_on_truncate() || message.report_truncate()
+                              ? std::optional{message.halt_on_truncate()}
+                              : std::nullopt,
+      .halt_on_untrusted_flow = message.halt_on_untrusted_flow(),
+      .suspend_on_budget = message.suspend_on_budget(),
+      .suspend_on_escalate = message.suspend_on_escalate(),
+      .asks_in_branches = message.asks_in_branches(),
+      .keep_empty = message.keep_empty(),
+      .judge_fallback = message.judge_fallback(),
+      .free_rejections = message.free_rejections(),
+      .agreement = message.has_agreement() ? std::optional{decode_terms(message.agreement())} : std::nullopt};
 }
 
 pb::Plan encode_plan(const plan& shared, blob_set& blobs) {
@@ -137,6 +143,9 @@ pb::Plan encode_plan(const plan& shared, blob_set& blobs) {
   message.set_folds_partials(shared.folds_partials);
   message.mutable_fold_gates()->Assign(shared.fold_gates.begin(), shared.fold_gates.end());
   message.set_items_are_data(shared.items_are_data);
+  if (shared.agreement.pass != agreement_pass::none) {
+    *message.mutable_agreement() = encode_stage(shared.agreement);
+  }
   for (const frame& saved : shared.restored) {
     message.add_restored(encode_value(frame_to_document(saved)));
   }
@@ -161,7 +170,8 @@ plan decode_plan(const pb::Plan& message, content_reader& content) {
               .fold_level = message.fold_level(),
               .fold_of = decode_enum(message.fold_subject()),
               .folds_partials = message.folds_partials(),
-              .fold_gates = {message.fold_gates().begin(), message.fold_gates().end()}};
+              .fold_gates = {message.fold_gates().begin(), message.fold_gates().end()},
+              .agreement = decode_stage(message.agreement())};
   for (const pb::Binding& binding : message.context()) {
     shared.context.set(binding.key(), content.load_value(binding.value()));
   }
@@ -204,7 +214,8 @@ std::vector<amendment> decode_amendments(const pb::History& history) {
 
 pb::Group encode_opening(const group_request& opening, blob_set& blobs) {
   pb::Group group;
-  group.set_kind(encode_enum(opening.shared.kind));
+  const bool is_trial = opening.shared.kind == plan_kind::fan_out && opening.shared.agreement.is_trial();
+  group.set_kind(is_trial ? pb::TRIAL : encode_enum(opening.shared.kind));
   group.set_edition(static_cast<std::uint32_t>(edition::current));
   group.set_label(opening.label);
   group.set_in_branch(opening.shared.in_branch);
@@ -241,6 +252,12 @@ void encode_call(call_result result, pb::Call& message) {
   message.set_cached_tokens(result.usage.cached);
   message.set_cache_write_tokens(result.usage.cache_write);
   message.set_nano_usd(result.nano_usd.value_or(0));
+  if (result.logprob) {
+    message.set_logprob(*result.logprob);
+  }
+  if (result.packed != 0) {
+    message.set_packed(result.packed);
+  }
 }
 
 call_result decode_call(const pb::Call& message) {
@@ -258,7 +275,9 @@ call_result decode_call(const pb::Call& message) {
           .model = message.model(),
           .usage = {message.input_tokens(), message.output_tokens(), message.cached_tokens(),
                     message.cache_write_tokens()},
-          .nano_usd = message.nano_usd()};
+          .nano_usd = message.nano_usd(),
+          .logprob = message.has_logprob() ? std::optional{message.logprob()} : std::nullopt,
+          .packed = message.packed()};
 }
 
 void encode_request_id(const request_id& id, pb::RequestId& message) {
@@ -301,6 +320,9 @@ pb::Outcome encode_outcome(const outcome& ended) {
   }
   message.mutable_cuts()->Assign(ended.input_cuts.begin(), ended.input_cuts.end());
   message.mutable_notes()->Assign(ended.notes.begin(), ended.notes.end());
+  if (ended.decision) {
+    *message.mutable_decision() = encode_decision(*ended.decision, ended.model);
+  }
   if (ended.status == run_status::done) {
     return message;
   }

@@ -173,7 +173,14 @@ void open_group::finish(pb::Advanced step, position at) {
     row.mutable_positions()->Swap(past.mapped().mutable_positions());
   }
   add_answer(below, step.answer());
-  if (step.index() < early_branches && step.has_answer() && is_failure(header_, step.outcome())) {
+  const bool fails_trial =
+      header_.kind() == pb::TRIAL && step.has_answer() && step.outcome().status() != pb::DONE;
+  if (fails_trial) {
+    step.mutable_outcome()->add_notes(
+        header_.path() + " left a row to the state's own tier: " + cause_of(step.outcome().error()));
+  }
+  if (step.index() < early_branches && step.has_answer() &&
+      (fails_trial || is_failure(header_, step.outcome()))) {
     header_.set_early_failures(header_.early_failures() + 1);
   }
   add_remarks(below, step.outcome());

@@ -101,6 +101,8 @@ void add_tally(pb::Tally& sum, const pb::Tally& more) {
   sum.set_top_ok(sum.top_ok() + more.top_ok());
   sum.set_top_failed(sum.top_failed() + more.top_failed());
   sum.set_cache_hits(sum.cache_hits() + more.cache_hits());
+  sum.set_accepted(sum.accepted() + more.accepted());
+  sum.set_escalated(sum.escalated() + more.escalated());
   add_entries(*sum.mutable_causes(), more.causes());
   add_entries(*sum.mutable_cuts(), more.cuts());
   add_entries(*sum.mutable_notes(), more.notes());
@@ -123,6 +125,13 @@ void add_answer(pb::Tally& sum, const pb::Answer& answer) {
 void add_remarks(pb::Tally& sum, const pb::Outcome& ended) {
   count_each(*sum.mutable_cuts(), ended.cuts());
   count_each(*sum.mutable_notes(), ended.notes());
+  if (const pb::Decision& made = ended.decision(); ended.has_decision()) {
+    sum.set_accepted(sum.accepted() + (made.basis() == pb::Decision::ACCEPTED ? 1 : 0));
+    sum.set_escalated(sum.escalated() + (made.basis() == pb::Decision::ESCALATED ? 1 : 0));
+    if (!made.model().empty()) {
+      insert_model(sum, made.model());
+    }
+  }
 }
 
 void add_unpacking(pb::Tally& sum, const pb::Packed& ended) {

@@ -275,6 +275,11 @@ call_status classify(const provider_error& error) {
 }
 
 std::optional<std::string> find_refused_field(const provider_error& error, const value_map& sent) {
+  // No two services word this alike, and OpenAI answers 403.
+  if (sent.contains("logprobs") && (error.status == 400 || error.status == 403 || error.status == 422) &&
+      ascii_lower(error.message + error.param).find("logprobs") != std::string::npos) {
+    return "logprobs";
+  }
   if ((error.status != 400 && error.status != 422) || is_too_long(error)) {
     return std::nullopt;
   }

@@ -11,6 +11,7 @@
 #include "workers/http/redaction.hpp"
 #include "workers/providers/ending.hpp"
 #include "workers/providers/errors.hpp"
+#include "workers/providers/logprobs.hpp"
 #include "workers/providers/providers.hpp"
 #include "workers/providers/reply_json.hpp"
 #include "workers/providers/reply_stream.hpp"
@@ -133,8 +134,9 @@ exchange_result from_error(const sent_request& request, const http_reply& reply,
     result.text = "the model takes no system message, so that text now leads the user's: " + result.text;
     return {.result = std::move(result), .system_was_refused = true};
   }
-  auto field =
-      result.status == call_status::failed ? find_refused_field(error, request.fields) : std::nullopt;
+  auto field = result.status == call_status::failed || error.status == 403
+                   ? find_refused_field(error, request.fields)
+                   : std::nullopt;
   if (request.fields.contains(schema_field) && refuses_schema(error, field.has_value())) {
     field = schema_field;
   }
@@ -241,6 +243,7 @@ exchange_result read_exchange(const dialect& api, const sent_request& request, c
   if (exchange.cap_is_at_fault) {
     result.text += cap_remedy(api.provider(), request.call);
   }
+  rate_reply(result, request.call);
   read_ending(result, request.call, api.provider());
   return exchange;
 }

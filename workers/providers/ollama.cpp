@@ -4,6 +4,7 @@
 #include "base/base64.hpp"
 #include "runtime/value/json.hpp"
 #include "workers/providers/dialect.hpp"
+#include "workers/providers/logprobs.hpp"
 #include "workers/providers/providers.hpp"
 
 namespace mkfan {
@@ -83,6 +84,9 @@ public:
     } else if (call.reason) {
       wanted.set("think", true);
     }
+    if (wants_logprobs(call)) {
+      wanted.set("logprobs", true);
+    }
     add_params(wanted, params_for(provider(), call));
 
     value_map fields{{"max_tokens", cap}};
@@ -120,7 +124,8 @@ public:
     }
     return call_result{.text = message["content"].text(),
                        .reasoning = message["thinking"].text(),
-                       .finish_reason = reply["done"].truthy() ? reply["done_reason"].text() : unfinished};
+                       .finish_reason = reply["done"].truthy() ? reply["done_reason"].text() : unfinished,
+                       .rated_tokens = read_rated_tokens(reply["logprobs"])};
   }
 
   /// The prompt's count includes what Ollama had cached.

@@ -4,6 +4,7 @@
 
 #include "base/base64.hpp"
 #include "workers/providers/dialect.hpp"
+#include "workers/providers/logprobs.hpp"
 #include "workers/providers/prefix_cache.hpp"
 #include "workers/providers/providers.hpp"
 
@@ -101,8 +102,10 @@ public:
     if (message.if_map() == nullptr && finish.empty()) {
       return std::nullopt;
     }
-    return call_result{
-        .text = text_of(message["content"]), .reasoning = reasoning_of(message), .finish_reason = finish};
+    return call_result{.text = text_of(message["content"]),
+                       .reasoning = reasoning_of(message),
+                       .finish_reason = finish,
+                       .rated_tokens = read_rated_tokens(choices.front()["logprobs"]["content"])};
   }
 
   [[nodiscard]] token_usage read_usage(const value& reply) const override {
@@ -180,6 +183,9 @@ private:
     if (takes_temperature(model_for(provider(), call)) &&
         !(is_deepseek() && params["thinking"]["type"].text() == "enabled")) {
       offer("temperature", call.temperature);
+    }
+    if (wants_logprobs(call)) {
+      offer("logprobs", true);
     }
     if (call.is_judge()) {
       offer("response_format", json_mode);

@@ -18,6 +18,9 @@ options:
   cache: &cache {option: cache}
   prefix_cache: &prefix_cache {option: prefix_cache}
   pack: &pack {option: pack}
+  agree: &agree {option: agree}
+  cheap: &cheap {option: cheap}
+  field: &field {option: field}
   batch: &batch {option: batch}
   deadline: &deadline {option: deadline}
   sample: &sample {option: sample}
@@ -34,6 +37,9 @@ parts:
     cache: *cache
     prefix_cache: *prefix_cache
     pack: *pack
+    agree: *agree
+    cheap: *cheap
+    field: *field
     batch: *batch
     deadline: *deadline
   - &start

@@ -247,6 +247,7 @@ std::string branch_text(const value& branch, std::size_t width, palette paint) {
     }
   }
   text += field("output", branch["output"], paint) + ending_text(branch, paint);
+  text += field("tier", branch["tier"], paint) + field("agreement", branch["agreement"], paint);
   if (const std::string tree = tree_text(branch, width, paint); !tree.empty()) {
     text += "\n" + tree;
   }

@@ -90,7 +90,7 @@ export interface Call extends Request {
 
 export interface Group extends Counts {
   path: string;
-  kind: "call" | "branch" | "fold";
+  kind: "call" | "branch" | "fold" | "trial";
   state: string;
   open: boolean;
   branches: { branch: string; status: string; output: unknown; error: string | null; tokens: number }[];
@@ -114,7 +114,7 @@ export interface MachineVersion {
 export interface Branch {
   run: string;
   branch: string;
-  kind: "top" | "call" | "branch" | "fold";
+  kind: "top" | "call" | "branch" | "fold" | "trial";
   index: number;
   item: unknown;
   rows?: { from: number; to: number };
