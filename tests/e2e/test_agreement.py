@@ -51,7 +51,7 @@ def answer(call):
 def asked(calls, model):
     """How often each row was asked for alone."""
     return collections.Counter(row_in(call.user) for call in calls
-                               if call.body["model"] == model and not call.is_probe and "[row 1]" not in call.user)
+                               if call.body["model"] == model and not call.is_probe and "[row " not in call.user)
 
 
 class Agreement(harness.TestCase):
@@ -138,7 +138,7 @@ class Agreement(harness.TestCase):
                          (ran["result"], ran["agreement"], bought))
 
     def test_a_row_that_left_its_pack_has_its_dear_answer(self):
-        provider = self.provider(lambda call: "{}" if "[row 1]" in call.user else answer(call))
+        provider = self.provider(lambda call: "{}" if "[row " in call.user else answer(call))
         self.assert_kept(self.mkfan(*self.job, "--agree", 0.9, "--pack", 20).json, most_dear=1)
         self.assertEqual(list(asked(provider.calls, "dear").values()), [1] * ROWS)
 
