@@ -11,6 +11,7 @@ import served
 from documents import png
 from harness import END, ids
 from scripted_provider import error
+from test_agreement import CONFIG, rated
 from test_mcp import Client
 
 PRICES = {"m": {"input": 100, "output": 200}}  # 0.002 USD for a call.
@@ -262,14 +263,18 @@ class Page(harness.TestCase):
     def answer(self, call):
         row = next(row for row in self.tickets if row["body"] in call.user)
         is_misled = "seats" in row["body"] and "go to billing" not in call.user
-        return json.dumps({"team": "account" if is_misled else row["gold"], "urgency": "low"})
+        text = json.dumps({"team": "account" if is_misled else row["gold"], "urgency": "low"})
+        return rated((text, -0.1)) if call.body.get("logprobs") else text
 
     def test_the_commands_print_what_the_page_shows(self):
         shutil.copytree(harness.SOURCE_DIR / "machines/examples", self.dir, dirs_exist_ok=True)
-        self.tickets = list(csv.DictReader((self.dir / "labelled.csv").read_text().splitlines()))
-        self.scripted_provider(self.answer, prices=PRICES)
+        header, *lines = (self.dir / "labelled.csv").read_text().splitlines(keepends=True)
+        self.tickets = list(csv.DictReader([header, *lines]))
+        self.write("all.csv", header + "".join(lines) * 30)
+        self.scripted_provider(self.answer, tiers=CONFIG["tiers"],
+                               prices={"cheap": PRICES["m"], "dear": {"input": 2000, "output": 4000}})
         blocks = re.findall(r"(?s)```(sh|text)\n(.*?)```", (harness.SOURCE_DIR / "docs/quality.md").read_text())
-        self.assertGreaterEqual(len(blocks), 5)
+        self.assertGreaterEqual(len(blocks), 6)
         for kind, block in blocks:
             if kind == "sh":
                 for line in block.replace("\\\n", "").splitlines():
@@ -277,3 +282,6 @@ class Page(harness.TestCase):
                     printed = self.spawn("sh", "-c", command).wait().out
             else:
                 self.assertEqual(printed, block)
+        self.assertIn("accepted", (self.dir / "labels.csv").read_text())
+        certified = next(run["run"] for run in self.mkfan("runs").json if run["run"] not in ("first", "second"))
+        self.assertEqual(self.mkfan("score", certified, "--gold", "gold", "--field", "team").json["correct"], 720)
