@@ -74,16 +74,15 @@ std::optional<advice> batch_budget::objection_to_rounds(const pb::Quote& calls, 
     const double enough = rounds.cap_that_does();
     const std::string higher = is_money ? fmt::format("{:.2f}", std::ceil(enough / nanos_per_usd * 100) / 100)
                                         : fmt::format("{:.0f}", std::ceil(enough));
-    advice hint = is_money ? advise("rounds-cost-cap", {{"cap", higher}})
-                           : advise("rounds-token-cap", {{"cap", higher}});
     // Half as much again as the usual reply, so that few are cut.
     const std::optional<double> share = rounds.output_share_that_does(of_output * 1.5);
     const double rows = std::max(1U, run_.head().limits().pack());
-    hint.facts.emplace_back("or",
-                            share ? fmt::format(", or set max_tokens to {:.0f} or less in the tier's params",
+    const std::string lower = share
+                                  ? fmt::format(", or set max_tokens to {:.0f} or less in the tier's params",
                                                 std::max(1.0, std::floor(*share * output_cap / rows)))
-                                  : "");
-    return hint;
+                                  : "";
+    return is_money ? advise("rounds-cost-cap", {{"cap", higher}, {"or", lower}})
+                    : advise("rounds-token-cap", {{"cap", higher}, {"or", lower}});
   };
   const cost excess = excess_.value_or(cost{});
   const std::optional<advice> to_cost = object(cap_.nano_usd, committed_.nano_usd, calls.input_nano_usd(),
