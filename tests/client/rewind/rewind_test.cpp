@@ -23,7 +23,7 @@ protected:
     client_.emplace(home_, 1, machine,
                     value_list{value_list{"ant", "bee"}, value_list{"cow", "doe"}, value_list{"eel", "fox"}},
                     pb::Limits{});
-    audit_.emplace(home_, *client_, true, seen_);
+    audit_.emplace(home_, *client_, audit::setting{.is_calm = true}, seen_);
     ills_ = std::move(ills);
     client_->treatment().fate_of = [this](const call_request& /*call*/, const std::string& prompt) {
       const auto ill = std::ranges::find_if(
