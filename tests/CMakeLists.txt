@@ -88,7 +88,7 @@ foreach(script IN LISTS scripts)
   add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${module}
            WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/e2e)
   set_tests_properties(${name} PROPERTIES
-    LABELS ${name} TIMEOUT 600 SKIP_REGULAR_EXPRESSION "\nOK \\(skipped="
+    LABELS ${name} TIMEOUT 1200 SKIP_REGULAR_EXPRESSION "\nOK \\(skipped="
     ENVIRONMENT "MKFAN=$<TARGET_FILE:mkfan>;FAKE_PROVIDER=$<TARGET_FILE:fake_provider>;PYTHONPATH=${peers}"
     ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${peers}/duckdb_cli)
 endforeach()

@@ -18,6 +18,7 @@ struct confidence_rank {
   double confidence = std::numeric_limits<double>::infinity();
   std::uint64_t lot = 0;  ///< Breaks ties.
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): a false alarm.
   friend std::partial_ordering operator<=>(const confidence_rank&, const confidence_rank&) = default;
   friend bool operator==(const confidence_rank&, const confidence_rank&) = default;
 };

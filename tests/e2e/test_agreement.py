@@ -202,7 +202,7 @@ class Agreement(harness.TestCase):
         self.configure(provider.url, batch={"poll_seconds": 0.05}, **CONFIG)
         ran = self.mkfan(*self.job, *AGREE, "--batch").json
         self.assert_kept(ran)
-        self.assert_bought_once(provider.lines, ran)
+        self.assert_bought_once(provider.calls + provider.lines, ran)
         self.assertEqual(len(provider.batches), 3)
 
     def test_on_a_cluster_with_a_packed_cheap_tier(self):

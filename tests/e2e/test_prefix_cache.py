@@ -67,7 +67,8 @@ class PrefixCache(harness.TestCase):
         self.assertEqual(len(provider.calls), 6)
 
     def test_packs_share_the_rules_of_their_first_rows(self):
-        provider = self.scripted_provider(lambda call: '{"1": "a", "2": "b"}', tiers=CLAUDE)
+        provider = self.scripted_provider(
+            lambda call: json.dumps(dict.fromkeys(re.findall(r"\[row (\d+)\]", call.user), "a")), tiers=CLAUDE)
         self.mkfan(*self.job(), "--prefix-cache", "--pack", 2)
         self.assert_share_the_rules(provider.calls, 3)
 

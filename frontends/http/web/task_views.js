@@ -100,6 +100,7 @@ export function groupCard(run, group) {
     call: "Call of a machine",
     branch: rows.length < group.total ? "First branches" : "Branches",
     fold: "Fold",
+    trial: "Answers on trial",
   }[group.kind];
   return card(
     [kind, html("span", { class: "muted" }, group.path)],

@@ -70,6 +70,11 @@ TEST_F(Caller, WritesAReplyToTheCacheOnlyOnceTheJournalHasIt) {
   ask_model(job);
   EXPECT_TRUE(all<attempt>().empty());
   miss_cache(job);
+  pb::Orders leads;
+  set_key(*leads.add_claimed(), key_of(last_sync().claims().at(0)));
+  reply(std::move(leads));
+  EXPECT_TRUE(all<attempt>().empty());
+  miss_cache(job);
   complete(job);
   ask_model(job);
   EXPECT_TRUE(all<cache_put>().empty());

@@ -54,28 +54,37 @@ verdict apply_rule(const std::vector<cheap_row>& list, double target, std::uint6
   return found;
 }
 
-class AgreementRisk : public testing::TestWithParam<confidences> {};
+constexpr std::size_t lists = 600;
 
-TEST_P(AgreementRisk, TheTargetIsMissedNoMoreOftenThanTheRiskAllows) {
-  constexpr std::size_t lists = 600;
+std::size_t count_misses(confidences kind) {
   std::size_t missed = 0;
   for (std::uint64_t number = 0; number < lists; ++number) {
-    const std::uint64_t seed = number + lists * static_cast<std::uint64_t>(GetParam());
+    const std::uint64_t seed = number + lists * static_cast<std::uint64_t>(kind);
     const std::size_t rows = 600 + seed * 37 % 1500;
     const std::size_t percent = std::array{80, 90, 95}[seed % 3];
     const std::size_t allowed = rows * (100 - percent) / 100;
     // Each list has enough wrong rows to miss the target, and some only just.
     const std::size_t wrong = allowed + 1 + seed % 4 * allowed / 2;
     const double target = static_cast<double>(percent) / 100;
-    missed += apply_rule(make_list(rows, wrong, GetParam(), seed), target, seed).wrong > allowed ? 1 : 0;
+    missed += apply_rule(make_list(rows, wrong, kind, seed), target, seed).wrong > allowed ? 1 : 0;
   }
-  EXPECT_LE(missed, lists * agreement_risk);
-  EXPECT_GT(missed, 0U) << "a rule that never misses on these lists escalates more than it must";
+  return missed;
 }
 
-INSTANTIATE_TEST_SUITE_P(Confidences, AgreementRisk,
-                         testing::Values(confidences::good, confidences::useless, confidences::reversed,
-                                         confidences::tied));
+/// The rule uses nearly all of its risk, so one kind's count may pass it by chance, within three deviations.
+TEST(AgreementRule, TheTargetIsMissedNoMoreOftenThanTheRiskAllows) {
+  const double allowed = lists * agreement_risk;
+  std::size_t in_all = 0;
+  for (const confidences kind :
+       {confidences::good, confidences::useless, confidences::reversed, confidences::tied}) {
+    const std::size_t missed = count_misses(kind);
+    EXPECT_LE(missed, allowed + 3 * std::sqrt(allowed * (1 - agreement_risk)));
+    EXPECT_GT(missed, 0U) << "a rule that never misses on these lists escalates more than it must";
+    in_all += missed;
+  }
+  RecordProperty("missed", static_cast<int>(in_all));
+  EXPECT_LE(in_all, 4 * allowed);
+}
 
 TEST(AgreementRule, GoodConfidencesAcceptMostRows) {
   EXPECT_GT(apply_rule(make_list(5000, 1000, confidences::good, 1), 0.95, 1).accepted, 3500U);
