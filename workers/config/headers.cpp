@@ -113,7 +113,7 @@ provider_config with_headers(const runtime_config& config, provider_config provi
     };
     const std::string text{trim(expand_variables(entry.second.text(), read))};
     if (!text.empty()) {
-      provider.headers = overlaid(provider.headers, {name + ": " + text});
+      provider.headers = overlaid(provider.headers, {fmt::format("{}: {}", name, text)});
       provider.secrets.push_back(text);
       provider.secrets.push_back(text.substr(text.rfind(' ') + 1));  // A token without its scheme.
     }

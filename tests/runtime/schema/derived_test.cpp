@@ -87,7 +87,7 @@ TEST(KeyedSchema, HoldsEachRowToItsOwnSchema) {
     SCOPED_TRACE(keyed);
     const std::string first = R"({"1": )" + good.front();
     EXPECT_EQ(verdict(keyed, first + R"(, "2": )" + good.back() + "}"), "");
-    EXPECT_NE(verdict(keyed, first + R"(, "2": )" + bad + "}"), "");
+    EXPECT_NE(verdict(keyed, fmt::format(R"({}, "2": {}}})", first, bad)), "");
     EXPECT_NE(verdict(keyed, first + "}"), "");
     EXPECT_NE(verdict(keyed, first + R"(, "2": )" + good.back() + R"(, "3": {}})"), "");
   }

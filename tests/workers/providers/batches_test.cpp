@@ -173,19 +173,18 @@ TEST_F(OpenaiBatches, NeverReckonsALineTooShort) {
 }
 
 TEST_F(OpenaiBatches, ACreationIsUnknownWheneverItMayHaveBeenServed) {
-  using enum decltype(batch_failure::kind);
   const std::tuple<int, const char*, int> cases[] = {
-      {200, "{}", unknown},
-      {500, "{}", unknown},
-      {504, "<html>", unknown},
-      {408, "{}", unknown},
-      {429, "{}", passing},
-      {400, "{}", lasting},
-      {401, "{}", lasting},
-      {404, "{}", lasting},
-      {501, "{}", lasting},
-      {307, "{}", lasting},
-      {429, R"({"error": {"code": "insufficient_quota"}})", lasting}};
+      {200, "{}", batch_failure::unknown},
+      {500, "{}", batch_failure::unknown},
+      {504, "<html>", batch_failure::unknown},
+      {408, "{}", batch_failure::unknown},
+      {429, "{}", batch_failure::passing},
+      {400, "{}", batch_failure::lasting},
+      {401, "{}", batch_failure::lasting},
+      {404, "{}", batch_failure::lasting},
+      {501, "{}", batch_failure::lasting},
+      {307, "{}", batch_failure::lasting},
+      {429, R"({"error": {"code": "insufficient_quota"}})", batch_failure::lasting}};
   for (const auto& [status, body, kind] : cases) {
     on("POST /batches", body, status);
   }
