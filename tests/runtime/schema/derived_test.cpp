@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "runtime/schema/keyed.hpp"
 #include "runtime/schema/portable.hpp"
 #include "tests/runtime/schema/verdict.hpp"
