@@ -28,7 +28,7 @@ public:
   }
 
   void append(std::string_view bytes) {
-    require(std::fwrite(bytes.data(), 1, bytes.size(), stream_.get()) == bytes.size());
+    require(bytes.empty() || std::fwrite(bytes.data(), 1, bytes.size(), stream_.get()) == bytes.size());
   }
 
   /// The stream, to be read from `offset` on.
