@@ -33,6 +33,8 @@ target_link_libraries(simulated_cluster PUBLIC mkfan_node mkfan_rewind PRIVATE m
 add_executable(simulation simulation/main.cpp)
 target_link_libraries(simulation PRIVATE simulated_cluster)
 add_test(NAME simulation COMMAND simulation --seeds 1000)
+# A worker comes back from a cut, and asks again to park a call whose line has been answered.
+add_test(NAME simulation.outdated_parking COMMAND simulation --first 2605 --seeds 1)
 
 mkfan_tests(base mkfan_files mkfan_os)
 

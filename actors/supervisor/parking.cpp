@@ -13,12 +13,31 @@ using namespace std::chrono_literals;
 constexpr duration longest_lull = 60s;
 constexpr duration longest_search_for_clerk = 60s;
 
+/// A worker that was cut off repeats its reports, and the call may have had its pack or its reply since.
+bool is_outdated(const pb::Parking& asked, const pb::Started* past) {
+  if (past == nullptr) {
+    return false;
+  }
+  const auto answers_it = [&](const pb::Call& spare) {
+    const pb::RequestId& request = asked.asked().request();
+    return spare.request().hash() == request.hash() && spare.request().state() == request.state() &&
+           spare.request().kind() == request.kind();
+  };
+  return asked.for_pack() ? past->goes_alone()
+                          : std::any_of(past->spares().begin(), past->spares().end(), answers_it);
+}
+
 }  // namespace
 
 bool parking::accept(std::uint64_t session, pb::Report report) {
   const task_key task = key_of(report.advanced());
   if (!tasks_.withdraw(session, task, report.ordinal())) {
     return false;
+  }
+  if (report.has_parks() &&
+      is_outdated(report.parks(), recorder_.state().find(task.group)->find_started(task.index))) {
+    tasks_.put_back(task);
+    return true;
   }
   if (report.has_unpacks() && is_pack(task.index)) {
     packs_.unpack(task, std::move(*report.mutable_unpacks()));
