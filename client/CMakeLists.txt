@@ -25,13 +25,18 @@ mkfan_library(store
   PUBLIC mkfan_inspect mkfan_local mkfan_nats
   PRIVATE spdlog::spdlog)
 
+mkfan_library(rows
+  FOLDERS rows
+  PUBLIC mkfan_store mkfan_tables
+  PRIVATE mkfan_files)
+
 mkfan_library(rewind
   FOLDERS rewind
   PUBLIC mkfan_store)
 
 mkfan_library(launch
   FOLDERS launch
-  PUBLIC mkfan_node mkfan_project mkfan_rewind mkfan_run_options
+  PUBLIC mkfan_node mkfan_project mkfan_rewind mkfan_rows mkfan_run_options
   PRIVATE mkfan_files mkfan_tables mkfan_telemetry spdlog::spdlog)
 
 mkfan_library(review

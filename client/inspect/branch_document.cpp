@@ -8,6 +8,7 @@
 #include "base/diagnostic.hpp"
 #include "base/hash.hpp"
 #include "base/overloaded.hpp"
+#include "client/inspect/abridged.hpp"
 #include "client/inspect/agreement_document.hpp"
 #include "client/inspect/call_replay.hpp"
 #include "client/inspect/context_changes.hpp"
@@ -23,50 +24,6 @@ namespace {
 
 constexpr std::uint64_t branches_listed = 20;
 constexpr std::size_t version_digits = 12;
-
-/// Reads the chunked lists in a value as far as a reader could want them.
-class abridger {
-public:
-  explicit abridger(chunk_source& chunks) : chunks_{chunks} {}
-
-  [[nodiscard]] value operator()(const value& content) {
-    if (content.if_map() != nullptr) {
-      value_map entries;
-      for (const auto& [key, each] : content.entries()) {
-        entries.set(key, (*this)(each));
-      }
-      return entries;
-    }
-    return content.is_list() ? items_of(content) : content;
-  }
-
-private:
-  static constexpr std::size_t most_of_one_list = 100;
-
-  [[nodiscard]] value items_of(const value& list) {
-    list_reader items{list, chunks_};
-    std::size_t shown = items.size();
-    if (list.if_chunked() != nullptr) {
-      shown = std::min({shown, most_of_one_list, items_left_});
-      items_left_ -= shown;
-    }
-    value_list head;
-    for (std::size_t index = 0; index < shown; ++index) {
-      head.push_back((*this)(items.at(index)));
-    }
-    if (shown < items.size()) {
-      head.emplace_back(fmt::format("… {} more", items.size() - shown));
-    }
-    return head;
-  }
-
-  chunk_source& chunks_;
-  std::size_t items_left_ = 2000;  ///< Over all lists, because nested ones multiply.
-};
-
-value abridged(const value& content, chunk_source& chunks) {
-  return abridger{chunks}(content);
-}
 
 void add_usage(value_map& document, token_usage usage) {
   document.set("tokens", usage.total());

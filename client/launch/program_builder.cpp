@@ -5,7 +5,7 @@
 #include "base/files/atomic_file.hpp"
 #include "base/text.hpp"
 #include "client/inspect/call_replay.hpp"
-#include "client/launch/row_output.hpp"
+#include "client/rows/row_table.hpp"
 #include "client/tables/row_writer.hpp"
 #include "client/tables/schema_file.hpp"
 #include "wire/codec/tasks.hpp"

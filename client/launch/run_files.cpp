@@ -8,12 +8,14 @@
 #include "base/files/files.hpp"
 #include "base/files/fingerprint.hpp"
 #include "base/files/temporary_folder.hpp"
+#include "base/os/host_name.hpp"
 #include "client/inspect/summary.hpp"
 #include "client/launch/checkpoint.hpp"
 #include "client/launch/program_builder.hpp"
-#include "client/launch/row_output.hpp"
 #include "client/launch/sources.hpp"
 #include "client/launch/stored_options.hpp"
+#include "client/rows/row_output.hpp"
+#include "client/store/file_status.hpp"
 #include "client/tables/row_writer.hpp"
 
 namespace mkfan {
@@ -52,6 +54,7 @@ diagnostic rows_at_stake(const std::string& output) {
 struct run_files::target {
   const char* option;
   std::string path;
+  std::string remembered;  ///< The run's own path for it, which this command's may differ from.
   bool is_given;
   /// Tells the run's own file when no record does: its process died between the two, or kept none.
   bool (*is_own)(run_reader& reader, const std::string& path);
@@ -91,11 +94,10 @@ void run_files::check_before_resuming(const std::vector<std::string>& new_source
 written_files run_files::write() const {
   const run_standing standing = standing_of(reader_, false);
   const bool is_due = standing.status == run_status::suspended && !options_.checkpoint().empty();
-  const std::optional<diagnostic> objected = is_due ? objection(checkpoint()) : std::nullopt;
-  if (is_due && !objected) {
-    write_checkpoint(options_.checkpoint(), reader_, standing.error);
-    record(options_.checkpoint());
-  }
+  const std::optional<diagnostic> objected =
+      is_due ? replace(checkpoint(), objection(checkpoint()), true,
+                       [&] { write_checkpoint(options_.checkpoint(), reader_, standing.error); })
+             : std::nullopt;
   written_files written = write_output();
   written.checkpoint = is_due && !objected ? options_.checkpoint() : "";
   if (objected) {
@@ -109,12 +111,11 @@ written_files run_files::write_output(const std::vector<row_status>& statuses) c
     return {};
   }
   std::optional<diagnostic> objected = lack_of_rows();
-  if (objected || (objected = objection(output()))) {
-    return {.findings = {*objected}};
-  }
-  const write_summary contents = write_rows(reader_, options_.output(), options_, statuses).value();
-  record(options_.output());
-  return {.output = options_.output(), .contents = contents};
+  write_summary contents;
+  objected = replace(output(), objected ? objected : objection(output()), statuses.empty(),
+                     [&] { contents = write_rows(reader_, options_.output(), options_, statuses).value(); });
+  return objected ? written_files{.findings = {*objected}}
+                  : written_files{.output = options_.output(), .contents = contents};
 }
 
 std::vector<std::string> run_files::known_sources() const {
@@ -130,11 +131,13 @@ std::vector<std::string> run_files::known_sources() const {
 }
 
 run_files::target run_files::output() const {
-  return {"output", options_.output(), !given_.output.empty(), is_current_output};
+  return {"output", options_.output(), reader_.head().options().output(), !given_.output.empty(),
+          is_current_output};
 }
 
 run_files::target run_files::checkpoint() const {
-  return {"checkpoint", options_.checkpoint(), !given_.checkpoint.empty(), is_checkpoint_of};
+  return {"checkpoint", options_.checkpoint(), reader_.head().options().checkpoint(),
+          !given_.checkpoint.empty(), is_checkpoint_of};
 }
 
 std::optional<diagnostic> run_files::objection(const target& file) const {
@@ -175,11 +178,33 @@ void run_files::require_replaceable(const target& file) const {
   }
 }
 
-void run_files::record(const std::string& path) const {
+std::optional<diagnostic> run_files::replace(const target& file, std::optional<diagnostic> objected,
+                                             bool is_whole, const std::function<void()>& write) const {
+  file_attempt made{file.path, host_name(), is_whole ? content_version(reader_) : "",
+                    objected ? objected->message : ""};
   try {
-    permit_replacing(records_, path);
+    if (!objected) {
+      write();
+    }
+  } catch (const std::exception& cause) {
+    made.error = cause.what();
+    record(file, made);
+    throw;
+  }
+  record(file, made);
+  return objected;
+}
+
+void run_files::record(const target& file, const file_attempt& made) const {
+  try {
+    if (made.error.empty()) {
+      permit_replacing(records_, file.path);
+    }
+    if (file.path == file.remembered) {
+      records_.set_last_attempt(file.option, made);
+    }
   } catch (const store_error& cause) {  // A store that is full, or only for reading, still gives its rows.
-    spdlog::info("no record is kept of {}: {}", path, cause.what());
+    spdlog::info("no record is kept of {}: {}", file.path, cause.what());
   }
 }
 

@@ -56,7 +56,10 @@ private:
   [[nodiscard]] std::optional<diagnostic> objection(const target& file) const;
   [[nodiscard]] std::optional<diagnostic> lack_of_rows() const;
   void require_replaceable(const target& file) const;
-  void record(const std::string& path) const;
+  /// Calls `write` unless there is an objection, which it returns, and records how that went.
+  std::optional<diagnostic> replace(const target& file, std::optional<diagnostic> objected, bool is_whole,
+                                    const std::function<void()>& write) const;
+  void record(const target& file, const file_attempt& made) const;
 
   run_reader& reader_;
   file_records records_;

@@ -6,7 +6,7 @@
 
 #include "base/diagnostic.hpp"
 #include "base/text.hpp"
-#include "client/launch/row_output.hpp"
+#include "client/rows/row_table.hpp"
 #include "client/tables/header.hpp"
 #include "runtime/value/label.hpp"
 
@@ -14,17 +14,6 @@ namespace mkfan {
 namespace {
 
 constexpr std::size_t most_names = 200;
-
-/// `single` has one task: the top machine, or a plain callee.
-void list_fan_outs(run_reader& reader, group_view& single, std::vector<std::string>& paths) {
-  for (group_view& each : reader.children(reader.task(single, 0))) {
-    if (each.header().kind() == pb::FAN_OUT) {
-      paths.push_back(each.header().path());
-    } else if (each.header().kind() == pb::CALL) {
-      list_fan_outs(reader, each, paths);
-    }
-  }
-}
 
 std::string nearest_or_all(const std::string& typed, const std::vector<std::string>& names) {
   if (const std::optional<std::string> near = nearest_name(typed, names)) {
@@ -34,9 +23,7 @@ std::string nearest_or_all(const std::string& typed, const std::vector<std::stri
 }
 
 group_view chosen_fan_out(run_reader& reader, const std::string& state) {
-  std::vector<std::string> paths;
-  group_view top = reader.root();
-  list_fan_outs(reader, top, paths);
+  const std::vector<std::string> paths = fan_out_paths(reader);
   if (paths.empty()) {
     throw input_error{
         {.code = "no-fan-out",

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 
 #include "base/human.hpp"
+#include "client/inspect/abridged.hpp"
 #include "client/inspect/summary.hpp"
+#include "client/inspect/task_fields.hpp"
 #include "client/launch/run_files.hpp"
 #include "client/quality/row_pairing.hpp"
 #include "runtime/value/label.hpp"
@@ -43,6 +45,12 @@ public:
 
   [[nodiscard]] value answer_in(const answer_row& row) const { return part_of(row.output, field_); }
 
+  [[nodiscard]] value brief(const answer_row& row) const {
+    return value_map{{"branch", rows.branch(row.index)},
+                     {"output", abridged(answer_in(row), no_chunks(), for_a_cell)},
+                     {"error", unless_empty(row.error)}};
+  }
+
   [[nodiscard]] diff_side side(std::uint64_t paired) const {
     const run_reader& reader = rows.reader();
     const pb::Usage billed = reader.state().money().billed();
@@ -65,14 +73,19 @@ public:
   comparison(run_reader& a, run_reader& b, const diff_request& request)
       : a_{a, request}, b_{b, request}, key_{request.key} {}
 
-  [[nodiscard]] run_diff count() {
+  [[nodiscard]] run_diff count(std::uint64_t skipped, std::uint64_t listed) {
     run_diff made;
     pair_tally flips;
     std::uint64_t strangers = 0;
     pair_rows(a_.rows, b_.rows, key_, [&](const answer_row& a, const answer_row& b) {
       strangers += key_.empty() && !is_same_item(a.item, b.item) ? 1 : 0;
       if (const std::optional<flip> found = flip_between(a, b)) {
-        ++made.changed;
+        if (made.changed++ >= skipped && made.changes.size() < listed) {
+          made.changes.emplace_back(
+              value_map{{"item", abridged(a.item, a_.rows.reader().content(), for_a_cell)},
+                        {"a", a_.brief(a)},
+                        {"b", b_.brief(b)}});
+        }
         flips.add(label_of(a, found->first), label_of(b, found->second), b_.rows.branch(b.index));
       } else {
         ++(is_pending(a, b) ? made.pending : made.same);
@@ -166,7 +179,7 @@ run_diff diff_runs(const run_store& store, const diff_request& request) {
     file.emplace(request.output);
   }
   comparison both{a, b, request};
-  run_diff made = both.count();
+  run_diff made = both.count(request.skipped, request.listed);
   if (file) {
     both.write_changes(*file);
   }

@@ -8,10 +8,12 @@ namespace mkfan {
 struct diff_request {
   std::string a;
   std::string b;
-  std::string key;     ///< The input's column that names a row. With none, rows pair by their place.
-  std::string field;   ///< Of the outputs. With none, all of them.
-  std::string state;   ///< The fan-out, if the runs have several.
-  std::string output;  ///< A file for the changed rows.
+  std::string key;            ///< The input's column that names a row. With none, rows pair by their place.
+  std::string field;          ///< Of the outputs. With none, all of them.
+  std::string state;          ///< The fan-out, if the runs have several.
+  std::string output;         ///< A file for the changed rows.
+  std::uint64_t listed = 0;   ///< How many of them to put in `changes`,
+  std::uint64_t skipped = 0;  ///< after this many.
 };
 
 /// One of the two runs, and its whole bill.
@@ -31,6 +33,7 @@ struct run_diff {
   std::uint64_t same = 0;
   std::uint64_t pending = 0;      ///< In either run, and so not compared.
   std::vector<label_pair> flips;  ///< The examples are branches of `b`.
+  value_list changes;  ///< `{item, a, b}`, each side as `{branch, output, error}`, with long values cut.
   std::vector<std::string> warnings;
 };
 

@@ -4,8 +4,8 @@
 
 #include "base/human.hpp"
 #include "client/inspect/summary.hpp"
-#include "client/launch/row_output.hpp"
 #include "client/review/answer_taker.hpp"
+#include "client/rows/row_table.hpp"
 #include "client/tables/header.hpp"
 #include "client/tables/read_rows.hpp"
 

@@ -16,6 +16,13 @@ public:
   [[nodiscard]] const port_set& ports() const { return ports_; }
   [[nodiscard]] bool is_cluster() const { return local_folder_.empty(); }
 
+  /// The same store, for another front end.
+  [[nodiscard]] run_store worded_by(const advice_wording& word) const {
+    run_store other = *this;
+    other.ports_.word = word;
+    return other;
+  }
+
   [[nodiscard]] std::vector<std::string> ids() const;
   [[nodiscard]] std::optional<run_reader> find(const std::string& run) const;
   /// @throws input_error when there is no such run.

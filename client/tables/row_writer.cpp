@@ -13,6 +13,20 @@
 namespace mkfan {
 namespace {
 
+value json_question(const output_row& row) {
+  return value_map{{"branch", row.asked.branch}, {"item", row.item}, {"output", row.output},
+                   {"question", row.asked.text}, {"answer", ""},     {"question_id", row.asked.id}};
+}
+
+}  // namespace
+
+std::string_view to_string(row_status status) {
+  if (status == row_status::ok) {
+    return "ok";
+  }
+  return status == row_status::failed ? "failed" : status == row_status::waiting ? "waiting" : "pending";
+}
+
 value json_row(const output_row& row) {
   value_map fields{{"index", row.index},
                    {"status", to_string(row.status)},
@@ -35,20 +49,6 @@ value json_row(const output_row& row) {
     fields.set("hint", row.hint);
   }
   return fields;
-}
-
-value json_question(const output_row& row) {
-  return value_map{{"branch", row.asked.branch}, {"item", row.item}, {"output", row.output},
-                   {"question", row.asked.text}, {"answer", ""},     {"question_id", row.asked.id}};
-}
-
-}  // namespace
-
-std::string_view to_string(row_status status) {
-  if (status == row_status::ok) {
-    return "ok";
-  }
-  return status == row_status::failed ? "failed" : status == row_status::waiting ? "waiting" : "pending";
 }
 
 write_summary write_json_lines(const write_job& job) {

@@ -39,6 +39,9 @@ struct output_row {
   std::string agreement;                   ///< and whether it was accepted, sampled or escalated.
 };
 
+/// As a line of JSONL has it.
+[[nodiscard]] value json_row(const output_row& row);
+
 using row_visitor = std::function<void(const output_row&)>;
 /// Shows every row to the visitor, in index order. A writer may call it again, and must get the same rows.
 using row_source = std::function<void(const row_visitor&)>;

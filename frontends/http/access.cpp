@@ -1,6 +1,7 @@
 #include "frontends/http/access.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "base/hash.hpp"
 #include "base/text.hpp"
@@ -48,6 +49,14 @@ std::optional<web_reply> screen_request(const web_request& request, const std::s
   if (!origin.empty() && origin != "http://" + host && origin != "https://" + host) {
     return refusal(403, "foreign-origin", fmt::format("pages of '{}' may not use this server", origin),
                    "a proxy must pass the Host header on unchanged");
+  }
+  const bool is_for_monitors =
+      request.path == "/healthz" || request.path == "/readyz" || request.path == "/metrics";
+  if (token.empty() && !is_for_monitors && socket_owner(request.client, request.server) != geteuid()) {
+    return refusal(
+        403, "other-user",
+        "only the user who started this server gets in, and this connection is not known to be theirs",
+        fmt::format("to let others in, or a proxy, give the server {}", token_variable));
   }
   const bool is_private = request.path.starts_with("/api/") || request.path == "/metrics";
   if (is_private && !token.empty() && !bears(request, token)) {

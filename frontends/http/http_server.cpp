@@ -31,7 +31,9 @@ web_request request_from(const httplib::Request& raw) {
   web_request request{.method = raw.method == "HEAD" ? "GET" : raw.method,
                       .path = raw.path,
                       .parameters = {raw.params.begin(), raw.params.end()},
-                      .body = raw.body};
+                      .body = raw.body,
+                      .client = {raw.remote_addr, raw.remote_port},
+                      .server = {raw.local_addr, raw.local_port}};
   for (const auto& [name, content] : raw.headers) {
     request.headers.emplace(ascii_lower(name), content);
   }
@@ -40,12 +42,21 @@ web_request request_from(const httplib::Request& raw) {
 
 /// A reply that breaks off has no last chunk, which is how the client can tell.
 bool pour(const std::function<void(const text_sink&)>& stream, httplib::DataSink& sink) {
+  constexpr std::size_t chunk_bytes = 64U << 10;
+  std::string chunk;
+  const auto flush = [&] {
+    if (!chunk.empty() && !sink.write(chunk.data(), chunk.size())) {
+      throw std::runtime_error{"the client has left"};
+    }
+    chunk.clear();
+  };
   try {
     stream([&](std::string_view piece) {
-      if (!piece.empty() && !sink.write(piece.data(), piece.size())) {
-        throw std::runtime_error{"the client has left"};
+      if (chunk.append(piece).size() >= chunk_bytes) {
+        flush();
       }
     });
+    flush();
   } catch (const std::exception& cause) {
     spdlog::warn("a reply broke off: {}", cause.what());
     return false;
@@ -58,6 +69,9 @@ void send_reply(web_reply reply, httplib::Response& response) {
   response.status = reply.status;
   if (reply.status == 401) {
     response.set_header("WWW-Authenticate", "Bearer");
+  }
+  if (!reply.file_name.empty()) {
+    response.set_header("Content-Disposition", fmt::format(R"(attachment; filename="{}")", reply.file_name));
   }
   if (!reply.stream) {
     response.set_content(reply.body, reply.type);
@@ -122,6 +136,26 @@ std::string web_request::parameter(std::string_view name) const {
 
 std::string web_request::header(std::string_view name) const {
   return field_of(headers, name);
+}
+
+std::string web_request::required(std::string_view name) const {
+  std::string given = parameter(name);
+  if (given.empty()) {
+    throw input_error{{.code = "bad-usage", .message = fmt::format("the parameter '{}' is missing", name)}};
+  }
+  return given;
+}
+
+std::uint64_t web_request::count(std::string_view name, std::uint64_t otherwise) const {
+  const std::string text = parameter(name);
+  const char* end = text.data() + text.size();
+  std::uint64_t number = otherwise;
+  if (const auto read = std::from_chars(text.data(), end, number);
+      !text.empty() && (read.ec != std::errc{} || read.ptr != end)) {
+    throw input_error{
+        {.code = "bad-parameter", .message = fmt::format("'{}' takes a whole number from 0 up", name)}};
+  }
+  return number;
 }
 
 struct http_server::parts {

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "base/os/socket_owner.hpp"
+
 namespace mkfan::serving {
 
 inline constexpr std::size_t largest_body = std::size_t{64} << 20;
@@ -30,10 +32,15 @@ struct web_request {
   fields parameters;
   fields headers;  ///< With names in lower case.
   std::string_view body;
+  tcp_end client;
+  tcp_end server;
 
   /// Each gives empty text for what is absent.
   [[nodiscard]] std::string parameter(std::string_view name) const;
   [[nodiscard]] std::string header(std::string_view name) const;
+  /// Each throws `input_error` for a parameter that is missing, or is no whole number.
+  [[nodiscard]] std::string required(std::string_view name) const;
+  [[nodiscard]] std::uint64_t count(std::string_view name, std::uint64_t otherwise) const;
 };
 
 using text_sink = std::function<void(std::string_view)>;
@@ -43,6 +50,7 @@ struct web_reply {
   std::string type = "text/plain; charset=utf-8";
   std::string body;
   std::function<void(const text_sink&)> stream;  ///< In place of a body that is too large to hold.
+  std::string file_name;  ///< To save it under. It has no quote, backslash or line break.
 };
 
 /// Both run on many threads at once, and must not throw.

@@ -18,27 +18,32 @@ int status_for(const std::string& code) {
   return code == "run-is-live" || code == "run-is-done" || code == "no-question" ? 409 : 400;
 }
 
+web_reply refusal_of(int status, const std::vector<diagnostic>& findings, const advice_wording& word) {
+  value_map document =
+      to_value(envelope{.command = "serve", .ok = false, .diagnostics = findings}, word).entries();
+  if (const std::vector<std::string> named = terms_of(findings.front().remedy);
+      word.name == page_wording.name) {
+    document.set("controls", value_list{named.begin(), named.end()});
+  }
+  return json_reply(document, status);
+}
+
 }  // namespace
 
 web_reply json_reply(const value& document, int status) {
   return {status, json_type, to_valid_utf8(to_json(document)) + "\n"};
 }
 
-web_reply refusal(int status, std::vector<diagnostic> findings) {
-  return json_reply(
-      to_value(envelope{.command = "serve", .ok = false, .diagnostics = std::move(findings)}, http_wording),
-      status);
-}
-
 web_reply refusal(int status, const char* code, std::string message, std::string remedy) {
-  return refusal(status, {{.code = code, .message = std::move(message), .remedy = std::move(remedy)}});
+  return refusal_of(status, {{.code = code, .message = std::move(message), .remedy = std::move(remedy)}},
+                    http_wording);
 }
 
-web_reply reply_or_refusal(const std::function<web_reply()>& work) {
+web_reply reply_or_refusal(const std::function<web_reply()>& work, const advice_wording& word) {
   try {
     return work();
   } catch (const input_error& mistake) {
-    return refusal(status_for(mistake.findings().front().code), mistake.findings());
+    return refusal_of(status_for(mistake.findings().front().code), mistake.findings(), word);
   } catch (const store_unavailable& cause) {
     return refusal(503, "store-unavailable", cause.what());
   } catch (const std::exception& cause) {

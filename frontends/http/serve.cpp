@@ -54,12 +54,19 @@ exit_code serve(const serve_arguments& args, terminal& term) {
   const run_store store = open_store(args.store.worded_by(http_wording));
   const interrupts signals;
   background_runs background{store, {[&](run_reader& ended) { write_files(store, ended); }, log_error}};
-  site routes{store, background};
+  // Rows are as the commands write them, with their hints.
+  site_commons commons{background, row_browser{store.worded_by(command_line_wording)}};
+  site api{store, commons};
+  site dashboard{store.worded_by(page_wording), commons};
+  const auto answer = [&](const web_request& request) {
+    const bool is_page = request.header("mkfan-client") == "dashboard";
+    return reply_or_refusal([&] { return (is_page ? dashboard : api).answer(request); },
+                            is_page ? page_wording : http_wording);
+  };
   {
     const http_server server{
         address,
-        {[&](const web_request& request) { return reply_or_refusal([&] { return routes.answer(request); }); },
-         [&](const web_request& request) { return screen_request(request, token); }},
+        {answer, [&](const web_request& request) { return screen_request(request, token); }},
         serving_threads};
     term.json() ? term.print_json(value_map{{"url", server.url()}})
                 : term.out.write("The dashboard is at " + server.url() + "\n");

@@ -2,8 +2,6 @@
 
 #include <spdlog/spdlog.h>
 
-#include <charconv>
-
 #include "base/text.hpp"
 #include "client/inspect/branch_document.hpp"
 #include "client/inspect/machine_outline.hpp"
@@ -12,11 +10,13 @@
 #include "client/quality/diff.hpp"
 #include "client/quality/score.hpp"
 #include "client/review/answer_taker.hpp"
+#include "client/store/file_status.hpp"
 #include "client/store/listing.hpp"
 #include "client/store/run_status.hpp"
 #include "client/store/store_options.hpp"
 #include "frontends/http/replies.hpp"
 #include "frontends/http/request_body.hpp"
+#include "frontends/http/row_routes.hpp"
 #include "frontends/http/store_metrics.hpp"
 #include "frontends/wording/wording.hpp"
 #include "runtime/value/json.hpp"
@@ -26,31 +26,12 @@ namespace {
 
 constexpr std::size_t failures_named = 100;
 constexpr std::uint64_t questions_listed = 1000;
+constexpr std::uint64_t changes_listed = 1000;
 
 [[noreturn]] void no_route() {
   throw input_error{{.code = "unknown-route",
                      .message = "there is no such route for this method",
                      .remedy = "docs/dashboard.md lists the routes; GET /api/runs is a start"}};
-}
-
-std::string required(const web_request& request, const char* name) {
-  std::string given = request.parameter(name);
-  if (given.empty()) {
-    throw input_error{{.code = "bad-usage", .message = fmt::format("the parameter '{}' is missing", name)}};
-  }
-  return given;
-}
-
-std::uint64_t count_in(const web_request& request, const std::string& name, std::uint64_t otherwise) {
-  const std::string text = request.parameter(name);
-  const char* end = text.data() + text.size();
-  std::uint64_t count = otherwise;
-  if (const auto read = std::from_chars(text.data(), end, count);
-      !text.empty() && (read.ec != std::errc{} || read.ptr != end)) {
-    throw input_error{
-        {.code = "bad-parameter", .message = fmt::format("'{}' takes a whole number from 0 up", name)}};
-  }
-  return count;
 }
 
 void log_warning(const diagnostic& finding) {
@@ -100,7 +81,7 @@ web_reply site::get(const web_request& request) {
   if (request.path == "/metrics") {
     exposition out;
     write_store_metrics(out, list_figures(store_), list_workers(store_));
-    meter_->write(out);
+    commons_.meter->write(out);
     return out.reply();
   }
   if (request.path == "/api/runs") {
@@ -129,20 +110,18 @@ web_reply site::get_of_run(const std::string& run, const std::string& part, cons
   }
   if (part == "/score") {
     run_reader own = store_.open(run);
-    const score_request asked{required(request, "gold"), request.parameter("field"),
+    const score_request asked{request.required("gold"), request.parameter("field"),
                               request.parameter("state")};
     return json_reply(to_document(score_run(own, asked)));
   }
   if (part == "/diff") {
-    const diff_request asked{run, required(request, "with"), request.parameter("key"),
-                             request.parameter("field"), request.parameter("state")};
-    return json_reply(to_document(diff_runs(store_, asked)));
+    return diff(run, request);
   }
   if (part == "/review") {
     run_reader own = store_.open(run);
     return json_reply(
-        questions_document(own, count_in(request, "offset", 0),
-                           std::min(questions_listed, count_in(request, "limit", questions_listed))));
+        questions_document(own, request.count("offset", 0),
+                           std::min(questions_listed, request.count("limit", questions_listed))));
   }
   if (part == "/picture") {
     run_reader own = store_.open(run);
@@ -156,7 +135,19 @@ web_reply site::get_of_run(const std::string& run, const std::string& part, cons
     return json_reply(cache_.timeline_of(run));
   }
   if (part == "/result") {
-    return result(run, request.parameter("trace") != "none");
+    return download([&] { return result(run, request.parameter("trace") != "none"); });
+  }
+  if (part == "/export") {
+    return download([&] { return get_export(commons_.rows, run, request); });
+  }
+  if (part == "/rows") {
+    return get_rows(commons_.rows, run, request);
+  }
+  if (part == "/labels") {
+    return get_labels(commons_.rows, run, request);
+  }
+  if (part == "/files") {
+    return read([&](run_reader& reader) { return files_document(store_, reader); });
   }
   no_route();
 }
@@ -168,7 +159,7 @@ web_reply site::post_to_run(const std::string& run, const std::string& action, c
   if (action == "/pause") {
     pause_run(store_, run);
   } else if (action == "/cancel") {
-    background_.add(cancel_run(store_, run));
+    commons_.background.add(cancel_run(store_, run));
   } else if (action == "/tune") {
     tune_run(store_, run, read_limits(body));
   } else if (action == "/resume" || action == "/retry") {
@@ -180,19 +171,44 @@ web_reply site::post_to_run(const std::string& run, const std::string& action, c
   return json_reply(snapshot(run), 202);
 }
 
-web_reply site::result(const std::string& run, bool with_trace) {
-  if (!free_downloads_.try_acquire()) {
-    return refusal(503, "busy", fmt::format("{} results are being sent already", most_downloads),
+web_reply site::download(const std::function<web_reply()>& make) {
+  if (!commons_.free_downloads.try_acquire()) {
+    return refusal(503, "busy",
+                   fmt::format("{} downloads are being sent already", site_commons::most_downloads),
                    "ask again in a moment");
   }
-  const std::shared_ptr<void> place{nullptr, [this](void*) { free_downloads_.release(); }};
+  const std::shared_ptr<void> place{nullptr, [this](void*) { commons_.free_downloads.release(); }};
+  web_reply reply = make();
+  if (reply.stream) {
+    reply.stream = [place, stream = std::move(reply.stream)](const text_sink& write) { stream(write); };
+  }
+  return reply;
+}
+
+web_reply site::diff(const std::string& run, const web_request& request) {
+  const diff_request asked{.a = run,
+                           .b = request.required("with"),
+                           .key = request.parameter("key"),
+                           .field = request.parameter("field"),
+                           .state = request.parameter("state"),
+                           .listed = std::min(changes_listed, request.count("limit", 0)),
+                           .skipped = request.count("offset", 0)};
+  const run_diff found = diff_runs(store_, asked);
+  value_map document = to_document(found);
+  if (asked.listed > 0) {
+    document.set("changes", found.changes);
+  }
+  return json_reply(document);
+}
+
+web_reply site::result(const std::string& run, bool with_trace) {
   const auto reader = std::make_shared<run_reader>(store_.open(run));
   if (store_.is_live(*reader)) {
     return refusal(409, "run-is-live", fmt::format("run '{}' is still running", run),
                    "ask again once its status is not `running`");
   }
   const value document = result_of(*reader, outcome_of(*reader), with_trace);
-  return {.type = json_type, .stream = [place, reader, document](const text_sink& write) {
+  return {.type = json_type, .stream = [reader, document](const text_sink& write) {
             stream_json(document, reader->content(), 0, write);
           }};
 }
@@ -220,9 +236,9 @@ void site::go_on(const std::string& run, bool redo_failures, const value_map& bo
 
 void site::drive(launched_run run) {
   if (run.backends) {
-    run.backends = observed(std::move(run.backends), counted_by(meter_));
+    run.backends = observed(std::move(run.backends), counted_by(commons_.meter));
   }
-  background_.add(std::move(run));
+  commons_.background.add(std::move(run));
 }
 
 value site::snapshot(const std::string& run) {

@@ -23,4 +23,9 @@ struct term {
 [[nodiscard]] std::span<const phrase> phrases();
 [[nodiscard]] std::span<const term> terms();
 
+/// The dashboard's control for each term that it has one for, by its label. `code` is the term's name.
+[[nodiscard]] std::span<const phrase> page_controls();
+/// What the dashboard says in place of a phrase that names something it has no control for.
+[[nodiscard]] std::span<const phrase> page_phrases();
+
 }  // namespace mkfan

@@ -31,17 +31,41 @@ std::optional<std::string_view> spell(std::string_view name) {
   return ((*found).*Spelling).empty() ? found->command_line : (*found).*Spelling;
 }
 
-template <std::string_view term::*Spelling>
-std::string word(const advice& given) {
-  const auto found = std::ranges::find(phrases(), given.code, &phrase::code);
-  if (found == phrases().end()) {
-    return unworded(given);
-  }
-  const auto fact = [&](std::string_view name) -> std::optional<std::string_view> {
+std::optional<std::string_view> text_in(std::span<const phrase> table, std::string_view code) {
+  const auto found = std::ranges::find(table, code, &phrase::code);
+  return found != table.end() ? std::optional{found->text} : std::nullopt;
+}
+
+std::string with_facts(std::string_view text, const advice& given) {
+  return fill(text, "{}", [&](std::string_view name) -> std::optional<std::string_view> {
     const auto known = std::ranges::find(given.facts, name, &advice::fact::name);
     return known != given.facts.end() ? std::optional<std::string_view>{known->text} : std::nullopt;
-  };
-  return fill(fill(found->text, "<>", spell<Spelling>), "{}", fact);
+  });
+}
+
+template <std::string_view term::*Spelling>
+std::string word(const advice& given) {
+  const std::optional<std::string_view> text = text_in(phrases(), given.code);
+  return text ? with_facts(fill(*text, "<>", spell<Spelling>), given) : unworded(given);
+}
+
+std::optional<std::string_view> page_text(std::string_view code) {
+  const std::optional<std::string_view> own = text_in(page_phrases(), code);
+  return own ? own : text_in(phrases(), code);
+}
+
+std::string word_for_page(const advice& given) {
+  const std::optional<std::string_view> text = page_text(given.code);
+  if (!text) {
+    return unworded(given);
+  }
+  const std::string spelt = fill(*text, "<>", [](std::string_view name) {
+    const std::optional<std::string_view> control = text_in(page_controls(), name);
+    return control ? control : spell<&term::command_line>(name);
+  });
+  const bool is_for_a_terminal =
+      spelt.find("--") != std::string::npos || spelt.find("`mkfan ") != std::string::npos;
+  return is_for_a_terminal ? "" : with_facts(spelt, given);
 }
 
 }  // namespace
@@ -49,5 +73,15 @@ std::string word(const advice& given) {
 constinit const advice_wording command_line_wording{"command-line", word<&term::command_line>};
 constinit const advice_wording http_wording{"http", word<&term::http>};
 constinit const advice_wording mcp_wording{"mcp", word<&term::mcp>};
+constinit const advice_wording page_wording{"page", word_for_page};
+
+std::vector<std::string> terms_of(const advice& given) {
+  std::vector<std::string> names;
+  fill(page_text(given.code).value_or(""), "<>", [&](std::string_view name) {
+    names.emplace_back(name);
+    return std::optional{name};
+  });
+  return names;
+}
 
 }  // namespace mkfan

@@ -11,16 +11,6 @@
 namespace mkfan {
 namespace {
 
-std::string case_folded(std::string_view text) {
-  utf8proc_uint8_t* folded = nullptr;
-  const auto size =
-      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &folded,
-                   static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD));
-  const std::unique_ptr<void, void (*)(void*)> owner{folded, std::free};
-  return size < 0 ? std::string{text}
-                  : std::string{reinterpret_cast<const char*>(folded), static_cast<std::size_t>(size)};
-}
-
 /// A column of whole numbers comes from pandas as `1.0` once it has a blank cell.
 std::string_view without_zero_fraction(std::string_view text) {
   const std::size_t start = text.starts_with('-') ? 1 : 0;
@@ -49,6 +39,20 @@ value with_plain_labels(const value& content) {
 }
 
 }  // namespace
+
+std::string case_folded(std::string_view text) {
+  // A search folds every cell of a million rows, and most are ASCII.
+  if (std::ranges::all_of(text, [](unsigned char each) { return each < 0x80; })) {
+    return ascii_lower(text);
+  }
+  utf8proc_uint8_t* folded = nullptr;
+  const auto size =
+      utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text), &folded,
+                   static_cast<utf8proc_option_t>(UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD));
+  const std::unique_ptr<void, void (*)(void*)> owner{folded, std::free};
+  return size < 0 ? std::string{text}
+                  : std::string{reinterpret_cast<const char*>(folded), static_cast<std::size_t>(size)};
+}
 
 const value* find_field(const value& content, std::string_view name) {
   if (const value* whole = content.entries().find(name)) {

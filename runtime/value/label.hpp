@@ -8,6 +8,9 @@
 /// When two answers are the same. The values must be wholly in memory.
 namespace mkfan {
 
+/// Equal for texts that differ only in case, or in how their accents are composed.
+[[nodiscard]] std::string case_folded(std::string_view text);
+
 /// What an object has under `name`: a key, or else a dotted path. Null if it has nothing there.
 [[nodiscard]] const value* find_field(const value& content, std::string_view name);
 

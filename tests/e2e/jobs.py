@@ -173,6 +173,9 @@ class Job(harness.TestCase):
         harness.wait_for(stands_still, "the run to stand still")
         return process
 
+    def restart_workers(self):
+        """A cluster's workers have copied the config. One node alone reads it at each command."""
+
     def use_cluster(self, workers=2, **options):
         """From here on, every command goes to a new cluster."""
         cluster = self.cluster(workers, **options)
@@ -198,4 +201,9 @@ class OnCluster:
 
     def setUp(self):
         super().setUp()
+        self.nodes = self.use_cluster(lease=60)
+
+    def restart_workers(self):
+        for worker in self.nodes.workers.values():
+            worker.kill()
         self.nodes = self.use_cluster(lease=60)

@@ -45,7 +45,11 @@ class Model:
 class Answer:
     status: int
     headers: object
-    text: str
+    body: bytes
+
+    @property
+    def text(self):
+        return self.body.decode()
 
     @property
     def json(self):
@@ -71,11 +75,11 @@ class Site:
             connection.request(method, path, content,
                                {"Content-Type": "application/json", **self.headers, **(headers or {})})
             reply = connection.getresponse()
-            answer = Answer(reply.status, reply.headers, reply.read().decode())
+            answer = Answer(reply.status, reply.headers, reply.read())
         finally:
             connection.close()
         if expect is not None:
-            self._test.assertEqual(answer.status, expect, f"{method} {path}: {answer.text[:1000]}")
+            self._test.assertEqual(answer.status, expect, f"{method} {path}: {answer.body[:1000]}")
         return answer
 
     def get(self, path, expect=200, headers=None):

@@ -30,20 +30,27 @@ void find_advice(const std::string& source, std::vector<advice>& found) {
   }
 }
 
-std::vector<advice> advice_in_the_product() {
+std::string text_of(const std::filesystem::path& path) {
+  std::ifstream file{path};
+  return {std::istreambuf_iterator<char>{file}, {}};
+}
+
+std::vector<advice> advice_in(std::initializer_list<const char*> folders) {
   std::vector<advice> found;
-  for (const char* folder :
-       {"actors", "base", "client", "conformance", "frontends", "runtime", "wire", "workers"}) {
+  for (const char* folder : folders) {
     for (const auto& entry :
          std::filesystem::recursive_directory_iterator{std::filesystem::path{MKFAN_SOURCE_DIR} / folder}) {
-      const std::filesystem::path& path = entry.path();
-      if (path.extension().string().ends_with("pp") && path.stem() != "advice") {
-        std::ifstream file{path};
-        find_advice({std::istreambuf_iterator<char>{file}, {}}, found);
+      if (const std::filesystem::path& path = entry.path();
+          path.extension().string().ends_with("pp") && path.stem() != "advice") {
+        find_advice(text_of(path), found);
       }
     }
   }
   return found;
+}
+
+std::vector<advice> advice_in_the_product() {
+  return advice_in({"actors", "base", "client", "conformance", "frontends", "runtime", "wire", "workers"});
 }
 
 TEST(Wording, EveryAdviceInTheProductHasWordsAndTheFactsThatTheyNeed) {
@@ -73,6 +80,41 @@ TEST(Wording, AFrontEndNamesItsOwnActionsOrElseTheCommandLines) {
             R"(go on with `POST /api/runs/r1/resume` and "max_tokens", giving a higher cap)");
   EXPECT_EQ(mcp_wording(cap), "go on with the tool `resume` and `cost_budget`, giving a higher cap");
   EXPECT_EQ(mcp_wording(advise("empty-reply")), command_line_wording(advise("empty-reply")));
+}
+
+TEST(Wording, TheDashboardNamesItsControlsAndNoFlagOrRoute) {
+  for (const advice& each : advice_in_the_product()) {
+    EXPECT_THAT(page_wording(each), Not(ContainsRegex(R"(--[a-z]|`mkfan |/api/|<[a-z-]+>|\{[a-z_]{2,}\})")))
+        << each.code;
+  }
+  const advice cap = advise("token-cap", {{"run", "r1"}});
+  EXPECT_EQ(page_wording(cap), "go on with “Resume” and its “Cap in tokens”, giving a higher cap");
+  EXPECT_THAT(terms_of(cap), testing::ElementsAre("resume-with-tokens"));
+  EXPECT_EQ(page_wording(advise("name-encoding")), "");
+}
+
+TEST(Wording, TheDashboardHasWordsForAllThatStopsARunOrRefusesToRewindIt) {
+  const std::vector<advice> found = advice_in({"actors", "client/rewind", "runtime/interpreter"});
+  ASSERT_FALSE(found.empty());
+  for (const advice& each : found) {
+    EXPECT_NE(page_wording(each), "") << "page_phrases.cpp lacks " << each.code;
+  }
+}
+
+TEST(Wording, EachControlIsALabelOfThePage) {
+  std::string pages;
+  for (const auto& entry : std::filesystem::directory_iterator{MKFAN_SOURCE_DIR "/frontends/http/web"}) {
+    pages += text_of(entry.path());
+  }
+  const std::regex label{"“([A-Za-z ]+)"};
+  for (const phrase& each : page_controls()) {
+    EXPECT_NE(std::ranges::find(terms(), each.code, &term::name), terms().end()) << each.code;
+    const std::string text{each.text};
+    for (std::sregex_iterator found{text.begin(), text.end(), label}; found != std::sregex_iterator{};
+         ++found) {
+      EXPECT_TRUE(pages.find('"' + found->str(1) + '"') != std::string::npos) << found->str(1);
+    }
+  }
 }
 
 TEST(Wording, FactsAndPlainTextAreShownAsTheyAre) {
