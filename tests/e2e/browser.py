@@ -7,7 +7,7 @@ import urllib.request
 
 import harness
 
-TAB, ENTER, RIGHT = "\ue004", "\ue007", "\ue014"
+BACKSPACE, TAB, ENTER, RIGHT, DOWN = "\ue003", "\ue004", "\ue007", "\ue014", "\ue015"
 _ELEMENT = "element-6066-11e4-a52e-4f735466cecf"
 _FLAGS = ["--headless", "--disable-gpu", "--disable-dev-shm-usage", "--disable-background-networking",
           "--disable-component-update", "--disable-sync", "--disable-quic", "--no-first-run",
@@ -24,6 +24,8 @@ class Browser:
         self._url = "http://127.0.0.1:" + driver.wait_for_output(r"successfully on port (\d+)\.")[1]
         # Chromium has no sandbox for root.
         options = {"binary": shutil.which("chromium"), "args": _FLAGS + ["--no-sandbox"] * (os.geteuid() == 0)}
+        self.downloads = test.new_folder("downloads")
+        options["prefs"] = {"download.default_directory": str(self.downloads)}
         wanted = {"goog:chromeOptions": options, "goog:loggingPrefs": {"browser": "SEVERE"}}
         self._url += "/session/" + self.command("/session", {"capabilities": {"alwaysMatch": wanted}})["sessionId"]
         test.addCleanup(self.command, "", method="DELETE")
@@ -41,6 +43,27 @@ class Browser:
     def open(self, url):
         self.command("/url", {"url": url})
 
+    def back(self):
+        self.command("/back", {})
+
+    def resize(self, width, height):
+        """The window itself cannot be as narrow as a phone."""
+        self.command("/goog/cdp/execute", {"cmd": "Emulation.setDeviceMetricsOverride", "params": {
+            "width": width, "height": height, "deviceScaleFactor": 1, "mobile": False}})
+
+    def wait_until(self, expression):
+        return harness.wait_for(lambda: self.evaluate(expression), expression)
+
+    def texts(self, selector):
+        return self.evaluate("[...document.querySelectorAll(arguments[0])].map((each) => each.textContent)", selector)
+
+    def downloaded(self, name):
+        """The bytes of a download, once it is whole."""
+        harness.wait_for(lambda: [each.name for each in self.downloads.iterdir()] == [name], f"the download {name}")
+        content = (self.downloads / name).read_bytes()
+        (self.downloads / name).unlink()
+        return content
+
     def evaluate(self, expression, *arguments):
         return self.command("/execute/sync", {"script": f"return {expression}", "args": arguments})
 
@@ -56,6 +79,12 @@ class Browser:
 
     def click(self, selector, text=""):
         self.command(f"/element/{self.find(selector, text)}/click", {})
+
+    def choose(self, option):
+        """In whichever `select` has it."""
+        search = "[...document.querySelectorAll('option')].find((each) => each.text === arguments[0])"
+        found = harness.wait_for(lambda: self.evaluate(search, option), f"the option {option!r}")
+        self.command(f"/element/{found[_ELEMENT]}/click", {})
 
     def press(self, keys):
         """Types into whatever has the focus."""

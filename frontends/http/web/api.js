@@ -1,17 +1,23 @@
 // The server's API. Addresses are relative, so that a proxy can put the dashboard under any path.
+/** @import {Query} from "./address.js" */
+import { queryText, refreshSoon } from "./address.js";
 
 const tokenKey = "mkfan-token";
+const probePatienceMs = 4000;
+let reads = new AbortController();
 
 /** The server's reason for turning a request down. */
 export class Refusal extends Error {
   /**
    * @param {number} status
-   * @param {{message: string, hint?: string | null}} finding
+   * @param {{diagnostics: {message: string, hint?: string | null}[], controls?: string[]}} reply
    */
-  constructor(status, { message, hint }) {
+  constructor(status, { diagnostics: [{ message, hint }], controls = [] }) {
     super(message);
     this.status = status;
     this.hint = hint ?? "";
+    /** Those of the page that the hint names. */
+    this.controls = controls;
   }
 }
 
@@ -41,40 +47,50 @@ const keepDigits = (_key, value, context) =>
  */
 async function send(path, options) {
   const headers = new Headers(options.headers);
+  headers.set("Mkfan-Client", "dashboard"); // Hints then name the page's controls.
   if (hasToken()) headers.set("Authorization", `Bearer ${sessionStorage.getItem(tokenKey)}`);
-  const reply = await fetch(`api/${path}`, { ...options, headers });
+  const reply = await fetch(path, { ...options, headers }).catch((cause) => {
+    throw new Error("mkfan serve does not answer", { cause });
+  });
   if (reply.ok) return reply;
   const isOurs = reply.headers.get("Content-Type")?.startsWith("application/json");
-  throw new Refusal(reply.status, isOurs ? (await reply.json()).diagnostics[0] : { message: `HTTP ${reply.status}` });
+  throw new Refusal(reply.status, isOurs ? await reply.json() : { diagnostics: [{ message: `HTTP ${reply.status}` }] });
 }
 
-/** @type {<T>(path: string) => Promise<T>} */
-export const get = async (path) => (await send(path, {})).json();
+/** @type {(run: string, part?: string, query?: Query) => string} */
+const routeOf = (run, part, query = {}) =>
+  `api/runs/${encodeURIComponent(run)}${part ? `/${part}` : ""}${queryText(query)}`;
 
-/** @type {<T>(run: string, part?: string, query?: Record<string, string>) => Promise<T>} */
+/** @type {<T>(path: "runs" | "workers") => Promise<T>} */
+export const get = async (path) => (await send(`api/${path}`, { signal: reads.signal })).json();
+
+/** @type {<T>(run: string, part?: string, query?: Query) => Promise<T>} */
 export const getOfRun = async (run, part, query) => {
-  const route = `runs/${encodeURIComponent(run)}${part ? `/${part}` : ""}`;
-  const path = query ? `${route}?${new URLSearchParams(query)}` : route;
-  return JSON.parse(await (await send(path, {})).text(), part === "trace" ? keepDigits : undefined);
+  const text = await (await send(routeOf(run, part, query), { signal: reads.signal })).text();
+  return JSON.parse(text, /\d{16}/.test(text) ? keepDigits : undefined);
 };
 
 /**
- * An `img` cannot send the token itself.
- * @type {(run: string, hash: string) => Promise<Blob>}
+ * Neither an `img` nor a link can send the token itself.
+ * @type {(run: string, part: "picture" | "export", query: Query) => Promise<Blob>}
  */
-export const getPicture = async (run, hash) =>
-  (await send(`runs/${encodeURIComponent(run)}/picture?${new URLSearchParams({ hash })}`, {})).blob();
+export const getFile = async (run, part, query) => (await send(routeOf(run, part, query), {})).blob();
 
-/**
- * @param {string} run
- * @param {string} action
- * @param {object} body
- */
-export async function steer(run, action, body) {
-  await send(`runs/${encodeURIComponent(run)}/${action}`, {
-    method: "POST",
-    headers: { "Content-Type": "application/json" },
-    body: JSON.stringify(body),
-  });
-  dispatchEvent(new Event("steered"));
+/** @param {"healthz" | "readyz"} path */
+export async function probe(path) {
+  await send(path, { signal: AbortSignal.timeout(probePatienceMs) });
 }
+
+/** A request to a server that has gone may never end, and the page would wait for it after the server is back. */
+export function abandonReads() {
+  reads.abort();
+  reads = new AbortController();
+}
+
+/** @type {<T>(run: string, action: string, body: object) => Promise<T>} */
+export const steer = async (run, action, body) => {
+  const headers = { "Content-Type": "application/json" };
+  const reply = await send(routeOf(run, action), { method: "POST", headers, body: JSON.stringify(body) });
+  refreshSoon();
+  return reply.json();
+};

@@ -1,11 +1,13 @@
 // The live map of a fan-out's branches.
 /** @import {BranchMap, Group} from "./types.js" */
 /** @import {Tally} from "./map_grid.js" */
+import { addressOf } from "./address.js";
 import { getOfRun } from "./api.js";
+import { showOptions } from "./controls.js";
 import { html, onResize, show, svg } from "./dom.js";
 import { count, joined } from "./format.js";
 import { Grid, Spans, statuses } from "./map_grid.js";
-import { addressOf, button, card } from "./parts.js";
+import { button, card } from "./parts.js";
 
 const names = {
   ok: "ok",
@@ -25,17 +27,25 @@ const partsOf = (tally) =>
     return number > 0 ? [[status, `${count(number)} ${name}`]] : [];
   });
 
+/**
+ * Where the user left each task's map, for when they come back.
+ * @type {Map<string, {path: string, grid: Grid, isPinned: boolean}>}
+ */
+const places = new Map();
+
 export class BranchMapCard {
   #run;
+  #place;
   /** @type {Group[]} */
   #groups = [];
-  #chosen = "";
-  #path = "";
+  /** The group that was open at the last refresh. The map follows when that changes, unless it is pinned. */
+  #leading = "";
+  #wanted = "";
   #spans = new Spans([]);
-  #grid = new Grid();
   #layout = { left: 0, pitch: 1 };
 
-  #chooser = html("select", { "aria-label": "Fan-out", onchange: () => this.#choose() });
+  /** @type {HTMLSelectElement} */
+  #chooser = html("select", { "aria-label": "Fan-out", onchange: () => this.#choose(this.#chooser.value) });
   #tools = html("div", { class: "actions" });
   #squares = svg("g");
   #cursor = svg("rect", { class: "cursor", rx: 4 });
@@ -51,9 +61,16 @@ export class BranchMapCard {
     "aria-label": "Go to branch",
   });
 
-  /** @param {string} run */
-  constructor(run) {
+  /**
+   * @param {string} run
+   * @param {string} task
+   */
+  constructor(run, task) {
     this.#run = run;
+    this.#place = places.get(addressOf(run, task)) ?? { path: "", grid: new Grid(), isPinned: false };
+    places.set(addressOf(run, task), this.#place);
+    // A map that was left alone is no place to come back to.
+    if (this.#place.isPinned || this.#place.grid.isMoved) this.#wanted = this.#place.path;
     const onsubmit = (/** @type {Event} */ event) => {
       event.preventDefault();
       this.#open(this.#index.valueAsNumber);
@@ -68,35 +85,38 @@ export class BranchMapCard {
     this.#listen();
   }
 
+  get #grid() {
+    return this.#place.grid;
+  }
+
   /** @param {Group[]} groups All that one task has opened. */
   async refresh(groups) {
+    const isReturn = this.#groups.length === 0 && this.#wanted !== "";
     this.#groups = groups.filter((group) => group.kind !== "call" && group.total > 0);
-    const shown =
-      this.#groups.find((group) => group.path === this.#chosen) ??
-      this.#groups.find((group) => group.path === this.#path) ??
-      this.#groups.find((group) => group.open) ??
-      this.#groups[0];
-    this.element.hidden = !shown;
-    if (!shown) return;
+    const paths = this.#groups.map((group) => group.path);
+    const leading = this.#groups.findLast((group) => group.open)?.path ?? "";
+    if (leading && leading !== this.#leading && !this.#place.isPinned && !isReturn) this.#wanted = leading;
+    this.#leading = leading;
+    const first = this.#groups.find((group) => group.kind === "branch") ?? this.#groups.at(0);
+    if (!paths.includes(this.#wanted)) this.#wanted = leading || (first?.path ?? "");
+    this.element.hidden = paths.length === 0;
+    if (paths.length === 0) return;
     /** @type {BranchMap} */
-    const map = await getOfRun(this.#run, "map", { group: shown.path });
-    if (this.#chosen && this.#chosen !== map.path && this.#groups.some((group) => group.path === this.#chosen)) return;
-    if (map.path !== this.#path) this.#grid = new Grid();
-    this.#path = map.path;
+    const map = await getOfRun(this.#run, "map", { group: this.#wanted });
+    if (map.path !== this.#wanted) return;
+    if (map.path !== this.#place.path) Object.assign(this.#place, { path: map.path, grid: new Grid() });
     this.#spans = new Spans(map.spans);
     this.#grid.total = map.total;
     this.#index.max = String(map.total - 1);
-    show(
-      this.#chooser,
-      this.#groups.map(({ path }) => html("option", {}, path)),
-    );
-    this.#chooser.value = map.path;
-    this.#chooser.disabled = this.#groups.length === 1;
+    showOptions(this.#chooser, paths, map.path);
+    this.#chooser.disabled = paths.length === 1;
     this.#draw();
   }
 
-  #choose() {
-    this.#chosen = this.#chooser.value;
+  /** @param {string} path */
+  #choose(path) {
+    this.#wanted = path;
+    this.#place.isPinned = path !== this.#leading;
     return this.refresh(this.#groups);
   }
 
@@ -163,7 +183,7 @@ export class BranchMapCard {
 
   /** @param {number} index */
   #open(index) {
-    location.hash = addressOf(this.#run, `${this.#path}/${index}`);
+    location.hash = addressOf(this.#run, `${this.#place.path}/${index}`);
   }
 
   #enter() {
@@ -203,13 +223,20 @@ export class BranchMapCard {
     this.#scroller.disabled = grid.allRows === grid.rows;
     const all = this.#spans.tally(0, grid.total);
     const zoomButton = (/** @type {string} */ text, /** @type {number} */ factor, /** @type {boolean} */ atLimit) =>
-      html("button", { type: "button", "aria-disabled": String(atLimit), onclick: () => this.#zoomBy(factor) }, text);
+      html(
+        "button",
+        { type: "button", "aria-disabled": String(atLimit), "data-key": text, onclick: () => this.#zoomBy(factor) },
+        text,
+      );
     show(
       this.#tools,
       grid.widest > 1 && [
         zoomButton("Zoom in", 0.4, grid.perSquare === 1),
         zoomButton("Show all", grid.total, grid.perSquare === grid.widest),
       ],
+      this.#leading &&
+        this.#leading !== this.#place.path &&
+        button("Follow the run", () => this.#choose(this.#leading)),
       all.failed + all.below > 0 && button("Next failure", () => this.#findFailure()),
     );
     show(
@@ -280,7 +307,7 @@ export class BranchMapCard {
     } else if (grid.perSquare === 1) {
       show(
         this.#readout,
-        joined(`${this.#path}/${first}`, names[statuses.find((status) => tally[status] > 0) ?? "pending"]),
+        joined(`${this.#place.path}/${first}`, names[statuses.find((status) => tally[status] > 0) ?? "pending"]),
       );
     } else {
       show(this.#readout, joined(`${count(first)} to ${count(last)}`, ...partsOf(tally).map(([, text]) => text)));

@@ -1,12 +1,14 @@
 /** @import {Branch, Machine, Page, Snapshot} from "./types.js" */
+import { addressOf } from "./address.js";
 import { getOfRun, Refusal } from "./api.js";
 import { BranchMapCard } from "./branch_map.js";
 import { diagram } from "./diagram.js";
 import { html, show } from "./dom.js";
 import { count, counted, duration, joined, moment } from "./format.js";
-import { addressOf, badge, button, card, notice, pageHead, textBlock } from "./parts.js";
+import { badge, button, card, notice, pageHead } from "./parts.js";
 import { askToRetry } from "./steering.js";
 import { callCards, groupCard, stepsCard } from "./task_views.js";
+import { textBlock } from "./values.js";
 
 /**
  * Links to the run and to each branch that this one is inside.
@@ -58,7 +60,7 @@ const endsOf = ({ rows, bytes, item, kind, status, output }) => [
  */
 export function branchPage(id, name) {
   const [top, machineSlot, rest] = ["stack", "machine", "stack"].map((kind) => html("div", { class: kind }));
-  const map = new BranchMapCard(id);
+  const map = new BranchMapCard(id, name);
   let shown = "";
   return {
     title: `${name} · ${id}`,

@@ -6,12 +6,19 @@
 /** The events that `show` hands on to a node that it keeps. */
 const handlers = ["onclick", "onsubmit"];
 
+/**
+ * The characters that set the direction of all that follows them are shown by name, and so set nothing.
+ * @param {string} text
+ */
+const harmless = (text) =>
+  text.replace(/[\u202a-\u202e\u2066-\u2069]/g, (each) => `‹U+${each.charCodeAt(0).toString(16).toUpperCase()}›`);
+
 /** @type {(children: Child[]) => Node[]} */
 const nodesOf = (children) =>
   children.flatMap((child) => {
     if (Array.isArray(child)) return nodesOf(child);
     if (!child) return [];
-    return typeof child === "string" ? document.createTextNode(child) : child;
+    return typeof child === "string" ? document.createTextNode(harmless(child)) : child;
   });
 
 /** @type {<E extends Element>(element: E, fields: Fields, children: Child[]) => E} */
@@ -42,19 +49,39 @@ export const svg = (tag, fields = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), fields, children);
 
 /**
+ * Nodes of one key stand for each other, in order.
+ * @param {Node} node
+ */
+const keyOf = (node) =>
+  node instanceof Element
+    ? `${node.nodeName} ${node.getAttribute("data-key") ?? node.getAttribute("href") ?? ""}`
+    : node.nodeName;
+
+/**
  * Makes `children` the content of `parent`. It changes only what differs, so that the focus, a selection
- * and an opened `details` outlast a refresh.
+ * and an opened `details` outlast a refresh. Give a `data-key` to what may change places with its neighbours.
  * @param {Element} parent
  * @param {Child[]} children
  */
 export function show(parent, ...children) {
-  const present = [...parent.childNodes];
   const wanted = nodesOf(children);
-  wanted.forEach((node, index) => {
-    if (index < present.length) update(present[index], node);
-    else parent.append(node);
+  /** @type {Map<string, ChildNode[]>} */
+  const spare = new Map();
+  for (const node of parent.childNodes) {
+    if (!spare.get(keyOf(node))?.push(node)) spare.set(keyOf(node), [node]);
+  }
+  const kept = wanted.map((fresh) => {
+    const old = spare.get(keyOf(fresh))?.shift();
+    if (old) update(old, fresh);
+    return old ?? fresh;
   });
-  for (const node of present.slice(wanted.length)) node.remove();
+  for (const node of [...spare.values()].flat()) node.remove();
+  let next = parent.firstChild;
+  for (const node of kept) {
+    // A node loses the focus when it is moved, so the others move round it.
+    if (node === next || node.contains(document.activeElement)) next = node.nextSibling;
+    else parent.insertBefore(node, next);
+  }
 }
 
 /**
@@ -62,10 +89,7 @@ export function show(parent, ...children) {
  * @param {Node} fresh
  */
 function update(old, fresh) {
-  if (old === fresh) return;
-  if (old.nodeName !== fresh.nodeName) {
-    old.replaceWith(fresh);
-  } else if (old instanceof Element && fresh instanceof Element) {
+  if (old instanceof Element && fresh instanceof Element) {
     for (const name of old.getAttributeNames()) {
       if (name !== "open" && !fresh.hasAttribute(name)) old.removeAttribute(name);
     }
@@ -73,7 +97,7 @@ function update(old, fresh) {
       if (old.getAttribute(name) !== value) old.setAttribute(name, value);
     }
     for (const name of handlers) Reflect.set(old, name, Reflect.get(fresh, name));
-    show(old, [...fresh.childNodes]);
+    if (!customElements.get(old.localName)) show(old, [...fresh.childNodes]); // Ours draw themselves.
   } else if (old.nodeValue !== fresh.nodeValue) {
     old.nodeValue = fresh.nodeValue;
   }

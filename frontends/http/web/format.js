@@ -41,17 +41,34 @@ export const timeOfDay = (iso) =>
     fractionalSecondDigits: 3,
   });
 
-/** @type {(value: unknown, indent?: number) => string} */
-export const asText = (value, indent = 2) => (typeof value === "string" ? value : JSON.stringify(value, null, indent));
+/**
+ * Never rounded to none or to all, unless it is.
+ * @param {number} share
+ */
+export function percent(share) {
+  if (share > 0 && share < 0.001) return "<0.1%";
+  return `${Number((share < 1 ? Math.min(100 * share, 99.99) : 100).toFixed(share > 0.999 ? 2 : 1))}%`;
+}
 
 /**
- * Enough of a value for one line of a table.
- * @type {(value: unknown) => string}
+ * The server words its causes as parts of a sentence.
+ * @type {(text: string) => string}
  */
-export const preview = (value) => (value == null ? "" : asText(value, 0).slice(0, 300));
+export const sentence = (text) => text.replace(/^(?!mkfan)./, (first) => first.toUpperCase()).replace(/[^.?!]$/, "$&.");
 
-/** @type {(...parts: (string | false | null | undefined)[]) => string} */
-export const joined = (...parts) => parts.filter(Boolean).join(" · ");
+/** @type {(value: unknown) => value is Record<string, unknown>} */
+export const isObject = (value) => value != null && Object.getPrototypeOf(value) === Object.prototype;
+
+/** @type {(text: string) => boolean} */
+export const hasRightToLeft = (text) =>
+  /[\u0590-\u08ff\u200f\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u.test(text);
+
+/**
+ * A left-to-right mark keeps what follows a right-to-left part out of it.
+ * @type {(...parts: (string | false | null | undefined)[]) => string}
+ */
+export const joined = (...parts) =>
+  parts.flatMap((part) => (part ? [hasRightToLeft(part) ? `${part}\u200e` : part] : [])).join(" · ");
 
 /**
  * The least of 1, 2, 5, 10, 20, … that is at least `number`.

@@ -1,9 +1,15 @@
 // Chooses the page by the address, and keeps it fresh.
 /** @import {Page} from "./types.js" */
+import { pathHere, refreshSoon } from "./address.js";
 import { hasToken, Refusal, useToken } from "./api.js";
 import { branchPage } from "./branch_page.js";
+import { comparePage } from "./compare_page.js";
+import { reportRefresh, reportVisit, watchServer } from "./connection.js";
 import { html } from "./dom.js";
+import { sentence } from "./format.js";
 import { emptyState } from "./parts.js";
+import { ReviewPage } from "./review_page.js";
+import { RowsPage } from "./rows_page.js";
 import { runPage } from "./run_page.js";
 import { runsPage } from "./runs_page.js";
 import { workersPage } from "./workers_page.js";
@@ -11,13 +17,18 @@ import { workersPage } from "./workers_page.js";
 /** @type {(selector: string) => HTMLElement} */
 const find = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
 const main = find("main");
-let visit = new AbortController();
+let visit = { path: "", left: new AbortController() };
+/** How far each page was scrolled when it was left, by its path. */
+const scrolled = new Map();
 
 /** @returns {Page} */
 function pageHere() {
-  const [section, run, ...branch] = location.hash.slice(2).split("/").map(decoded);
+  const [section, run, ...branch] = pathHere().slice(2).split("/").map(decoded);
   if (section === "workers") return workersPage();
   if (!run) return runsPage();
+  if (section === "rows") return new RowsPage(run);
+  if (section === "review") return new ReviewPage(run);
+  if (section === "compare") return comparePage(run);
   return branch.join("") ? branchPage(run, branch.join("/")) : runPage(run);
 }
 
@@ -55,54 +66,67 @@ function tokenForm() {
 }
 
 /**
- * Waits for the time to pass and the tab to be seen, or for the user to steer a run.
- * @param {number} ms
+ * Resolves once the page is asked to refresh or comes into view, or after `rest` has been called and its time is up.
+ * @param {AbortSignal} over
  */
-async function rest(ms) {
-  const over = new AbortController();
-  await new Promise((resolve) => {
-    setTimeout(() => document.hidden || resolve(null), ms);
-    document.addEventListener("visibilitychange", resolve, { signal: over.signal });
-    addEventListener("steered", resolve, { signal: over.signal });
+function nextRefresh(over) {
+  /** @type {(ms: number) => void} */
+  let rest = () => {};
+  const due = new Promise((resolve) => {
+    rest = (ms) => setTimeout(() => document.hidden || resolve(null), ms);
+    document.addEventListener("visibilitychange", resolve, { signal: over });
+    addEventListener("outdated", resolve, { signal: over });
   });
-  over.abort();
+  return { due, rest };
 }
 
 /**
  * @param {Page} page
  * @param {AbortSignal} left
+ * @param {number} scrollTop
  */
-async function follow(page, left) {
-  while (!left.aborted) {
-    const began = performance.now();
-    const failure = await page.refresh().catch((/** @type {Error} */ error) => error);
-    if (left.aborted) return;
+async function follow(page, left, scrollTop) {
+  for (let hasShown = false; !left.aborted; ) {
+    const [began, over] = [performance.now(), new AbortController()];
+    const { due, rest } = nextRefresh(over.signal); // Before the refresh, so that a request during it is not lost.
+    const failure = await page.refresh().then(
+      () => null,
+      (/** @type {Error} */ error) => error,
+    );
+    if (left.aborted) return over.abort();
     const refusal = failure instanceof Refusal ? failure : null;
     if (refusal?.status === 401) {
       main.replaceChildren(tokenForm());
       find("input").focus();
-      return;
+      return over.abort();
     }
     const isMissing = refusal?.status === 404;
-    if (isMissing) main.replaceChildren(emptyState(refusal.message, refusal.hint));
+    if (failure && (isMissing || !hasShown)) main.replaceChildren(emptyState(sentence(failure.message), refusal?.hint));
     else if (!page.element.isConnected) main.replaceChildren(page.element);
-    find("#trouble").textContent = failure && !isMissing ? `Not up to date: ${failure.message}` : "";
-    // A busy server is asked less often.
-    await rest(Math.min(10000, Math.max(1000, 3 * (performance.now() - began))));
+    if (!failure && !hasShown && scrollTop > 0) scrollTo(0, scrollTop);
+    hasShown ||= !failure;
+    reportRefresh(isMissing ? null : failure);
+    rest(Math.min(10000, Math.max(1000, 3 * (performance.now() - began)))); // A busy server is asked less often.
+    await due;
+    over.abort();
   }
 }
 
 function open() {
-  visit.abort();
-  visit = new AbortController();
+  visit.left.abort();
+  scrolled.set(visit.path, scrollY);
+  visit = { path: pathHere(), left: new AbortController() };
   const page = pageHere();
   document.title = `${page.title} · mkfan`;
-  const section = location.hash === "#/workers" ? "#/workers" : "#/";
+  const section = visit.path === "#/workers" ? "#/workers" : "#/";
   for (const link of document.querySelectorAll(".masthead nav a")) {
     link.ariaCurrent = link.getAttribute("href") === section ? "page" : null;
   }
   main.replaceChildren(page.element);
-  follow(page, visit.signal);
+  scrollTo(0, 0);
+  reportVisit();
+  // A step of the history that has been here before was reached by Back or Forward.
+  follow(page, visit.left.signal, history.state ? (scrolled.get(visit.path) ?? 0) : 0);
 }
 
 function setUpThemes() {
@@ -121,9 +145,17 @@ function setUpThemes() {
 }
 
 addEventListener("hashchange", () => {
-  open();
-  scrollTo(0, 0);
-  main.focus({ preventScroll: true });
+  for (const dialog of document.querySelectorAll("dialog")) dialog.close();
+  if (pathHere() === visit.path) {
+    refreshSoon();
+  } else {
+    open();
+    main.focus({ preventScroll: true });
+  }
+  history.replaceState("visited", "");
 });
+history.scrollRestoration = "manual";
+history.replaceState("visited", "");
 setUpThemes();
 open();
+watchServer();

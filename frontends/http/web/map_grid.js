@@ -77,6 +77,11 @@ export class Grid {
     return roundedUp(Math.max(1, this.total / (this.columns * mostRows)));
   }
 
+  /** Whether the user has zoomed, or moved the cursor. */
+  get isMoved() {
+    return this.perSquare < this.widest || this.cursor > 0;
+  }
+
   get perSquare() {
     return Math.min(this.#zoom, this.widest);
   }

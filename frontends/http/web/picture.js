@@ -1,6 +1,6 @@
 // A picture of a call. The element fetches its own content, so a refresh of the page leaves it alone.
 /** @import {Picture} from "./types.js" */
-import { getPicture } from "./api.js";
+import { getFile } from "./api.js";
 import { html } from "./dom.js";
 
 class RunPicture extends HTMLElement {
@@ -24,7 +24,7 @@ class RunPicture extends HTMLElement {
 
   async #load() {
     const hash = this.getAttribute("hash") ?? "";
-    const content = await getPicture(this.getAttribute("run") ?? "", hash).catch(() => null);
+    const content = await getFile(this.getAttribute("run") ?? "", "picture", { hash }).catch(() => null);
     if (hash !== this.getAttribute("hash")) return;
     this.#image.alt = content ? "The picture that was sent" : "The picture could not be loaded";
     if (content) this.#image.src = URL.createObjectURL(content);

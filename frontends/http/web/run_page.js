@@ -1,47 +1,26 @@
-/** @import {Branch, Failure, Machine, Page, Point, Snapshot, Timeline} from "./types.js" */
+/** @import {Branch, Group, Machine, Page, Snapshot, Timeline} from "./types.js" */
+import { tabAddress } from "./address.js";
 import { getOfRun } from "./api.js";
 import { BranchMapCard } from "./branch_map.js";
 import { timeCharts } from "./charts.js";
 import { diagram } from "./diagram.js";
 import { html, show } from "./dom.js";
-import { compact, count, counted, dollars, duration, joined, moment } from "./format.js";
-import {
-  branchLink,
-  button,
-  card,
-  meter,
-  notice,
-  pageHead,
-  progress,
-  runBadge,
-  table,
-  textBlock,
-  tile,
-} from "./parts.js";
-import { askToRetry, questionCard, runActions } from "./steering.js";
+import { failuresCard } from "./failures_card.js";
+import { compact, count, counted, dollars, duration, joined } from "./format.js";
+import { badge, branchLink, card, meter, progress, table, tile } from "./parts.js";
+import { questionCard } from "./question_card.js";
+import { runFrame } from "./run_frame.js";
 import { callCards, groupCard, stepsCard } from "./task_views.js";
+import { agreementCard, batchesCard, savingsCard } from "./thrift_cards.js";
+import { textBlock } from "./values.js";
 
-/**
- * Branches a second: of late for a live run, and over all of one that has stopped.
- * @param {Snapshot} run
- * @param {Point[]} points
- */
-function rateOf(run, points) {
-  const recent = run.status === "running" ? points.slice(-20) : points;
-  const seconds = (points.at(-1)?.seconds ?? 0) - (points.at(-recent.length - 1)?.seconds ?? 0);
-  return seconds > 0 ? recent.reduce((sum, point) => sum + point.ok + point.failed, 0) / seconds : 0;
-}
+const calleesMapped = 5;
 
-/**
- * @param {Snapshot} run
- * @param {Timeline} timeline
- */
-function tiles(run, { points, complete }) {
-  const { branches, limits, usage, cost_usd: cost, progress: stage } = run;
+/** @param {Snapshot} run */
+function tiles(run) {
+  const { branches, limits, usage, cost_usd: cost, progress: stage, rate, seconds_left: left } = run;
   const tokens = usage.input_tokens + usage.output_tokens;
-  const rate = complete ? rateOf(run, points) : 0;
   const isLive = run.status === "running";
-  const left = isLive && stage && rate > 0 && `about ${duration((stage.total - stage.done) / rate)} left`;
   const capMeter = (/** @type {number | null} */ cap, /** @type {number} */ used) =>
     cap !== null && meter(cap, ["started", used]);
   return html(
@@ -58,7 +37,11 @@ function tiles(run, { points, complete }) {
         ],
         progress(branches),
       ),
-    tile("Time", duration(run.seconds), joined(rate > 0 && `${compact(rate)}/s`, left)),
+    tile(
+      "Time",
+      duration(run.seconds),
+      joined(rate !== null && `${compact(rate)}/s`, left !== null && `about ${duration(left)} left in ${stage?.state}`),
+    ),
     tile(
       "Calls",
       count(run.calls),
@@ -83,54 +66,7 @@ function tiles(run, { points, complete }) {
         limits.max_cost_usd === null ? "no cap" : `of a cap of ${dollars(limits.max_cost_usd)}`,
         capMeter(limits.max_cost_usd, cost),
       ),
-    savedTile(run),
   );
-}
-
-/** @param {Snapshot} run */
-function savedTile({ savings = {} }) {
-  const total = Object.values(savings).reduce((sum, usd) => sum + usd, 0);
-  const parts = Object.entries(savings).map(([name, usd]) => usd > 0 && `${name.replace("_", " ")} ${dollars(usd)}`);
-  return total > 0 && tile("Saved", dollars(total), joined(...parts));
-}
-
-/** @param {Snapshot} run */
-const notices = (run) => [
-  run.error && !run.reply_to && notice(run.status === "halt" ? "error" : "warning", run.error, run.hint),
-  run.notes.map((note) => notice("info", note)),
-  run.warnings.map((warning) => notice("warning", warning)),
-];
-
-/**
- * @param {Snapshot} run
- * @param {Failure[]} named More branches of each cause, once the user has asked for them.
- * @param {() => unknown} nameMore
- */
-function failuresCard(run, named, nameMore) {
-  const rows = run.failure_groups.map(({ cause, count: number, hint, examples }) => {
-    const fetched = named.find((each) => each.cause === cause && each.count === number);
-    const branches = fetched?.branches ?? examples;
-    return html(
-      "li",
-      {},
-      html("strong", { class: "bad" }, count(number)),
-      html(
-        "div",
-        {},
-        html("p", {}, cause),
-        hint && html("p", { class: "hint" }, hint),
-        html(
-          "div",
-          { class: "links" },
-          branches.map((branch) => branchLink(run.run, branch)),
-          branches.length < number &&
-            (fetched ? `and ${count(number - branches.length)} more` : button("more…", nameMore, "link")),
-        ),
-      ),
-      run.status !== "running" && cause !== "other" && button("Retry these", () => askToRetry(run, cause)),
-    );
-  });
-  return rows.length > 0 && card("Failures", counted(rows.length, "cause"), html("ul", { class: "failures" }, rows));
 }
 
 /** @param {Snapshot} run */
@@ -141,7 +77,7 @@ const activityCard = ({ run, workers, slowest }) =>
     null,
     table(
       { Worker: "clipped", Running: "number" },
-      workers.map(({ name, running }) => [name, count(running)]),
+      workers.map(({ name, running, lost }) => [name, lost ? badge("failed", "lost") : count(running)]),
     ),
     slowest.length > 0 &&
       table(
@@ -159,35 +95,48 @@ const activityCard = ({ run, workers, slowest }) =>
  * @param {Branch} top
  */
 const details = (run, top) => [
-  run.status === "done" && card("Result", html("code", {}, `mkfan result ${run.run}`), textBlock(top.output)),
+  run.status === "done" &&
+    card(
+      "Result",
+      run.branches.total > 0 && html("a", { href: tabAddress("rows", run.run) }, "See the rows"),
+      textBlock(top.output),
+    ),
   stepsCard(top),
-  top.groups.filter((group) => group.kind !== "fold").map((group) => groupCard(run.run, group)),
+  top.groups.map((group) => groupCard(run.run, group)),
   callCards(top),
 ];
+
+/**
+ * A task's groups, with those of the machines that it called last in place of the calls.
+ * @param {Branch} task
+ * @returns {Promise<Group[]>}
+ */
+async function groupsWithin({ run, groups }) {
+  const calls = groups.filter((group) => group.kind === "call").slice(-calleesMapped);
+  const parts = groups.map(async (group) =>
+    calls.includes(group) ? groupsWithin(await getOfRun(run, "trace", { branch: group.path })) : [group],
+  );
+  return (await Promise.all(parts)).flat();
+}
 
 /**
  * @param {string} id
  * @returns {Page}
  */
 export function runPage(id) {
-  const [head, machineSlot, trouble, rest] = ["stack", "machine", "split", "stack"].map((kind) =>
+  const [figures, machineSlot, thrift, trouble, rest] = ["stack", "machine", "pair", "split", "stack"].map((kind) =>
     html("div", { class: kind }),
   );
-  const figures = html("div");
-  const [question, map, charts] = [questionCard(id), new BranchMapCard(id), timeCharts(id)];
-  /** @type {Failure[]} */
-  let named = [];
+  const [frame, question, map] = [runFrame(id, "overview"), questionCard(id), new BranchMapCard(id, "")];
+  const [charts, failures] = [timeCharts(id), failuresCard(id)];
   let shown = "";
 
-  async function nameMore() {
-    named = await getOfRun(id, "failures");
-    shown = "";
-    await refresh();
-  }
-
   async function refresh() {
-    /** @type {Snapshot} */
-    const run = await getOfRun(id);
+    const run = await frame.refresh();
+    question.update(run);
+    show(figures, tiles(run));
+    show(thrift, batchesCard(run), savingsCard(run), agreementCard(run));
+    show(trouble, await failures(run), activityCard(run));
     if (JSON.stringify(run) === shown) return;
     /** @type {[Branch, Machine, Timeline]} */
     const [top, machine, timeline] = await Promise.all([
@@ -195,22 +144,9 @@ export function runPage(id) {
       getOfRun(id, "machine"),
       getOfRun(id, "timeline"),
     ]);
-    await map.refresh(top.groups);
-    show(
-      head,
-      pageHead(
-        [html("a", { href: "#/" }, "Runs")],
-        [id, runBadge(run)],
-        joined(run.machine, run.provider && `on ${run.provider}`, `started ${moment(run.created)}`),
-        runActions(run),
-      ),
-      notices(run),
-    );
-    question.update(run);
-    show(figures, tiles(run, timeline));
+    await map.refresh(await groupsWithin(top));
     show(machineSlot, card("Machine", html("code", {}, top.machine.version), diagram(machine, top, run.status)));
     charts.update(run, timeline);
-    show(trouble, failuresCard(run, named, nameMore), activityCard(run));
     show(rest, details(run, top));
     shown = timeline.complete ? JSON.stringify(run) : "";
   }
@@ -220,12 +156,13 @@ export function runPage(id) {
     element: html(
       "div",
       { class: "stack" },
-      head,
+      frame.element,
       question.element,
       figures,
       html("div", { class: "split" }, map.element, machineSlot),
       charts.element,
       trouble,
+      thrift,
       rest,
     ),
     refresh,

@@ -1,103 +1,109 @@
-// The buttons and forms that change a run. Whatever spends money or ends a run asks first.
-/** @import {Child, Snapshot} from "./types.js" */
-import { Refusal, steer } from "./api.js";
+// The buttons and dialogs that change a run. Whatever spends money or ends a run asks first.
+/** @import {Child, Forecast, Snapshot} from "./types.js" */
+import { getOfRun, Refusal, steer } from "./api.js";
 import { html, show } from "./dom.js";
-import { counted } from "./format.js";
-import { button, notice } from "./parts.js";
+import { count, counted, dollars } from "./format.js";
+import { button, failureNotice, notice } from "./parts.js";
+import { limitFields, pointTo, ruleFields, valuesOf } from "./run_options.js";
 
 /** @typedef {"pause" | "cancel" | "tune" | "resume" | "retry"} Action */
 
 /**
- * A form that posts its fields as one action, and shows the server's refusal in place.
- * @param {string} run
- * @param {string} action
- * @param {Child} content
- * @param {Child} buttons
- */
-function actionForm(run, action, content, buttons) {
-  const refusal = html("div", { role: "alert" });
-  const force = html("input", { type: "checkbox", name: "force" });
-  const forcing = html("label", { class: "check", hidden: true }, force, "Go ahead anyway (--force)");
-  const fields = html("fieldset", {}, content, refusal, forcing, html("div", { class: "actions" }, buttons));
-  const form = html("form", {}, fields);
-  form.onsubmit = async (event) => {
-    event.preventDefault();
-    const given = [...new FormData(form)].filter(([name, text]) => text !== "" || name === "answer");
-    if (form.ariaBusy) return;
-    form.ariaBusy = "true";
-    try {
-      await steer(run, action, { ...Object.fromEntries(given), force: force.checked || undefined });
-      form.closest("dialog")?.close();
-      form.reset();
-      show(refusal);
-    } catch (error) {
-      const hint = error instanceof Refusal ? error.hint : "";
-      show(refusal, notice("error", error instanceof Error && error.message, hint));
-      forcing.hidden &&= !hint.includes("--force");
-    }
-    form.ariaBusy = null;
-  };
-  return form;
-}
-
-/**
+ * A dialog that posts its fields as one action, and shows the server's refusal in place.
  * @param {string} run
  * @param {Action} action
  * @param {string} verb
  * @param {Child[]} content
+ * @returns {HTMLButtonElement} The one that confirms.
  */
 function ask(run, action, verb, ...content) {
   const dialog = html("dialog", { "aria-label": verb });
   dialog.onclose = () => dialog.remove();
-  dialog.append(
-    actionForm(
-      run,
-      action,
-      [html("h2", {}, verb), content],
-      [
+  const refusal = html("div", { role: "alert" });
+  const confirm = html("button", { class: action === "cancel" ? "danger" : "primary" }, verb);
+  const form = html(
+    "form",
+    {},
+    html(
+      "fieldset",
+      {},
+      html("h2", {}, verb, " ", html("span", { class: "muted" }, run)),
+      content,
+      refusal,
+      html(
+        "div",
+        { class: "actions" },
         button("Back", () => dialog.close()),
-        html("button", { class: action === "cancel" ? "danger" : "primary" }, verb),
-      ],
+        confirm,
+      ),
     ),
   );
+  form.onsubmit = async (event) => {
+    event.preventDefault();
+    const values = valuesOf(form);
+    if (action === "tune" && Object.keys(values).length === 0)
+      return show(refusal, notice("error", "Fill in a limit."));
+    if (form.ariaBusy) return;
+    form.ariaBusy = "true";
+    try {
+      await steer(run, action, values);
+      dialog.close();
+    } catch (error) {
+      show(refusal, failureNotice(error));
+      if (error instanceof Refusal) pointTo(form, error.controls);
+    }
+    form.ariaBusy = null;
+  };
+  dialog.append(form);
   document.body.append(dialog);
   dialog.showModal();
+  return confirm;
 }
 
-/** @type {(label: string, name: string, now: number | null) => HTMLElement} */
-const limitField = (label, name, now) =>
-  html("label", {}, label, html("input", { name, placeholder: now ?? "not set", autocomplete: "off" }));
-
-/** @param {Snapshot} run */
-const limitFields = ({ limits, cost_usd: cost, error }) => [
+/** @param {Forecast} forecast */
+const forecastText = ({ branches, calls, later_calls: later, cost_usd: cost }) => [
   html(
-    "div",
-    { class: "fields" },
-    error === "budget-exhausted" && limitField("Steps, or auto", "budget", null),
-    cost !== undefined && limitField("Cap in dollars", "max_cost", limits.max_cost_usd),
-    limitField("Cap in tokens", "max_tokens", limits.max_tokens),
-    error === "too-many-failures" && limitField("Failures to tolerate", "max_failures", null),
-    limitField("Calls in flight", "concurrency", limits.concurrency),
-    limitField("Requests a minute", "rpm", limits.rpm),
+    "p",
+    {},
+    `Redoing ${counted(branches, "failed branch", "failed branches")} is expected to buy `,
+    html("strong", {}, `about ${counted(calls, "call")}`),
+    cost === null ? "." : `, for about ${dollars(cost)}.`,
   ),
-  html("p", { class: "hint" }, "An empty field keeps its value. Caps count the whole run."),
+  later > 0 && html("p", {}, `Of those, ${count(later)} are for later states that read what changes.`),
+  html("p", { class: "hint" }, "A reply that is stored is not bought again."),
 ];
 
 /**
  * @param {Snapshot} run
  * @param {string} [cause] Retries only the branches whose error has this text.
  */
-export function askToRetry(run, cause) {
-  const which = cause
-    ? "The branches that failed with this error are"
-    : `${counted(run.failures, "failed branch", "failed branches")} will be`;
-  ask(
+export async function askToRetry(run, cause) {
+  const forecast = html("div", { class: "forecast", "aria-live": "polite" }, "Counting the calls…");
+  const confirm = ask(
     run.run,
     "retry",
     "Retry",
-    html("p", {}, `${which} run again, and so is all that came after. The other branches are kept, and cost nothing.`),
+    forecast,
     cause && [html("pre", {}, cause), html("input", { type: "hidden", name: "only", value: cause })],
     limitFields(run),
+    ruleFields(run),
+  );
+  confirm.disabled = true;
+  show(forecast, await getOfRun(run.run, "forecast", { only: cause }).then(forecastText, failureNotice));
+  confirm.disabled = false;
+}
+
+/** @param {Snapshot} run */
+function askToResume(run) {
+  const isPlain = !run.hint || ["paused", "cancelled", "interrupted", "waiting"].includes(run.error ?? "");
+  ask(
+    run.run,
+    "resume",
+    "Resume",
+    html("p", {}, "The run goes on where it stopped."),
+    !isPlain && notice("warning", run.error, run.hint),
+    limitFields(run),
+    ruleFields(run),
   );
 }
 
@@ -105,40 +111,17 @@ export function askToRetry(run, cause) {
 export function runActions(run) {
   const isLive = run.status === "running";
   const resumes = !isLive && run.status !== "done" && !run.reply_to;
-  /** @type {(action: Action, verb: string, text: string, withLimits?: boolean) => () => void} */
-  const asking = (action, verb, text, withLimits) => () =>
-    ask(run.run, action, verb, html("p", {}, text), withLimits && limitFields(run));
-  const tune = asking("tune", "Tune", "The new limits apply to the calls that have not started.", true);
-  const pause = asking("pause", "Pause", "The calls in flight land, and no new one starts until you resume.");
-  const cancel = asking("cancel", "Cancel run", "The run halts once no call is in flight. What it paid for is kept.");
-  const resume = asking("resume", "Resume", "The run goes on where it stopped.", true);
+  /** @type {(action: Action, verb: string, text: string, ...fields: Child[]) => unknown} */
+  const asking = (action, verb, text, ...fields) => ask(run.run, action, verb, html("p", {}, text), fields);
+  const tune = () =>
+    asking("tune", "Tune", "The new limits apply to the calls that have not started.", limitFields(run));
+  const pause = () => asking("pause", "Pause", "The calls in flight land, and no new one starts until you resume.");
+  const cancel = () =>
+    asking("cancel", "Cancel run", "The run halts once no call is in flight. What it paid for is kept.");
   return [
     isLive && [button("Tune", tune), button("Pause", pause)],
-    (isLive || run.status === "suspended") && button("Cancel run", cancel, "danger"),
+    (isLive || run.status === "suspended" || Boolean(run.batches?.length)) && button("Cancel run", cancel, "danger"),
     !isLive && run.failures > 0 && button("Retry failures", () => askToRetry(run), resumes ? "" : "primary"),
-    resumes && button("Resume", resume, "primary"),
+    resumes && button("Resume", () => askToResume(run), "primary"),
   ];
-}
-
-/**
- * The form for a run's question. It is made once, so that a refresh leaves what is being typed alone.
- * @param {string} id
- */
-export function questionCard(id) {
-  const question = html("span", { class: "asked" });
-  const form = actionForm(
-    id,
-    "resume",
-    html("label", {}, question, html("textarea", { name: "answer", rows: 2, placeholder: "Your answer" })),
-    html("button", { class: "primary" }, "Answer and resume"),
-  );
-  const element = html("section", { class: "card question", hidden: true }, form);
-  return {
-    element,
-    /** @param {Snapshot} run */
-    update(run) {
-      element.hidden = run.status !== "suspended" || !run.reply_to;
-      show(question, run.ask ?? "The run waits for a person.");
-    },
-  };
 }

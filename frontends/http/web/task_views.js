@@ -1,18 +1,16 @@
 // What the page of a run and the page of a branch both show of the task that they are about.
 /** @import {Branch, Call, Child, Group, Request, Step} from "./types.js" */
 import { html } from "./dom.js";
-import { count, counted, duration, joined, preview, timeOfDay } from "./format.js";
-import { badge, branchLink, card, progress, progressText, table, textBlock } from "./parts.js";
+import { count, counted, duration, joined, timeOfDay } from "./format.js";
+import { badge, branchLink, card, field, progress, progressText, table } from "./parts.js";
 import { pictureView } from "./picture.js";
+import { oneLine, textBlock } from "./values.js";
 
 const mostSteps = 200;
 
-/** @type {(label: string, ...content: Child[]) => HTMLElement} */
-const field = (label, ...content) => html("div", {}, html("dt", {}, label), html("dd", {}, content));
-
 /** @type {(run: string, request: Request) => Child[]} */
 const requestFields = (run, { system, user, pictures = [], input }) => [
-  system && field("System", html("details", {}, html("summary", {}, preview(system)), textBlock(system))),
+  system && field("System", html("details", {}, html("summary", {}, oneLine(system)), textBlock(system))),
   user !== undefined && field("User", textBlock(user)),
   pictures.map((picture) => field("Picture", pictureView(run, picture))),
   input !== undefined && field("Input", textBlock(input)),
@@ -74,7 +72,7 @@ const stepRow = ({ state, gate, policy, to, output, cost }) => [
   html("span", { class: "name" }, state),
   [to && `→ ${to} `, policy !== "ok" && badge(to ? "suspended" : "failed", policy)],
   gate,
-  html("span", { class: "code" }, preview(output)),
+  html("span", { class: "code" }, oneLine(output)),
   cost && count(cost.input_tokens + cost.output_tokens),
 ];
 
@@ -93,7 +91,7 @@ export function groupCard(run, group) {
   const rows = group.branches.map(({ branch, status, output, error, tokens }) => [
     branchLink(run, branch),
     badge(status),
-    html("span", { class: error ? "bad" : "code" }, error ?? preview(output)),
+    html("span", { class: error ? "bad" : "code" }, oneLine(error ?? output)),
     count(tokens),
   ]);
   const kind = {

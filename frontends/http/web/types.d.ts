@@ -6,6 +6,8 @@ export interface Limits {
   max_cost_usd: number | null;
   rpm: number | null;
   tpm: number | null;
+  max_failures: number | null;
+  max_failure_percent: number | null;
 }
 
 export interface Snapshot {
@@ -15,7 +17,10 @@ export interface Snapshot {
   error: string | null;
   hint: string | null;
   created: string;
+  updated: string;
   seconds: number;
+  seconds_left: number | null;
+  rate: number | null;
   provider: string | null;
   progress: { state: string; done: number; total: number } | null;
   usage: { input_tokens: number; output_tokens: number; cached_input_tokens?: number };
@@ -30,9 +35,113 @@ export interface Snapshot {
   limits: Limits;
   ask?: string | null;
   reply_to?: string;
+  question_id?: string;
+  about?: { state: string; output: unknown; item?: unknown };
+  wait: { cause: string; since: string } | null;
+  stalled?: boolean;
+  agreement?: Agreement;
+  batches?: Batch[];
+  parked?: number;
   running: number;
-  workers: { name: string; running: number }[];
+  workers: { name: string; running: number; lost?: boolean }[];
   slowest: { branch: string; worker: string; seconds: number }[];
+}
+
+export interface Agreement {
+  state: string;
+  target: number;
+  sampled: number;
+  accepted: number;
+  escalated: number;
+  classes: Record<string, { sampled: number; agreed: number }>;
+}
+
+export interface Batch {
+  id: string | null;
+  provider: string;
+  model: string;
+  status: string;
+  lines: number;
+  finished: number;
+  created: string;
+}
+
+export interface RunFile {
+  option: "output" | "checkpoint";
+  path: string;
+  host: string;
+  status: "current" | "stale" | "failed";
+  error: string | null;
+}
+
+export interface Forecast {
+  branches: number;
+  calls: number;
+  later_calls: number;
+  cost_usd: number | null;
+}
+
+export interface Row {
+  index: number;
+  element?: number;
+  status: string;
+  item: unknown;
+  output: unknown;
+  error: string | null;
+  agreement?: string;
+}
+
+export interface RowPage {
+  rows: Row[];
+  next: number | null;
+  total: number;
+  state: string | null;
+  states: string[];
+}
+
+export interface Labels {
+  rows: number;
+  fields: { field: string; labels: { label: string; count: number }[] }[];
+  complete: boolean;
+}
+
+export interface Question {
+  question: string | null;
+  question_id: string;
+  item: unknown;
+  output: unknown;
+}
+
+export interface RowQuestion extends Question {
+  branch: string;
+}
+
+export interface Questions {
+  waiting: number;
+  questions: RowQuestion[];
+}
+
+export interface TakenAnswers {
+  refusals: { branch: string; message: string }[];
+}
+
+export interface ChangedSide {
+  branch: string;
+  output: unknown;
+  error: string | null;
+}
+
+export interface Diff {
+  changed: number;
+  same: number;
+  pending: number;
+  only_a: number;
+  only_b: number;
+  a: { run: string };
+  b: { run: string };
+  flips: { a: string | null; b: string | null; count: number }[];
+  changes: { item: unknown; a: ChangedSide; b: ChangedSide }[];
+  warnings: string[];
 }
 
 export interface UnreadableRun {
@@ -181,6 +290,8 @@ export interface Worker {
   done: number;
   runs: string[];
   draining: boolean;
+  lost?: boolean;
+  seen?: string;
 }
 
 export interface Page {

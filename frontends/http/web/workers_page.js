@@ -1,22 +1,33 @@
 /** @import {Page, Worker} from "./types.js" */
+import { addressOf } from "./address.js";
 import { get } from "./api.js";
 import { html, show } from "./dom.js";
 import { count, counted, joined } from "./format.js";
-import { addressOf, badge, emptyState, meter, pageHead, table } from "./parts.js";
+import { badge, emptyState, meter, pageHead, table } from "./parts.js";
 
 const columns = { Worker: "", Status: "", "Slots in use": "wide", Supervises: "", Done: "number" };
 
 /** @param {Worker} worker */
-const row = ({ name, draining, slots, busy, runs, done }) => [
-  html("span", { class: "name" }, name),
-  draining ? badge("suspended", "draining") : busy > 0 ? badge("running", "working") : badge("pending", "idle"),
-  html("div", { class: "with-bar" }, meter(slots, ["started", busy]), `${count(busy)} of ${count(slots)}`),
-  html(
-    "div",
-    { class: "links" },
-    runs.map((run) => html("a", { href: addressOf(run) }, run)),
-  ),
-  count(done),
+function statusOf({ lost, draining, busy }) {
+  if (lost) return badge("failed", "lost");
+  if (draining) return badge("suspended", "draining");
+  return busy > 0 ? badge("running", "working") : badge("pending", "idle");
+}
+
+/** @param {Worker} worker */
+const row = (worker) => [
+  html("span", { class: "name" }, worker.name),
+  statusOf(worker),
+  worker.lost
+    ? `last seen at ${new Date(worker.seen ?? "").toLocaleTimeString()}`
+    : html(
+        "div",
+        { class: "with-bar" },
+        meter(worker.slots, ["started", worker.busy]),
+        `${count(worker.busy)} of ${count(worker.slots)}`,
+      ),
+  html("div", { class: "links" }, !worker.lost && worker.runs.map((run) => html("a", { href: addressOf(run) }, run))),
+  count(worker.done),
 ];
 
 /** @returns {Page} */
@@ -28,12 +39,13 @@ export function workersPage() {
     async refresh() {
       /** @type {Worker[]} */
       const workers = await get("workers");
-      const total = (/** @type {"busy" | "slots"} */ field) =>
-        count(workers.reduce((sum, each) => sum + each[field], 0));
-      const usage = workers.length > 0 && `${total("busy")} of ${total("slots")} slots in use`;
+      const alive = workers.filter((each) => !each.lost);
+      const lost = alive.length < workers.length && `${count(workers.length - alive.length)} lost`;
+      const total = (/** @type {"busy" | "slots"} */ field) => count(alive.reduce((sum, each) => sum + each[field], 0));
+      const usage = alive.length > 0 && `${total("busy")} of ${total("slots")} slots in use`;
       show(
         element,
-        pageHead([], "Workers", joined(counted(workers.length, "worker"), usage)),
+        pageHead([], "Workers", joined(counted(alive.length, "worker"), lost, usage)),
         html(
           "div",
           { class: "card flush" },
