@@ -122,8 +122,10 @@ class Dashboard(harness.TestCase):
 
         browser.click("button", "Tune")
         browser.tab_to("input[name=concurrency]")
+        browser.press(ENTER)
+        browser.find("dialog [role=alert]", "Fill in a limit")
         browser.press("0" + ENTER)
-        browser.find("dialog [role=alert]", "concurrency")
+        browser.find("dialog input:out-of-range")
         browser.press("3" + ENTER)
         browser.find(".tile", "of at most 3")
         for action, status in (("Pause", "paused"), ("Resume", "running"), ("Cancel run", "cancelled")):
