@@ -20,7 +20,8 @@ recorder::recorder(stored_run run, std::string sender)
       sender_{std::move(sender)},
       next_{run.last + 1},
       snapshot_at_{run.snapshot_at},
-      bytes_since_snapshot_{run.bytes_since_snapshot} {
+      bytes_since_snapshot_{run.bytes_since_snapshot},
+      running_time_{std::chrono::milliseconds{run.running_ms}} {
   carrier_.add_records();
 }
 
@@ -82,8 +83,12 @@ std::string recorder::close_entry(instant now) {
     snapshot_at_ = next_;
     bytes_since_snapshot_ = 0;
   }
-  set_header(rest,
-             {.time = now, .epoch = head().epoch(), .ended = head().ended(), .snapshot_at = snapshot_at_});
+  running_time_ += std::max(duration{0}, now - std::exchange(last_entry_at_, now).value_or(now));
+  set_header(rest, {.time = now,
+                    .epoch = head().epoch(),
+                    .ended = head().ended(),
+                    .snapshot_at = snapshot_at_,
+                    .running_ms = to_ms(running_time_)});
   std::string entry = std::move(gathering_.records);
   rest.AppendToString(&entry);
   return entry;

@@ -56,6 +56,8 @@ private:
   position snapshot_at_;
   std::size_t snapshot_bytes_ = 0;
   std::size_t bytes_since_snapshot_;
+  duration running_time_;
+  std::optional<instant> last_entry_at_;  ///< Of this owner: the time before its claim does not count.
   next_entry gathering_;
   std::optional<std::vector<effect>> behind_append_;  ///< Engaged while an append is in flight.
   std::vector<effect> ready_;

@@ -93,7 +93,8 @@ bool run_store::append(stored_run& run, std::vector<pb::Record> records) const {
   set_header(made, {.time = clock_now(),
                     .epoch = run.state.head().epoch(),
                     .ended = ended,
-                    .snapshot_at = run.snapshot_at});
+                    .snapshot_at = run.snapshot_at,
+                    .running_ms = run.running_ms});
   const std::string entry = made.SerializeAsString();
   for (int attempt = 1;; ++attempt) {
     try {

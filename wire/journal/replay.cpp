@@ -13,6 +13,13 @@ store_error damaged(const std::string& run, position at, const malformed& cause)
   return store_error{fmt::format("entry {} of run '{}' is damaged: {}", at, run, cause.what())};
 }
 
+void take_times(stored_run& run, const pb::Entry& entry) {
+  run.updated_ms = entry.time_ms();
+  // Where no running time was stored, the run's age is the nearest thing.
+  run.running_ms = entry.has_running_ms() ? entry.running_ms()
+                                          : entry.time_ms() - run.state.head().manifest().created_ms();
+}
+
 }  // namespace
 
 void set_header(pb::Entry& entry, const entry_header& header) {
@@ -21,6 +28,7 @@ void set_header(pb::Entry& entry, const entry_header& header) {
   entry.set_epoch(header.epoch);
   entry.set_ended(header.ended);
   entry.set_snapshot_at(header.snapshot_at);
+  entry.set_running_ms(header.running_ms);
 }
 
 pb::Entry decode_entry(const std::string& run, position at, std::string_view entry) {
@@ -50,7 +58,7 @@ stored_run load_run(journal& journals, const std::string& id) {
     journals.read(id, run.snapshot_at, run.snapshot_at, [&](position at, std::string_view entry) {
       pb::Entry decoded = decode_entry(id, at, entry);
       run.state = run_state{std::move(*decoded.mutable_snapshot())};
-      run.updated_ms = decoded.time_ms();
+      take_times(run, decoded);
       run.last = at;
     });
   }
@@ -82,7 +90,7 @@ void apply_entry(stored_run& run, pb::Entry entry, std::size_t bytes) {
   }
   run.snapshot_at = entry.snapshot_at();
   run.bytes_since_snapshot = entry.has_snapshot() ? 0 : run.bytes_since_snapshot + bytes;
-  run.updated_ms = entry.time_ms();
+  take_times(run, entry);
 }
 
 }  // namespace mkfan

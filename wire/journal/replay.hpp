@@ -13,6 +13,7 @@ struct stored_run {
   position snapshot_at = 0;
   std::size_t bytes_since_snapshot = 0;
   std::int64_t updated_ms = 0;  ///< When the last entry was written.
+  std::int64_t running_ms = 0;  ///< By then. It leaves out the time that the run stood still.
 };
 
 /// What every entry says of the run as it stands after it, so that a reader can start from the last.
@@ -21,6 +22,7 @@ struct entry_header {
   std::uint64_t epoch = 0;
   bool ended = false;
   position snapshot_at = 0;
+  std::int64_t running_ms = 0;
 };
 
 /// Writes the header, and this release's journal format.

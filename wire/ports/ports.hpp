@@ -45,6 +45,9 @@ public:
   virtual void publish(const std::string& subject, std::string message) = 0;
   /// Receives what this transport publishes from now on.
   [[nodiscard]] virtual subscription subscribe(const std::string& subject, handler receive) = 0;
+  /// Blocks for one round trip to the server, if there is one.
+  /// @throws store_unavailable within two seconds or so, where a store would keep trying.
+  virtual void ping() {}
 };
 
 /// Where an entry stands in its run's journal: 1, 2, 3 and so on, with no gaps.
