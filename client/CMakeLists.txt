@@ -27,7 +27,8 @@ mkfan_library(store
 
 mkfan_library(rewind
   FOLDERS rewind
-  PUBLIC mkfan_store)
+  PUBLIC mkfan_store
+  PRIVATE mkfan_config mkfan_lists mkfan_providers)
 
 mkfan_library(launch
   FOLDERS launch

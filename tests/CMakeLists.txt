@@ -58,6 +58,7 @@ mkfan_tests(actors/supervisor mkfan_supervisor)
 mkfan_tests(actors/worker mkfan_worker)
 
 mkfan_tests(client/estimate mkfan_views mkfan_project mkfan_providers)
+mkfan_tests(client/inspect mkfan_inspect)
 mkfan_tests(client/options mkfan_run_options)
 mkfan_tests(client/quality mkfan_quality)
 mkfan_tests(client/rewind simulated_cluster)

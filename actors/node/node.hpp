@@ -15,7 +15,10 @@ struct node_settings {
   bool joins_cluster = false;
   std::shared_ptr<class work_observer> observer;
   std::size_t actor_threads = 0;  ///< 0 for as many as suit the cores.
+  std::string id;                 ///< Empty for a new one.
 };
+
+[[nodiscard]] std::string new_node_id();
 
 /// A worker and any number of supervisors, as actors. One alone and one of fifty are the same but for their
 /// ports. Its methods are thread-safe and return at once; callbacks run on its threads and must not block.

@@ -8,6 +8,7 @@
 #include "actors/node/log.hpp"
 #include "base/os/random.hpp"
 #include "wire/codec/envelope.hpp"
+#include "wire/journal/ownerless.hpp"
 
 namespace mkfan {
 namespace {
@@ -29,6 +30,10 @@ std::string internal_error(const caf::error& reason) {
 
 }  // namespace
 
+std::string new_node_id() {
+  return fmt::format("{:016x}", secure_random());
+}
+
 node_actor spawn_node(node_context& context, node_settings settings,
                       std::shared_ptr<backend_factory> backends) {
   node_actor root =
@@ -47,7 +52,7 @@ node_state::node_state(actor::pointer self, node_context& context, node_settings
     : self_{self},
       context_{context},
       settings_{std::move(settings)},
-      id_{fmt::format("{:016x}", secure_random())},
+      id_{settings_.id.empty() ? new_node_id() : settings_.id},
       neighbours_{settings_.joins_cluster ? nullptr : std::make_shared<local_peers>(backends)},
       ownership_{id_, settings_.name, settings_.lease, context.now()},
       flushes_{actor{self}},
@@ -299,6 +304,9 @@ void node_state::load(ownership::load wanted) {
       [&ports = context_.ports, self, run = wanted.run, keys = std::move(wanted.open_keys)] {
         auto stored = std::make_shared<stored_run>(load_run(*ports.journals, run));
         if (stored->last == 0 || stored->state.head().ended()) {
+          if (stored->last != 0) {
+            settle_inbox(ports, *stored);
+          }
           stored.reset();
           // These keys were listed before the journal was read, so none belongs to a later resumption.
           for (const std::string& key : keys) {

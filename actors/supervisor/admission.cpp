@@ -20,11 +20,6 @@ bool same_totals(const pb::Session& a, const pb::Session& b) {
 
 }  // namespace
 
-cost_cap cap_of(const pb::Limits& limits) {
-  return {limits.has_max_tokens() ? std::optional{limits.max_tokens()} : std::nullopt,
-          limits.has_max_nano_usd() ? std::optional{limits.max_nano_usd()} : std::nullopt};
-}
-
 void stop_at_cap(recorder& records, cost wanted) {
   const cost_cap cap = cap_of(records.head().limits());
   const ledger& money = records.state().money();

@@ -5,10 +5,10 @@
 
 #include "actors/supervisor/recorder.hpp"
 #include "runtime/schedule/pacer.hpp"
+#include "wire/journal/caps.hpp"
 
 namespace mkfan::supervising {
 
-[[nodiscard]] cost_cap cap_of(const pb::Limits& limits);
 /// Stops the run for the cap that has no room for `wanted`.
 void stop_at_cap(recorder& records, cost wanted = {});
 
@@ -38,6 +38,8 @@ public:
   [[nodiscard]] bool is_backed_up() const;
   /// Calls wait for other calls' permits to be settled.
   [[nodiscard]] bool waits_for_cap() const { return !queue_.empty() && !has_room(); }
+  /// Calls wait for their turn under the run's own rate limits.
+  [[nodiscard]] bool waits_for_pace() const { return next_wake() != never; }
 
 private:
   struct client {

@@ -1,19 +1,10 @@
 #include "actors/supervisor/assignment.hpp"
 
 #include "runtime/schedule/batch_queue.hpp"
+#include "wire/journal/seeding.hpp"
 #include "wire/journal/tally.hpp"
 
 namespace mkfan::supervising {
-namespace {
-
-/// A pack keeps nothing of a row but its item.
-bool may_join_a_pack(const pb::Started& past) {
-  return past.history().ByteSizeLong() == 0 && past.spares().empty() && past.later().empty() &&
-         !past.has_next() && !past.has_pack() && !past.fresh() && !past.goes_alone() && !past.goes_live() &&
-         past.losses() == 0;
-}
-
-}  // namespace
 
 pb::GroupPlan plan_of(const pb::Group& group) {
   pb::GroupPlan plan;

@@ -25,25 +25,6 @@ std::uint32_t losses_of(const backlog::entry& task) {
   return past != nullptr ? past->losses() : 0;
 }
 
-/// Gives a new group the seeds that a retry has left for it.
-void add_seeds(const pb::Started& parent, pb::Group& opened) {
-  const auto has_lists = [&](const pb::Reopening& each) {
-    return !each.items().empty() && !opened.items().empty();
-  };
-  const auto fits = [&](const pb::Reopening& each) {
-    return each.label() == opened.label() && (each.width() == opened.width() || has_lists(each));
-  };
-  if (fits(parent.next())) {
-    *opened.mutable_seeds() = parent.next().seeds();
-  } else if (const auto later = std::find_if(parent.later().begin(), parent.later().end(), fits);
-             later != parent.later().end()) {
-    *opened.mutable_seeds() = later->seeds();
-    if (has_lists(*later) && digest_of(later->items()) != digest_of(opened.items())) {
-      *opened.mutable_seed_items() = later->items();
-    }
-  }
-}
-
 pb::Group closed_copy(const open_group& group) {
   pb::Group closed = group.header();
   closed.clear_seeds();
@@ -236,18 +217,17 @@ void dispatcher::end_run() {
   const open_group& root = recorder_.state().groups().begin()->second;
   backlog_.remove_group(root);
   pb::Group closed = closed_copy(root);
+  // The machine's own end replaces a stop. Only a result outranks a cancel: a question or a halt does not.
+  pb::Stop stop = recorder_.head().stop();
+  const bool stays_cancelled = is_cancel(stop) && closed.has_first_failure();
   recorder_.record([&](pb::Record& out) { *out.mutable_ended()->mutable_root() = std::move(closed); });
+  if (stays_cancelled) {
+    recorder_.record([&](pb::Record& out) { *out.mutable_stopping() = std::move(stop); });
+  }
 }
 
 void dispatcher::check_failures(const open_group& group) {
-  const pb::Limits& limits = recorder_.head().limits();
-  const pb::Group& header = group.header();
-  const bool over_count = limits.has_max_failures() && recorder_.state().failures() > limits.max_failures();
-  const bool over_share = limits.has_max_failure_percent() && header.kind() == pb::FAN_OUT &&
-                          !header.in_branch() &&
-                          static_cast<double>(header.tally().failures()) * 100 >
-                              limits.max_failure_percent() * static_cast<double>(header.width());
-  if (over_count || over_share) {
+  if (exceeded_failure_limit(recorder_.state(), group, recorder_.head().limits())) {
     recorder_.stop(pb::HALT, "too-many-failures", advise("too-many-failures"));
   }
 }

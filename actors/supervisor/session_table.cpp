@@ -117,6 +117,8 @@ void session_table::serve(member& sender, pb::Sync& sync, instant now) {
   sender.nudged = false;
   sender.delays_end = sync.delays_end();
   sender.note = to_valid_utf8(sync.note());
+  sender.wait.set_cause(to_valid_utf8(sync.wait().cause()));
+  sender.wait.set_is_steady(sync.wait().is_steady());
   if (sync.has_joining()) {
     join(sender, sync, orders, now);
   }

@@ -31,6 +31,7 @@ public:
     bool delays_end = false;
     bool takes_chores = false;
     std::string note;
+    pb::Wait wait;
   };
 
   session_table(recorder& records, dispatcher& tasks, admission& permits, parking& parked);

@@ -4,6 +4,7 @@
 #include "wire/codec/envelope.hpp"
 #include "wire/journal/control.hpp"
 #include "wire/journal/questions.hpp"
+#include "wire/journal/tally.hpp"
 
 namespace mkfan::supervising {
 namespace {
@@ -132,6 +133,7 @@ void supervisor::work(instant now) {
   next_chore_ = parking_.next_wake(now);
   offer(now);
   sessions_.nudge(now);
+  throughput_.follow(state(), now);
   beat(now);
   if (recorder_.head().has_stop() && !state().money().has_live_session() && !parking_.delays_end()) {
     recorder_.record([](pb::Record& out) { out.mutable_ended(); });
@@ -158,7 +160,13 @@ void supervisor::beat(instant now) {
     return;
   }
   next_live_status_ = now + live_status_interval;
-  pb::LiveStatus live_status = take_live_status(state(), tasks_, sessions_, permits_.waits_for_cap());
+  pb::LiveStatus live_status = take_live_status(state(), tasks_, sessions_, permits_, now);
+  throughput_.report(state(), live_status, now);
+  // A provider's error may differ each time, in a delay or an id.
+  if (const pb::Wait& wait = live_status.wait();
+      live_status.has_wait() && !wait.is_steady() && noticed_.insert(cause_of(wait.cause())).second) {
+    recorder_.then(notice{wait.cause()});
+  }
   for (const std::string& note : live_status.notes()) {
     if (noticed_.insert(note).second) {
       recorder_.then(notice{note});

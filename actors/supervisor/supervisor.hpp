@@ -1,6 +1,7 @@
 #pragma once
 
 #include "actors/supervisor/session_table.hpp"
+#include "actors/supervisor/throughput_meter.hpp"
 
 namespace mkfan::supervising {
 
@@ -50,6 +51,7 @@ private:
   admission permits_;
   parking parking_;
   session_table sessions_;
+  throughput_meter throughput_;
   bool retiring_ = false;
   bool deposed_ = false;
   bool offered_work_ = false;

@@ -49,6 +49,15 @@ bool call_queue::is_paused(const std::string& provider, instant now) const {
   return found != lines_.end() && found->second.pace.paused(now);
 }
 
+bool call_queue::is_paced(const std::string& provider, instant now) const {
+  const auto found = lines_.find(provider);
+  if (found == lines_.end() || found->second.waiting.empty()) {
+    return false;
+  }
+  const instant turn = found->second.pace.ready_at();
+  return turn > now && turn != never;
+}
+
 instant call_queue::next_wake() const {
   instant first = never;
   for (const auto& [provider, each] : lines_) {

@@ -37,6 +37,8 @@ public:
 
   [[nodiscard]] std::size_t in_flight() const { return in_flight_.size(); }
   [[nodiscard]] bool is_paused(const std::string& provider, instant now) const;
+  /// Whether calls wait only for their turn under the provider's rate, configured or found.
+  [[nodiscard]] bool is_paced(const std::string& provider, instant now) const;
   [[nodiscard]] instant next_wake() const;
 
 private:

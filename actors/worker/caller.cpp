@@ -401,7 +401,7 @@ void caller::fail(const std::string& error) {
 }
 
 std::string caller::note() const {
-  return routes_.note(!calls_.empty());
+  return routes_.note();
 }
 
 }  // namespace mkfan::working

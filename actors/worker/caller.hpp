@@ -70,6 +70,7 @@ public:
   [[nodiscard]] instant next_wake() const;
   /// Why its calls wait, if they do.
   [[nodiscard]] std::string note() const;
+  [[nodiscard]] provider_wait wait() const { return routes_.wait(calls_.size()); }
 
 private:
   pending_call& add(pending_call call);

@@ -23,6 +23,7 @@ public:
   void hurry(call_table& calls, instant now, const std::function<bool(const pending_call&)>& chosen);
   /// The next call whose wait is over, or null.
   [[nodiscard]] pending_call* take_due(call_table& calls, instant now);
+  [[nodiscard]] std::size_t backing_off() const { return backing_off_.size(); }
   [[nodiscard]] instant next_wake() const {
     return backing_off_.empty() ? never : backing_off_.begin()->first;
   }

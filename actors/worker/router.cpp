@@ -166,7 +166,7 @@ void router::log_recovery(const watched_route& back, const call_table& calls) {
   }
 }
 
-std::string router::note_of(std::size_t place, bool has_calls) const {
+std::string router::note_of(std::size_t place) const {
   const watched_route& each = routes_[place];
   const std::string& name = each.way.provider.name;
   const retry_policy& policy = each.retries.policy();
@@ -174,25 +174,49 @@ std::string router::note_of(std::size_t place, bool has_calls) const {
     return fmt::format("provider '{}' is down, so its calls go to '{}': {}", name,
                        stand_in->way.provider.name, policy.cause());
   }
-  if (policy.is_hopeless()) {
-    return fmt::format("provider '{}' is down: {}", name, policy.cause());
-  }
-  if (std::string outage = has_calls ? each.outages.note(name) : ""; !outage.empty()) {
-    return outage;
-  }
-  return context_.calls.is_paused(name, context_.now)
-             ? fmt::format("waiting out a rate limit of provider '{}'", name)
-             : "";
+  return policy.is_hopeless() ? fmt::format("provider '{}' is down: {}", name, policy.cause()) : "";
 }
 
-std::string router::note(bool has_calls) const {
+std::string router::note() const {
   std::string notes;
   for (std::size_t place = 0; place < routes_.size(); ++place) {
-    if (const std::string note = note_of(place, has_calls); !note.empty()) {
+    if (const std::string note = note_of(place); !note.empty()) {
       notes += (notes.empty() ? "" : "; ") + note;
     }
   }
   return notes;
+}
+
+provider_wait router::wait_at(const watched_route& at, std::size_t calls) const {
+  const std::string& name = at.way.provider.name;
+  const retry_policy& policy = at.retries.policy();
+  if (std::string outage = at.outages.note(name); !outage.empty()) {
+    return {std::move(outage)};
+  }
+  if (context_.calls.is_paused(name, context_.now)) {
+    // Only its status: the rest differs with each refusal, and each new text is shown.
+    const std::string status = policy.cause().substr(0, policy.cause().find(':'));
+    return {fmt::format("waiting out a rate limit of provider '{}'{}", name,
+                        policy.is_throttled() ? " (" + status + ")" : "")};
+  }
+  if (policy.is_troubled() && 2 * at.retries.backing_off() > calls) {
+    return {fmt::format("waiting to try provider '{}' again: {}", name, policy.cause())};
+  }
+  if (context_.calls.is_paced(name, context_.now)) {
+    return {fmt::format("keeping to the rate limit of provider '{}'", name), true};
+  }
+  return {};
+}
+
+provider_wait router::wait(std::size_t calls) const {
+  provider_wait worst;
+  for (std::size_t place = 0; calls > 0 && place < routes_.size(); ++place) {
+    provider_wait own = note_of(place).empty() ? wait_at(routes_[place], calls) : provider_wait{};
+    if (!own.cause.empty() && (worst.cause.empty() || worst.is_steady)) {
+      worst = std::move(own);
+    }
+  }
+  return worst;
 }
 
 }  // namespace mkfan::working

@@ -19,6 +19,14 @@ struct watched_route {
   bool was_down = false;  ///< At the router's last look.
 };
 
+/// Why a session's calls wait, as in `pb::Wait`. They do not if `cause` is empty.
+struct provider_wait {
+  std::string cause;
+  bool is_steady = false;
+
+  bool operator==(const provider_wait&) const = default;
+};
+
 /// Chooses the route of each attempt: the first in the call's chain that is not down. Each route has a retry
 /// policy of its own, and a session decides for itself alone.
 class router {
@@ -44,8 +52,10 @@ public:
 
   /// The provider's error, with its name where there are several.
   [[nodiscard]] std::string error_at(const route& way, const std::string& error) const;
-  /// Why calls wait or go to a fallback; empty if they do neither.
-  [[nodiscard]] std::string note(bool has_calls) const;
+  /// Which providers are down and not waited for; empty if none is.
+  [[nodiscard]] std::string note() const;
+  /// Of a session that has so many calls.
+  [[nodiscard]] provider_wait wait(std::size_t calls) const;
 
 private:
   [[nodiscard]] std::size_t place_of(const pending_call& call) const {
@@ -57,7 +67,8 @@ private:
   [[nodiscard]] const watched_route* stand_in_for(std::size_t place) const;
   /// Empty while any of the call's routes is worth waiting for.
   [[nodiscard]] std::string cause_of_despair(const pending_call& call) const;
-  [[nodiscard]] std::string note_of(std::size_t place, bool has_calls) const;
+  [[nodiscard]] std::string note_of(std::size_t place) const;
+  [[nodiscard]] provider_wait wait_at(const watched_route& at, std::size_t calls) const;
   void take_waiting(watched_route& down, call_table& calls, std::vector<pending_call*>& taken);
   void log_recovery(const watched_route& back, const call_table& calls);
 

@@ -372,13 +372,13 @@ bool session::is_ready_for_goodbye() const {
 
 /// A supervisor that knows the session is owed a Joining, a changed status, and a heartbeat.
 bool session::owes_status(const status& current) const {
-  const bool has_changed =
-      current.note != sent_status_.note || (sent_status_.delays_end && !current.delays_end);
+  const bool has_changed = current.note != sent_status_.note || current.wait != sent_status_.wait ||
+                           (sent_status_.delays_end && !current.delays_end);
   return link_.has_joined() && (link_.must_join() || has_changed || context_.now >= link_.next_wake());
 }
 
 void session::sync(std::size_t want) {
-  status current{calls_.note(), cache_.is_busy() || calls_.awaits_probe() || clerk_.is_busy()};
+  status current{calls_.note(), calls_.wait(), cache_.is_busy() || calls_.awaits_probe() || clerk_.is_busy()};
   const bool says_goodbye = is_ready_for_goodbye();
   const bool collects = prospect_ == prospect::nudged || (prospect_ == prospect::offered && want > 0);
   if (!collects && !link_.has_news() && !says_goodbye && !owes_status(current)) {
@@ -392,6 +392,12 @@ void session::sync(std::size_t want) {
   sync.mutable_session()->set_gone(says_goodbye);
   sync.set_takes_chores(takes_chores());
   sync.set_note(current.note);
+  if (!current.wait.cause.empty()) {
+    sync.mutable_wait()->set_cause(current.wait.cause);
+    sync.mutable_wait()->set_is_steady(current.wait.is_steady);
+  } else {
+    sync.clear_wait();
+  }
   sync.set_delays_end(current.delays_end);
   sent_status_ = std::move(current);
   // While the cache is backed up the Sync asks for no tasks, so an offer still stands.

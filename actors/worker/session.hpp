@@ -72,6 +72,7 @@ private:
   /// What every Sync tells of the session, for those who watch the run or wait for its end.
   struct status {
     std::string note;
+    provider_wait wait;
     bool delays_end = false;
   };
   enum class phase {

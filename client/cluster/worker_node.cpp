@@ -6,6 +6,7 @@
 #include "actors/node/node.hpp"
 #include "actors/telemetry/tracer.hpp"
 #include "base/os/host_name.hpp"
+#include "client/cluster/enrolment.hpp"
 #include "wire/codec/envelope.hpp"
 
 namespace mkfan {
@@ -70,12 +71,16 @@ bool worker_node::join(const std::function<bool()>& gives_up, extensions added) 
   if (added.add_backends) {
     backends_ = added.add_backends(std::move(backends_), ports.messages);
   }
+  const std::string id = new_node_id();
+  enrolment_ =
+      std::make_unique<enrolment>(ports, worker_status{.name = name(), .slots = options_.slots, .node = id});
   node_ = std::make_unique<node>(std::move(ports), backends_,
                                  node_settings{.name = name(),
                                                .slots = options_.slots,
                                                .lease = from_seconds(options_.lease_seconds),
                                                .joins_cluster = true,
-                                               .observer = tracer_from_environment(name())});
+                                               .observer = tracer_from_environment(name()),
+                                               .id = id});
   spdlog::info("worker {} has joined {} with {} slots", name(), without_secrets(cluster.nats.url),
                options_.slots);
   return true;

@@ -51,6 +51,7 @@ private:
   std::shared_ptr<backend_factory> backends_;
   transport::subscription echoes_;
   std::unique_ptr<class node> node_;
+  std::unique_ptr<class enrolment> enrolment_;
 };
 
 }  // namespace mkfan

@@ -24,6 +24,12 @@ value agreement_document(run_reader& reader) {
       {"classes", stage.classes.entries()}};
 }
 
+value settled_agreement(run_reader& reader) {
+  const pb::Rules& rules = reader.head().options().rules();
+  const bool is_settled = rules.has_agreement() && reader.top_fan_out(rules.agreement().state());
+  return is_settled ? agreement_document(reader) : value{};
+}
+
 std::string_view basis_of(const pb::Decision& made) {
   if (made.basis() == pb::Decision::ACCEPTED) {
     return "accepted";

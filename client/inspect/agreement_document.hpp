@@ -6,6 +6,8 @@ namespace mkfan {
 
 /// A result's `agreement`, with the counts so far. Null for a run that has none.
 [[nodiscard]] value agreement_document(run_reader& reader);
+/// The same once its trials are over, and null until then.
+[[nodiscard]] value settled_agreement(run_reader& reader);
 
 /// "accepted", "sampled" or "escalated".
 [[nodiscard]] std::string_view basis_of(const pb::Decision& made);

@@ -64,10 +64,6 @@ private:
   std::size_t items_left_ = 2000;  ///< Over all lists, because nested ones multiply.
 };
 
-value abridged(const value& content, chunk_source& chunks) {
-  return abridger{chunks}(content);
-}
-
 void add_usage(value_map& document, token_usage usage) {
   document.set("tokens", usage.total());
   document.set("usage", usage_document(usage));
@@ -309,6 +305,10 @@ void add_work(value_map& document, run_reader& reader, const task_record& record
 }
 
 }  // namespace
+
+value abridged(const value& content, chunk_source& chunks) {
+  return abridger{chunks}(content);
+}
 
 value_map branch_document(run_reader& reader, const std::string& name) {
   auto [group, index] = reader.locate(name);

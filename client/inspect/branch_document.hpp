@@ -25,6 +25,9 @@ namespace mkfan {
 /// @throws input_error when the run has no such branch.
 [[nodiscard]] value_map branch_document(run_reader& reader, const std::string& name);
 
+/// `content` with the first items of each chunked list in it.
+[[nodiscard]] value abridged(const value& content, chunk_source& chunks);
+
 /// The failed branches at any depth, as `{cause, count, error, branches}`, the commonest cause first.
 /// `branches` names the first `limit` of each cause, and `error` is the whole error of the first.
 [[nodiscard]] value_list failures_document(run_reader& reader, std::size_t limit);

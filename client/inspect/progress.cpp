@@ -1,20 +1,30 @@
 #include "client/inspect/progress.hpp"
 
-#include "client/inspect/summary.hpp"
+#include "base/os/clock.hpp"
+#include "client/inspect/run_activity.hpp"
 #include "client/inspect/task_replay.hpp"
 #include "runtime/interpreter/state_run.hpp"
 
 namespace mkfan {
 
 run_progress progress_of(run_reader& reader) {
-  const value snapshot = snapshot_document(reader, true);
-  const value& leading = snapshot["progress"];
-  run_progress progress{.label = leading["state"].text(),
-                        .total = static_cast<std::uint64_t>(leading["total"].integer_or(0)),
-                        .done = static_cast<std::uint64_t>(leading["done"].integer_or(0)),
+  const absentees none;
+  value_map snapshot;
+  run_activity{reader.run(), !reader.head().ended(), none, clock_now()}.add_to(snapshot);
+  const open_group* leading = leading_group(reader.state());
+  run_progress progress{.label = leading != nullptr ? leading->header().path() : "",
+                        .total = leading != nullptr ? leading->header().width() : 0,
+                        .done = leading != nullptr ? leading->finished_count() : 0,
                         .failed = failures_of(reader),
                         .tokens = static_cast<std::uint64_t>(spending_of(reader).billed.tokens),
                         .cost_usd = cost_usd(reader.state())};
+  if (snapshot["wait"].truthy() && !reader.head().live_status().wait().is_steady()) {
+    progress.notes.push_back(snapshot["wait"]["cause"].text());
+  }
+  if (!snapshot["seconds_left"].is_null()) {
+    progress.rate = snapshot["rate"].number_or(0);
+    progress.seconds_left = snapshot["seconds_left"].number_or(0);
+  }
   for (const value& note : snapshot["notes"].items()) {
     progress.notes.push_back(note.text());
   }

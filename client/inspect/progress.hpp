@@ -15,6 +15,8 @@ struct run_progress {
   std::uint64_t tokens = 0;
   std::optional<double> cost_usd;
   std::vector<std::string> notes;  ///< Such as "waiting out a rate limit".
+  std::optional<double> rate;      ///< Branches a second. Both are absent when they cannot be fairly said.
+  std::optional<double> seconds_left;
 };
 
 /// Of a live run. It takes no replay, so `label` is empty outside a fan-out or a fold.

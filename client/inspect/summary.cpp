@@ -5,6 +5,8 @@
 #include "base/os/clock.hpp"
 #include "client/inspect/agreement_document.hpp"
 #include "client/inspect/batches_document.hpp"
+#include "client/inspect/run_activity.hpp"
+#include "client/inspect/run_question.hpp"
 #include "client/inspect/task_fields.hpp"
 #include "client/inspect/task_replay.hpp"
 #include "runtime/interpreter/result_document.hpp"
@@ -124,29 +126,13 @@ value_list failure_groups(const run_reader& reader) {
   return groups;
 }
 
-void add_activity(value_map& document, const pb::Head& head, bool live) {
-  const pb::LiveStatus& live_status = live ? head.live_status() : pb::LiveStatus::default_instance();
-  value_list workers;
-  for (const pb::LiveStatus::Worker& each : live_status.workers()) {
-    workers.emplace_back(value_map{{"name", each.name()}, {"running", each.running()}});
+void add_question(value_map& document, run_reader& reader) {
+  if (const std::optional<run_question> asked = question_of(reader)) {
+    document.set("ask", asked->ask ? value{*asked->ask} : value{});
+    document.set("reply_to", asked->reply_to);
+    document.set("question_id", asked->id);
+    document.set("about", subject_of_question(reader));
   }
-  value_list slowest;
-  for (const pb::LiveStatus::Task& each : live_status.slowest()) {
-    const double seconds = static_cast<double>(to_ms(clock_now()) - each.since_ms()) / 1000;
-    slowest.emplace_back(
-        value_map{{"branch", each.branch()}, {"worker", each.worker()}, {"seconds", std::max(0.0, seconds)}});
-  }
-  value_list notes{live_status.notes().begin(), live_status.notes().end()};
-  if (live && head.owner().empty()) {
-    notes.emplace_back("waiting for a worker to take the run");
-  }
-  if (live && head.has_stop()) {
-    notes.emplace_back("stopping (" + head.stop().error() + ") once the calls in flight have landed");
-  }
-  document.set("running", live_status.running());
-  document.set("workers", std::move(workers));
-  document.set("slowest", std::move(slowest));
-  document.set("notes", std::move(notes));
 }
 
 }  // namespace
@@ -169,15 +155,6 @@ run_standing standing_of(run_reader& reader, bool live) {
   }
   const pb::Outcome& ended = head.root().first_failure().outcome();
   return {decode_enum(ended.status()), ended.error(), word_ending(reader, decode_hint(ended))};
-}
-
-const open_group* leading_group(const run_state& state) {
-  for (const auto& [id, group] : state.groups()) {
-    if (works_on_rows(group.header()) || group.header().kind() == pb::FOLD) {
-      return &group;
-    }
-  }
-  return nullptr;
 }
 
 std::optional<double> cost_usd(const run_state& state) {
@@ -244,11 +221,10 @@ value limits_document(const pb::Limits& limits) {
       {"max_failure_percent", if_set(limits.has_max_failure_percent(), limits.max_failure_percent())}};
 }
 
-value_map snapshot_document(run_reader& reader, bool live) {
+value_map snapshot_document(run_reader& reader, bool live, const absentees& absent) {
   const pb::Head& head = reader.head();
   const run_standing standing = standing_of(reader, live);
-  const bool is_running = !standing.status;
-  const std::int64_t until_ms = is_running ? to_ms(clock_now()) : reader.run().updated_ms;
+  const run_activity activity{reader.run(), !standing.status, absent, clock_now()};
   value_map document{{"run", reader.id()},
                      {"machine", head.manifest().machine()},
                      {"status", standing.name()},
@@ -256,7 +232,7 @@ value_map snapshot_document(run_reader& reader, bool live) {
                      {"hint", unless_empty(standing.hint)},
                      {"created", iso_time(head.manifest().created_ms())},
                      {"updated", iso_time(reader.run().updated_ms)},
-                     {"seconds", static_cast<double>(until_ms - head.manifest().created_ms()) / 1000},
+                     {"seconds", activity.seconds()},
                      {"provider", unless_empty(head.pin().provider())}};
   const open_group* leading = leading_group(reader.state());
   document.set("progress", leading == nullptr ? value{}
@@ -267,12 +243,14 @@ value_map snapshot_document(run_reader& reader, bool live) {
   document.set("calls", reader.state().money().billed().replies());
   document.set("failure_groups", failure_groups(reader));
   document.set("limits", limits_document(head.limits()));
-  if (const pb::Outcome& ended = head.root().first_failure().outcome();
-      ended.has_reply_to() && !head.has_stop()) {
-    document.set("ask", ended.has_ask() ? value{ended.ask()} : value{});
-    document.set("reply_to", ended.reply_to());
+  add_question(document, reader);
+  activity.add_to(document);
+  if (value agreement = settled_agreement(reader); !agreement.is_null()) {
+    document.set("agreement", std::move(agreement));
   }
-  add_activity(document, head, is_running);
+  if (const std::optional<list_sample> drawn = reader.sample()) {
+    document.set("sample", drawn->document());
+  }
   if (head.limits().has_batch()) {
     add_batches(document, reader.state().batching());
   }

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <set>
+
 #include "client/inspect/run_reader.hpp"
 #include "runtime/interpreter/requests.hpp"
+#include "wire/journal/workload.hpp"
 
 /// What users are told of a run: its snapshot and its result.
 namespace mkfan {
@@ -21,8 +24,6 @@ struct run_standing {
 /// A run that has not ended and is not `live` has lost its process, and counts as interrupted.
 [[nodiscard]] run_standing standing_of(run_reader& reader, bool live);
 
-/// The group whose progress says most: the outermost open fan-out or fold. Null if there is none.
-[[nodiscard]] const open_group* leading_group(const run_state& state);
 /// What was billed, if each reply had a price or stated its charge.
 [[nodiscard]] std::optional<double> cost_usd(const run_state& state);
 /// Those of the submission, and those that the run has gathered.
@@ -32,8 +33,17 @@ struct run_standing {
 
 /// A limit that is not set is null.
 [[nodiscard]] value limits_document(const pb::Limits& limits);
+
+/// What a cluster knows of its workers, and a run's journal cannot.
+struct absentees {
+  std::set<std::string> lost_nodes;
+  bool is_everyone = false;  ///< No worker is left.
+
+  [[nodiscard]] bool has(const std::string& node) const { return is_everyone || lost_nodes.contains(node); }
+};
+
 /// What `mkfan status` prints.
-[[nodiscard]] value_map snapshot_document(run_reader& reader, bool live);
+[[nodiscard]] value_map snapshot_document(run_reader& reader, bool live, const absentees& absent = {});
 
 /// The top machine's outcome; for a run that was stopped, the machine as it stood. Its hint is plain text.
 /// @pre It is not live.

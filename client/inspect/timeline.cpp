@@ -4,12 +4,18 @@
 #include <cmath>
 
 #include "runtime/schedule/cost.hpp"
+#include "wire/journal/task_key.hpp"
 
 namespace mkfan {
 namespace {
 
 constexpr std::int64_t most_intervals = 120;
-constexpr double bins_per_doubling = 4;
+/// A bin of latencies is this much wider than the last, so its middle is within half a percent of each.
+constexpr double bin_growth = 1.01;
+
+int bin_of(std::uint32_t ms) {
+  return static_cast<int>(std::lround(std::log1p(ms) / std::log(bin_growth)));
+}
 
 }  // namespace
 
@@ -19,18 +25,21 @@ void timeline::interval::absorb(const interval& other) {
   calls += other.calls;
   tokens += other.tokens;
   nano_usd += other.nano_usd;
-  std::transform(by_latency.begin(), by_latency.end(), other.by_latency.begin(), by_latency.begin(),
-                 std::plus{});
+  for (const auto& [bin, count] : other.by_latency) {
+    by_latency[bin] += count;
+  }
 }
 
 value timeline::interval::latency_at(double share) const {
-  double rank = share * static_cast<double>(calls);
-  for (std::size_t bin = 0; bin < latency_bins && calls > 0; ++bin) {
-    const auto count = static_cast<double>(by_latency[bin]);
-    if (rank <= count) {
-      return std::llround(std::exp2((static_cast<double>(bin) + rank / count) / bins_per_doubling) - 1);
-    }
+  double rank = 0;
+  for (const auto& [bin, count] : by_latency) {
+    rank += share * count;
+  }
+  for (const auto& [bin, count] : by_latency) {
     rank -= count;
+    if (rank <= 0) {
+      return std::llround(std::pow(bin_growth, bin) - 1);
+    }
   }
   return {};
 }
@@ -52,17 +61,34 @@ void timeline::add_step(const pb::Advanced& step, interval& now) {
   if (step.has_outcome() && open_fan_outs_.contains(step.group())) {
     ++(step.outcome().status() == pb::DONE ? now.ok : now.failed);
   }
-  if (const auto& attempts = step.answer().call().attempt_ms(); !attempts.empty()) {
-    const auto bin = static_cast<std::size_t>(std::log2(1.0 + *attempts.rbegin()) * bins_per_doubling);
-    ++now.by_latency[std::min(bin, latency_bins - 1)];
-    ++now.calls;
+  if (step.answer().has_call() && !is_pack(step.index())) {  // A pack's rows bring its call.
+    add_call(step.answer().call(), now);
+  }
+}
+
+void timeline::add_call(const pb::Call& call, interval& now) const {
+  if (call.model().empty() || call.cached() || call.attempt_ms().empty()) {
+    return;
+  }
+  // A reply from before a retry comes again as a spare. A batch's may be collected long after it was asked
+  // for.
+  if (call.started_ms() < rewound_ms_ && !call.batched()) {
+    return;
+  }
+  const double share = 1.0 / std::max(1U, call.packed());
+  now.calls += share;
+  if (!call.batched() && call.status() != pb::Call::FAILED) {
+    now.by_latency[bin_of(*call.attempt_ms().rbegin())] += share;
   }
 }
 
 void timeline::add(const pb::Entry& entry) {
   const bool resumes = std::any_of(entry.records().begin(), entry.records().end(),
                                    [](const pb::Record& each) { return each.has_resumed(); });
-  if (!is_stopped_ && !resumes) {
+  if (entry.has_running_ms()) {
+    running_ms_ += std::max<std::int64_t>(0, entry.running_ms() - stored_ms_.value_or(entry.running_ms()));
+    stored_ms_ = entry.running_ms();
+  } else if (!is_stopped_ && !resumes) {
     running_ms_ += std::max<std::int64_t>(0, entry.time_ms() - latest_ms_);
   }
   latest_ms_ = entry.time_ms();
@@ -71,6 +97,8 @@ void timeline::add(const pb::Entry& entry) {
   for (const pb::Record& record : entry.records()) {
     if (record.has_advanced()) {
       add_step(record.advanced(), now);
+    } else if (record.has_opened() && record.opened().parent_group() == 0) {
+      rewound_ms_ = record.opened().seeds().empty() ? 0 : entry.time_ms();
     } else if (record.opened().kind() == pb::FAN_OUT) {
       open_fan_outs_.insert(record.opened().id());
     } else if (const pb::Session& session = record.accounted().session(); session.has_billed()) {
@@ -92,19 +120,21 @@ timeline timeline::until(std::int64_t now_ms) const {
 
 value_map timeline::document() const {
   value_list points;
-  interval total;
+  std::int64_t tokens = 0;
+  std::int64_t nano_usd = 0;
   std::int64_t end_ms = 0;
   for (const interval& each : intervals_) {
-    total.absorb(each);
+    tokens += each.tokens;
+    nano_usd += each.nano_usd;
     end_ms = std::min(end_ms + interval_ms_, running_ms_);
     points.emplace_back(value_map{{"seconds", static_cast<double>(end_ms) / 1000},
                                   {"ok", each.ok},
                                   {"failed", each.failed},
-                                  {"calls", each.calls},
+                                  {"calls", std::llround(each.calls)},
                                   {"p50_ms", each.latency_at(0.5)},
                                   {"p95_ms", each.latency_at(0.95)},
-                                  {"tokens", total.tokens},
-                                  {"cost_usd", static_cast<double>(total.nano_usd) / nanos_per_usd}});
+                                  {"tokens", tokens},
+                                  {"cost_usd", static_cast<double>(nano_usd) / nanos_per_usd}});
   }
   return {{"interval_seconds", static_cast<double>(interval_ms_) / 1000}, {"points", std::move(points)}};
 }

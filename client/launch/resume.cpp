@@ -7,17 +7,21 @@
 
 #include "base/human.hpp"
 #include "base/os/random.hpp"
+#include "base/text.hpp"
+#include "client/inspect/run_question.hpp"
 #include "client/inspect/summary.hpp"
 #include "client/inspect/task_replay.hpp"
 #include "client/launch/inputs.hpp"
 #include "client/launch/program_builder.hpp"
+#include "client/launch/reached_limit.hpp"
 #include "client/launch/run_files.hpp"
 #include "client/launch/saving_checks.hpp"
 #include "client/launch/sources.hpp"
 #include "client/launch/stored_options.hpp"
-#include "client/rewind/rewind.hpp"
+#include "client/rewind/call_forecast.hpp"
 #include "wire/codec/tasks.hpp"
 #include "wire/journal/control.hpp"
+#include "wire/journal/ownerless.hpp"
 #include "wire/journal/registry.hpp"
 
 namespace mkfan {
@@ -101,58 +105,108 @@ void check_pin(pb::Resumed& terms, const resume_request& request, const pb::Head
   }
 }
 
+/// Puts the answer among the values. The append that follows fails if the run has moved since it was read, so
+/// no answer reaches another question than the one that is checked here.
+resume_request with_answer(resume_request request, const run_reader& reader) {
+  const std::optional<run_question> waiting = question_of(reader);
+  if (!waiting) {
+    if (request.answer) {
+      refuse("no-question", fmt::format("run '{}' is not waiting for an answer", request.run), {});
+    }
+    return request;
+  }
+  if (!request.question_id.empty() && ascii_lower(request.question_id) != waiting->id) {
+    refuse("other-question",
+           fmt::format("run '{}' now waits with another question than this one", request.run),
+           advise("read-question", {{"run", request.run}}));
+  }
+  if (request.answer) {
+    request.options.values.push_back({waiting->reply_to, *request.answer});
+  }
+  const auto is_blank_answer = [&](const host_input& each) {
+    return each.path == waiting->reply_to &&
+           (each.content.is_null() ||
+            (each.content.if_string() != nullptr && trim(each.content.text()).empty()));
+  };
+  if (!request.force && std::ranges::any_of(request.options.values, is_blank_answer)) {
+    refuse("empty-answer", "the answer is empty", advise("give-answer"));
+  }
+  return request;
+}
+
 bool has_uncollected_batch(const batch_state& state, bool writes_off_lost) {
   return std::ranges::any_of(state.batches(), [&](const auto& each) {
     return is_open(each.second) || (each.second.stage() == pb::Batch::LOST && !writes_off_lost);
   });
 }
 
-std::optional<pb::Group> rewind_if_needed(const resume_request& request, const pb::Options& options,
-                                          run_reader& reader, content_writer& content,
-                                          const warning_sink& warn) {
+rewind_request rewind_for(const resume_request& request, const pb::Options& options,
+                          const run_reader& reader) {
+  return {.rules = decode_rules(options.rules()),
+          .cost_budget = options.has_cost_budget() ? std::optional{options.cost_budget()} : std::nullopt,
+          .inputs = request.options.values,
+          .redo_failures = request.redo_failures && reader.state().failures() > 0,
+          .only_cause = request.only_cause,
+          .force = request.force};
+}
+
+std::optional<rewind_plan> rewind_if_needed(const rewind_request& rewind, run_reader& reader,
+                                            content_writer& content) {
   const pb::Head& head = reader.head();
-  rewind_request rewind{
-      .rules = decode_rules(options.rules()),
-      .cost_budget = options.has_cost_budget() ? std::optional{options.cost_budget()} : std::nullopt,
-      .inputs = request.options.values,
-      .redo_failures = request.redo_failures && reader.state().failures() > 0,
-      .only_cause = request.only_cause,
-      .force = request.force};
   const bool drops_replies = rewind.redo_failures || reader.state().missed_cuts() > 0 ||
-                             (request.force && code_of(head.stop()) == "history-mismatch");
+                             (rewind.force && code_of(head.stop()) == "history-mismatch");
   if (!head.has_root() && !drops_replies && rewind.inputs.empty() &&
       rewind.rules == decode_rules(head.options().rules()) &&
-      options.cost_budget() == head.options().cost_budget()) {
+      rewind.cost_budget.value_or(0) == head.options().cost_budget()) {
     return std::nullopt;
   }
-  if (has_uncollected_batch(reader.state().batching(), request.force)) {
+  if (has_uncollected_batch(reader.state().batching(), rewind.force)) {
     refuse("open-batches",
-           fmt::format("run '{}' has open batches, whose replies this change would lose", request.run),
-           advise("open-batches", {{"run", request.run}}));
+           fmt::format("run '{}' has open batches, whose replies this change would lose", reader.id()),
+           advise("open-batches", {{"run", reader.id()}}));
   }
   rewind_plan planned = plan_rewind(reader, rewind, content);
-  if (rewind.redo_failures && planned.redone == 0 && !request.only_cause.empty()) {
-    refuse("no-such-failure", fmt::format("no failed branch has '{}' in its error", request.only_cause),
-           advise("list-causes", {{"run", request.run}}));
+  require_chosen_failure(planned, rewind, reader);
+  return planned;
+}
+
+/// Whether the run is to stay as it is, since it would only stop again as it has.
+bool stays_at_limit(const resume_request& request, run_reader& reader, const next_terms& next,
+                    const warning_sink& warn) {
+  std::optional<reached_limit> reached = limit_in_the_way(reader, next);
+  if (!reached) {
+    return false;
   }
-  if (planned.redone > 0) {
-    const bool is_corrected = rewind.rules.program != head.options().rules().program();
-    warn({.level = severity::note,
+  if (request.needs_room) {
+    throw input_error{std::move(reached->finding)};
+  }
+  reached->finding.level = severity::warning;
+  warn(reached->finding);
+  return standing_of(reader, false).error == reached->error &&
+         decode_rules(next.terms.options().rules()) == decode_rules(reader.head().options().rules());
+}
+
+diagnostic forecast_note(const retry_forecast& expected) {
+  const std::string later =
+      fmt::format(", {} of them for what follows from that", human_count(expected.later_calls));
+  return {.level = severity::note,
           .code = "retry-forecast",
           .message = fmt::format("redoing {} is expected to buy about {}{}",
-                                 counted(planned.redone, "branch", "branches"),
-                                 counted(planned.expected_calls, "call"),
-                                 is_corrected ? ", and each later one whose prompt you have changed" : "")});
-  }
-  return std::move(planned.root);
+                                 counted(expected.branches, "branch", "branches"),
+                                 counted(expected.calls, "call"), expected.later_calls > 0 ? later : "")};
 }
 
 }  // namespace
 
-launched_run resume_run(const resume_request& request, const run_store& store, const warning_sink& warn) {
-  run_reader reader = open_stopped(store, request.run);
-  launched_run run{request.run, store.lock(request.run, time_to_write_outputs)};
+launched_run resume_run(const resume_request& asked, const run_store& store, const warning_sink& warn) {
+  run_reader reader = open_stopped(store, asked.run);
+  launched_run run{asked.run, store.lock(asked.run, time_to_write_outputs)};
   reader.refresh();
+  if (stored_run stored = reader.run(); reader.head().ended()) {
+    settle_inbox(store.ports(), stored);
+    reader.refresh();
+  }
+  const resume_request request = with_answer(asked, reader);
   const pb::Head& head = reader.head();
   pb::Resumed terms;
   pb::Options& options = *terms.mutable_options() = head.options();
@@ -197,8 +251,19 @@ launched_run resume_run(const resume_request& request, const run_store& store, c
   }
 
   std::vector<pb::Record> records;
-  if (std::optional<pb::Group> root = rewind_if_needed(request, options, reader, content, warn)) {
-    *records.emplace_back().mutable_opened() = *std::move(root);
+  std::optional<rewind_plan> planned =
+      rewind_if_needed(rewind_for(request, options, reader), reader, content);
+  const std::uint64_t redone = planned ? planned->redone : 0;
+  if (stays_at_limit(request, reader, {terms, !request.options.values.empty(), redone}, warn)) {
+    return run;
+  }
+  if (planned) {
+    if (redone > 0) {
+      pb::Limits limits = head.limits();
+      merge_limits(limits, terms.limits());
+      warn(forecast_note(forecast_plan(store, reader, *planned, limits)));
+    }
+    *records.emplace_back().mutable_opened() = std::move(planned->root);
   }
   // Remembered paths too: a file that was known only by its content will not be once the run has gone on.
   record_files(store, request.run, {.output = options.output(), .checkpoint = options.checkpoint()}, sources);

@@ -13,11 +13,16 @@ struct resume_request {
   bool redo_failures = false;
   std::string only_cause;
   bool force = false;
+  std::optional<value> answer;  ///< To the question that the run waits with,
+  std::string question_id;      ///< which must be this one, if it is given.
+  /// A limit that lets nothing more be done is then an error. Otherwise it is a warning, and the run ends as
+  /// that limit has it.
+  bool needs_room = false;
 };
 
 /// Makes a stopped run go on, or with `redo_failures`, redo its failed branches. A run that has nothing left
 /// to do stays as it is. @throws input_error before anything has changed.
-[[nodiscard]] launched_run resume_run(const resume_request& request, const run_store& store,
+[[nodiscard]] launched_run resume_run(const resume_request& asked, const run_store& store,
                                       const warning_sink& warn);
 
 }  // namespace mkfan

@@ -3,6 +3,7 @@
 #include "base/os/random.hpp"
 #include "client/launch/backends.hpp"
 #include "client/launch/stored_options.hpp"
+#include "wire/journal/control.hpp"
 
 namespace mkfan {
 namespace {
@@ -26,16 +27,16 @@ void pause_run(const run_store& store, const std::string& run) {
 }
 
 launched_run cancel_run(const run_store& store, const std::string& run) {
-  const pb::Control cancel = stop_request(pb::HALT, "cancelled");
+  const pb::Control cancel = stop_request(pb::HALT, cancelled_error);
   run_reader reader = store.open(run);
-  if (reader.head().has_stop() && reader.state().batching().has_open_batch() && store.is_live(reader) &&
-      reader.head().stop().error() != cancel.stop().error()) {
-    followed_run{store, {run}}.wait();  // The first stop stands, and may leave them open.
-    reader.refresh();
-  }
-  if (store.is_live(reader) || !reader.state().batching().has_open_batch()) {
+  const auto needs_node = [&] {
+    return !store.is_live(reader) && reader.state().batching().has_open_batch();
+  };
+  if (!needs_node()) {
     store.steer(run, cancel);
-    return {run};
+    if (!reader.refresh() || !needs_node()) {  // Another stop may have ended it first, and left them open.
+      return {run};
+    }
   }
   launched_run again{run, store.lock(run, time_to_write_outputs)};
   std::vector<pb::Record> records(2);
@@ -51,7 +52,7 @@ launched_run cancel_run(const run_store& store, const std::string& run) {
 
 bool has_failed_to_cancel(const run_store& store, const std::string& run) {
   const run_reader reader = store.open(run);
-  return reader.head().ended() && reader.head().stop().error() == "cancelled" &&
+  return reader.head().ended() && is_cancel(reader.head().stop()) &&
          reader.state().batching().has_open_batch();
 }
 

@@ -4,7 +4,7 @@
 #include "client/options/run_options.hpp"
 #include "client/store/run_store.hpp"
 
-/// Changes to a run from outside. Each returns at once: a live run stops when its calls in flight are
+/// Changes to a run from outside. None waits for its end: a live run stops when its calls in flight are
 /// answered. Each throws `input_error` when there is no such run.
 namespace mkfan {
 

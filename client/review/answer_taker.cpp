@@ -51,6 +51,9 @@ given_answer read_answer(const value& fields) {
 void answer_taker::add(given_answer answer) {
   if (answer.text.empty()) {
     ++blank_;
+    if (mode_ == mode::take_all) {
+      refuse(answer, "empty-answer", "the answer is empty");
+    }
     return;
   }
   pending_bytes_ += answer.text.size();
@@ -227,7 +230,7 @@ value_map take_answers(const run_store& store, const std::string& run, const val
                        .message = "'answers' is not a list of objects that each have a branch and an answer",
                        .remedy = R"(give [{"branch": "map/17", "question_id": "…", "answer": "yes"}])"}};
   }
-  answer_taker taker{store, run};
+  answer_taker taker{store, run, answer_taker::mode::take_all};
   for (const value& each : answers.items()) {
     taker.add(read_answer(each));
   }

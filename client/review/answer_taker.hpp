@@ -20,7 +20,11 @@ struct given_answer {
 /// one that still asks. The journal takes the pair only in place of that very lot.
 class answer_taker {
 public:
-  enum class mode { take, count };
+  enum class mode {
+    take,      ///< From a sheet, where a blank is a row that nobody has come to yet.
+    take_all,  ///< Each is meant as an answer, so a blank one is refused.
+    count,
+  };
 
   /// @throws input_error when there is no such run.
   answer_taker(const run_store& store, const std::string& run, mode does = mode::take)

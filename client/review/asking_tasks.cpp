@@ -1,11 +1,10 @@
 #include "client/review/asking_tasks.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <charconv>
 
 #include "base/hash.hpp"
+#include "client/inspect/run_question.hpp"
 #include "runtime/value/json.hpp"
 
 namespace mkfan {
@@ -117,11 +116,10 @@ output_row asking_tasks::row_of(const pb::ParkedTask& task) {
                  .item = item_of(key_of(task)),
                  .output = decode_value(task.question().output())};
   const std::string branch = branch_name(reader_.state().find(task.group())->header(), row.index);
-  // The item counts, since a retry can put another one at the same place. The letter keeps a spreadsheet from
-  // reading the id as a number.
+  // The item counts, since a retry can put another one at the same place.
   const std::uint64_t id = checksum(branch + encode_value(row.item),
                                     task.asked().request().hash() ^ reader_.head().manifest().uid());
-  row.asked = {branch, task.question().text(), fmt::format("q{:012x}", id >> 16U)};
+  row.asked = {branch, task.question().text(), question_id_of(id)};
   return row;
 }
 

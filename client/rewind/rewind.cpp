@@ -6,7 +6,6 @@
 
 #include "base/diagnostic.hpp"
 #include "client/inspect/task_replay.hpp"
-#include "client/rewind/call_forecast.hpp"
 #include "client/rewind/history_amender.hpp"
 #include "client/rewind/sound_answers.hpp"
 #include "client/rewind/spare_collector.hpp"
@@ -31,8 +30,7 @@ public:
       : reader_{reader}, request_{request}, writer_{writer} {}
 
   [[nodiscard]] pb::Started replan(const task_record& record, const task_setting& setting);
-  [[nodiscard]] std::uint64_t redone() const { return redone_; }
-  [[nodiscard]] std::uint64_t expected_calls() const { return calls_ + spares_.expected_calls(); }
+  [[nodiscard]] std::uint64_t redone() const { return redone_ + spares_.redone(); }
 
 private:
   [[nodiscard]] rewind_point find_point(const task_record& record, const task_setting& setting);
@@ -51,7 +49,6 @@ private:
   history_amender amender_{request_, reader_.content()};
   spare_collector spares_{reader_, writer_, request_.rules, selector_};
   std::uint64_t redone_ = 0;
-  std::uint64_t calls_ = 0;
 };
 
 bool has_child(const rewind_point& point, pb::PlanKind kind) {
@@ -158,14 +155,8 @@ pb::Reopening planner::reopen(group_view& group, const group_request& opening, b
   const task_setting setting{std::make_shared<const plan>(shared), shared.rules, shared.cost_budget,
                              shared.in_branch || shared.kind == plan_kind::fan_out, redo_own_failure};
   chunk_writer seeds{writer_.blobs()};
-  std::uint64_t usual = 0;
   for (std::uint64_t index = 0; index < opening.width; ++index) {
-    const pb::Seed planned = seed(group, index, setting);
-    if (!planned.has_kept() && !planned.redo().has_next()) {
-      usual = usual != 0 ? usual : usual_calls(reader_, group);
-      calls_ += usual - std::min<std::uint64_t>(usual - 1, planned.redo().history().answers_size());
-    }
-    seeds.add(planned.SerializeAsString());
+    seeds.add(seed(group, index, setting).SerializeAsString());
     writer_.flush();
   }
   pb::Reopening next;
@@ -218,13 +209,22 @@ rewind_plan plan_rewind(run_reader& reader, const rewind_request& request, conte
   chunk_writer seeds{content.blobs()};
   seeds.add(seed.SerializeAsString());
 
-  rewind_plan planned{.redone = planning.redone(), .expected_calls = planning.expected_calls()};
+  rewind_plan planned{.redone = planning.redone()};
   planned.root.set_id(reader.head().last_group() + 1);
   planned.root.set_width(1);
   *planned.root.mutable_plan() = before.header().plan();
   *planned.root.mutable_seeds() = std::move(seeds).finish();
   content.flush();
   return planned;
+}
+
+void require_chosen_failure(const rewind_plan& planned, const rewind_request& request,
+                            const run_reader& reader) {
+  if (request.redo_failures && planned.redone == 0 && !request.only_cause.empty()) {
+    throw input_error{{.code = "no-such-failure",
+                       .message = fmt::format("no failed branch has '{}' in its error", request.only_cause),
+                       .remedy = advise("list-causes", {{"run", reader.id()}})}};
+  }
 }
 
 }  // namespace mkfan

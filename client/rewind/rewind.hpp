@@ -17,9 +17,6 @@ struct rewind_request {
 struct rewind_plan {
   pb::Group root;            ///< Opening it starts a new generation of the run.
   std::uint64_t redone = 0;  ///< Failed branches, at any depth.
-  /// For those, for the rows that are pending, and for what follows from either, if each takes as many as its
-  /// neighbours did.
-  std::uint64_t expected_calls = 0;
 };
 
 /// Plans a new top group that keeps all the paid work it can. Each task that must change keeps its history
@@ -28,5 +25,9 @@ struct rewind_plan {
 /// @throws input_error for a question left unanswered, or an effectful tool that would run again.
 [[nodiscard]] rewind_plan plan_rewind(run_reader& reader, const rewind_request& request,
                                       content_writer& content);
+
+/// @throws input_error if the request names a cause that no failed branch has.
+void require_chosen_failure(const rewind_plan& planned, const rewind_request& request,
+                            const run_reader& reader);
 
 }  // namespace mkfan

@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "client/inspect/task_replay.hpp"
-#include "client/rewind/call_forecast.hpp"
 #include "client/rewind/sound_answers.hpp"
 #include "wire/codec/tasks.hpp"
+#include "wire/journal/tally.hpp"
 
 namespace mkfan {
 namespace {
@@ -50,8 +50,6 @@ void spare_collector::collect(const task_record& record, bool is_branch, int fir
       *redo.add_later() = reopening_of({answer.group(), reader_.content()});
     } else if (static_cast<std::size_t>(position) < sound && is_reply_of_model_or_person(answer.call())) {
       pb::Call& spare = *redo.add_spares() = std::move(*answer.mutable_call());
-      // The task's own next prompt most likely shows the rows that are redone.
-      calls_ += first > 0 ? 1 : 0;
       spare.set_edition(static_cast<std::uint32_t>(edition::current));
     }
   }
@@ -63,18 +61,14 @@ void spare_collector::collect(const task_record& record, bool is_branch, int fir
 pb::Reopening spare_collector::reopening_of(group_view group) {
   const pb::Group& header = group.header();
   chunk_writer seeds{writer_.blobs()};
-  std::uint64_t usual = 0;
-  calls_ += header.kind() == pb::FOLD ? 1 : 0;
   for (std::uint64_t index = 0; index < header.width(); ++index) {
     const task_record record = reader_.task(group, index);
     pb::Started redo;
     collect(record, works_on_rows(header), 0, redo);
     carry_spares(record.past, redo);
-    if (!record.row ||
-        (record.row->outcome().status() != pb::DONE && redo.later().empty() &&
-         (record.row->outcome().inherited() || selector_.is_chosen(record.row->outcome().error())))) {
-      usual = usual != 0 ? usual : usual_calls(reader_, group);
-      calls_ += usual - std::min<std::uint64_t>(usual - 1, redo.spares_size());
+    if (record.row && is_failure(header, record.row->outcome()) &&
+        selector_.is_chosen(record.row->outcome().error())) {
+      ++redone_;
     }
     pb::Seed seed;
     if (!redo.spares().empty() || !redo.later().empty()) {

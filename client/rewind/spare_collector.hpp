@@ -15,8 +15,8 @@ public:
 
   /// Adds to `redo` what the task got from answer number `first` on, and in a group that is still open.
   void collect(const task_record& record, bool is_branch, int first, pb::Started& redo);
-  /// Of the later requests, about how many will find no spare.
-  [[nodiscard]] std::uint64_t expected_calls() const { return calls_; }
+  /// The failed branches of later groups that get another try.
+  [[nodiscard]] std::uint64_t redone() const { return redone_; }
 
 private:
   [[nodiscard]] pb::Reopening reopening_of(group_view group);
@@ -25,7 +25,7 @@ private:
   content_writer& writer_;
   const run_rules& rules_;
   const redo_selector& selector_;
-  std::uint64_t calls_ = 0;
+  std::uint64_t redone_ = 0;
 };
 
 /// Adds those that an earlier retry left, and the task has not reached.

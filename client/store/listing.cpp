@@ -4,7 +4,7 @@
 
 #include "base/os/clock.hpp"
 #include "base/text.hpp"
-#include "client/inspect/summary.hpp"
+#include "client/store/run_status.hpp"
 #include "runtime/value/json.hpp"
 #include "wire/journal/registry.hpp"
 #include "wire/journal/tally.hpp"
@@ -13,10 +13,10 @@ namespace mkfan {
 namespace {
 
 /// To be raised when `snapshot_document` comes to describe the same journal otherwise.
-constexpr std::int64_t summary_format = 1;
+constexpr std::int64_t summary_format = 2;
 
-run_figures figures_of(run_reader& reader, bool live) {
-  run_figures figures{.snapshot = snapshot_document(reader, live),
+run_figures figures_of(const run_store& store, run_reader& reader, bool live) {
+  run_figures figures{.snapshot = snapshot_document(reader, live, live ? absentees_of(store) : absentees{}),
                       .created_ms = reader.head().manifest().created_ms(),
                       .expired_leases = reader.head().live_status().expired_leases()};
   for (const auto& [id, group] : reader.state().groups()) {
@@ -104,7 +104,7 @@ std::vector<run_figures> list_figures(const run_store& store) {
         runs.push_back(*std::move(kept));
       } else if (std::optional<run_reader> reader = store.find(id)) {
         const bool live = store.is_live(*reader);
-        runs.push_back(figures_of(*reader, live));
+        runs.push_back(figures_of(store, *reader, live));
         if (reader->head().ended()) {
           summaries.keep(id, runs.back());
         }

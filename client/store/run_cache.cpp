@@ -2,6 +2,7 @@
 
 #include "base/hash.hpp"
 #include "base/os/clock.hpp"
+#include "client/store/run_status.hpp"
 #include "wire/ports/names.hpp"
 
 namespace mkfan {
@@ -70,9 +71,10 @@ value run_cache::timeline_of(const std::string& run) {
   const std::shared_ptr<viewed_run> own = viewed(run);
   std::uint64_t uid = 0;
   position last = 0;
-  bool live = false;
+  bool is_at_work = false;
   static_cast<void>(read(*own, [&](run_reader& reader) {
-    live = store_.is_live(reader);
+    is_at_work = store_.is_live(reader) && !reader.head().owner().empty() &&
+                 !absentees_of(store_).has(reader.head().owner());
     uid = reader.head().manifest().uid();
     last = reader.run().last;
     return value{};
@@ -93,7 +95,8 @@ value run_cache::timeline_of(const std::string& run) {
                                   });
   }
   const bool complete = own->history_end >= last;
-  value_map document = (live && complete ? own->history.until(to_ms(clock_now())) : own->history).document();
+  value_map document =
+      (is_at_work && complete ? own->history.until(to_ms(clock_now())) : own->history).document();
   document.set("complete", complete);
   return document;
 }

@@ -1,14 +1,28 @@
 #include "client/store/run_status.hpp"
 
 #include "client/inspect/branch_document.hpp"
-#include "client/inspect/summary.hpp"
 #include "client/inspect/task_fields.hpp"
+#include "client/store/roster.hpp"
 
 namespace mkfan {
 
+absentees absentees_of(const run_store& store) {
+  absentees absent;
+  if (store.is_cluster()) {
+    const std::vector<worker_status> workers = store.enrolled().read(store);
+    for (const worker_status& each : workers) {
+      if (each.lost) {
+        absent.lost_nodes.insert(each.node);
+      }
+    }
+    absent.is_everyone = absent.lost_nodes.size() == workers.size();
+  }
+  return absent;
+}
+
 value_map status_document(const run_store& store, run_reader& reader) {
   const bool live = store.is_live(reader);
-  return snapshot_document(reader, live);
+  return snapshot_document(reader, live, live ? absentees_of(store) : absentees{});
 }
 
 value_map top_document(const run_store& store, run_reader& reader) {

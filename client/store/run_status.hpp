@@ -1,11 +1,15 @@
 #pragma once
 
 #include "client/inspect/event_feed.hpp"
+#include "client/inspect/summary.hpp"
 #include "client/store/run_store.hpp"
 
 /// What is told of a run that may or may not be live. Each looks that up first, since it can refresh the
 /// reader.
 namespace mkfan {
+
+/// It is cheap enough to ask at each poll. On a local store there are none.
+[[nodiscard]] absentees absentees_of(const run_store& store);
 
 /// `snapshot_document`.
 [[nodiscard]] value_map status_document(const run_store& store, run_reader& reader);

@@ -10,9 +10,11 @@
 #include "base/os/clock.hpp"
 #include "base/text.hpp"
 #include "client/store/file_records.hpp"
+#include "client/store/roster.hpp"
 #include "wire/codec/advice.hpp"
 #include "wire/codec/envelope.hpp"
 #include "wire/journal/control.hpp"
+#include "wire/journal/ownerless.hpp"
 #include "wire/journal/questions.hpp"
 #include "wire/journal/registry.hpp"
 #include "wire/ports/names.hpp"
@@ -22,7 +24,9 @@ namespace {
 
 constexpr std::chrono::milliseconds roll_call_time{250};
 constexpr std::chrono::milliseconds lock_interval{50};
-constexpr int append_attempts = 5;
+constexpr std::chrono::milliseconds inbox_interval{25};
+/// An owner that is slower than this is lost or frozen. Its successor then reads the inbox.
+constexpr std::chrono::seconds time_to_read_inbox{3};
 
 [[noreturn]] void refuse_live(const std::string& run) {
   throw input_error{{.code = "run-is-live",
@@ -31,6 +35,9 @@ constexpr int append_attempts = 5;
 }
 
 }  // namespace
+
+run_store::run_store(port_set ports, std::string local_folder)
+    : ports_{std::move(ports)}, local_folder_{std::move(local_folder)}, roster_{std::make_shared<roster>()} {}
 
 std::vector<std::string> run_store::ids() const {
   return registry::all_runs(*ports_.keys);
@@ -84,32 +91,7 @@ std::optional<run_lock> run_store::lock(const std::string& run, std::chrono::sec
 }
 
 bool run_store::append(stored_run& run, std::vector<pb::Record> records) const {
-  pb::Entry made;
-  bool ended = run.state.head().ended();
-  for (pb::Record& record : records) {
-    ended = record.has_ended() || (ended && !record.has_resumed());
-    *made.add_records() = std::move(record);
-  }
-  set_header(made, {.time = clock_now(),
-                    .epoch = run.state.head().epoch(),
-                    .ended = ended,
-                    .snapshot_at = run.snapshot_at,
-                    .running_ms = run.running_ms});
-  const std::string entry = made.SerializeAsString();
-  for (int attempt = 1;; ++attempt) {
-    try {
-      if (!ports_.journals->append(run.id, run.last + 1, entry)) {
-        return false;
-      }
-      apply_entry(run, std::move(made), entry.size());
-      return true;
-    } catch (const store_unavailable&) {
-      if (attempt == append_attempts) {
-        throw;
-      }
-      std::this_thread::sleep_for(std::chrono::seconds{1});
-    }
-  }
+  return append_ownerless(*ports_.journals, run, std::move(records));
 }
 
 void run_store::announce(const std::string& run) const {
@@ -126,8 +108,11 @@ void run_store::steer(const std::string& run, const pb::Control& control) const 
                               !reader.state().money().has_live_session() &&
                               !reader.state().batching().has_open_batch();
     if (is_live(reader) && !is_unclaimed) {
-      registry::post_control(*ports_.keys, run, control);
+      const std::string key = registry::post_control(*ports_.keys, run, control);
       wake_nodes(false);
+      if (control.has_tune() || is_cancel(control.stop())) {
+        see_through(reader, key);
+      }
       return;
     }
     stored_run stored = reader.run();
@@ -135,6 +120,18 @@ void run_store::steer(const std::string& run, const pb::Control& control) const 
     std::ranges::move(answer_records(control, reader.state().batching()), std::back_inserter(records));
     if (records.empty() || append(stored, std::move(records))) {
       return;
+    }
+  }
+}
+
+void run_store::see_through(run_reader& reader, const std::string& key) const {
+  for (const instant deadline = clock_now() + time_to_read_inbox;
+       ports_.keys->get(key) && clock_now() < deadline && reader.refresh();) {
+    if (is_live(reader)) {
+      std::this_thread::sleep_for(inbox_interval);
+    } else {
+      stored_run stored = reader.run();
+      settle_inbox(ports_, stored);
     }
   }
 }
@@ -169,6 +166,7 @@ void run_store::discard(const std::string& run) const {
 }
 
 std::vector<pb::Presence> run_store::workers() const {
+  ports_.messages->ping();  // Silence must not pass for a cluster with no workers.
   std::mutex mutex;
   std::map<std::string, pb::Presence> heard;
   std::set<std::string> refusals;

@@ -10,8 +10,7 @@ namespace mkfan {
 class run_store {
 public:
   /// `local_folder` is empty for a cluster.
-  run_store(port_set ports, std::string local_folder)
-      : ports_{std::move(ports)}, local_folder_{std::move(local_folder)} {}
+  run_store(port_set ports, std::string local_folder);
 
   [[nodiscard]] const port_set& ports() const { return ports_; }
   [[nodiscard]] bool is_cluster() const { return local_folder_.empty(); }
@@ -35,7 +34,8 @@ public:
   /// Tells the cluster that the run needs an owner.
   void announce(const std::string& run) const;
 
-  /// Leaves the control request for a live run's owner, or else records it at once.
+  /// Leaves the control request for a live run's owner, or else records it at once. A cancel or a tune is
+  /// followed for a moment, since the run may end before its owner has read it.
   void steer(const std::string& run, const pb::Control& control) const;
   /// @throws input_error for a live run.
   void remove(const std::string& run) const;
@@ -44,12 +44,15 @@ public:
 
   /// The nodes that answer a roll call, by name. It takes a moment.
   [[nodiscard]] std::vector<pb::Presence> workers() const;
+  [[nodiscard]] class roster& enrolled() const { return *roster_; }
 
 private:
+  void see_through(run_reader& reader, const std::string& key) const;
   void wake_nodes(bool roll_call) const;
 
   port_set ports_;
   std::string local_folder_;
+  std::shared_ptr<class roster> roster_;
 };
 
 /// A control request to end a run early.

@@ -38,7 +38,12 @@ run_store open_store(const store_options& options) {
   return {open_ports(options), options.uses_nats() ? "" : options.local_folder()};
 }
 
+void require_connection(const run_store& store) {
+  store.ports().messages->ping();
+}
+
 void require_reachable(const run_store& store) {
+  require_connection(store);
   static_cast<void>(store.ports().keys->get("probe"));
 }
 

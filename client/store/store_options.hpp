@@ -30,6 +30,8 @@ struct store_options {
 [[nodiscard]] run_store open_store(const store_options& options);
 /// @throws store_error unless the store answers.
 void require_reachable(const run_store& store);
+/// The same of the server alone. It gives up within two seconds, where a read would wait for it to come back.
+void require_connection(const run_store& store);
 
 /// Whether `text` has only the letters of a run's id, and so may be one rather than a path.
 [[nodiscard]] bool is_plain_name(const std::string& text);

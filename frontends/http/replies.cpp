@@ -2,6 +2,8 @@
 
 #include <spdlog/spdlog.h>
 
+#include <set>
+
 #include "base/text.hpp"
 #include "client/store/run_store.hpp"
 #include "frontends/terminal/envelope.hpp"
@@ -15,7 +17,9 @@ int status_for(const std::string& code) {
       code == "unknown-picture") {
     return 404;
   }
-  return code == "run-is-live" || code == "run-is-done" || code == "no-question" ? 409 : 400;
+  static const std::set<std::string> conflicts{"run-is-live", "run-is-done", "no-question", "other-question",
+                                               "limit-reached"};
+  return conflicts.contains(code) ? 409 : 400;
 }
 
 }  // namespace

@@ -118,13 +118,17 @@ launch_request read_submission(const value_map& body) {
 }
 
 resume_request read_resume(const value_map& body, const std::string& run, bool redo_failures) {
-  std::vector<std::string> own{"answer", "force"};
+  std::vector<std::string> own{"answer", "question_id", "force"};
   if (redo_failures) {
     own.emplace_back("only");
   }
-  resume_request request{.run = run, .redo_failures = redo_failures};
+  resume_request request{.run = run, .redo_failures = redo_failures, .needs_room = true};
   request.options = read_options(body, {context, host, rule, limit, saving}, std::move(own));
   request.only_cause = text_field(body, "only");
+  if (body.contains("answer")) {
+    request.answer = body["answer"];
+  }
+  request.question_id = text_field(body, "question_id");
   request.force = field(body, "force", option_type::boolean).truthy();
   return request;
 }

@@ -12,6 +12,7 @@
 #include "client/quality/diff.hpp"
 #include "client/quality/score.hpp"
 #include "client/review/answer_taker.hpp"
+#include "client/rewind/call_forecast.hpp"
 #include "client/store/listing.hpp"
 #include "client/store/run_status.hpp"
 #include "client/store/store_options.hpp"
@@ -77,6 +78,9 @@ web_reply site::answer(const web_request& request) {
   if (!is_get && request.method != "POST") {
     no_route();
   }
+  if (request.path.starts_with("/api/") || request.path == "/metrics") {
+    require_connection(store_);
+  }
   if (request.path.starts_with(runs_prefix)) {
     const std::string rest = request.path.substr(runs_prefix.size());
     const std::string run = rest.substr(0, rest.find('/'));
@@ -107,7 +111,7 @@ web_reply site::get(const web_request& request) {
     return json_reply(list_runs(store_));
   }
   if (request.path == "/api/workers") {
-    return json_reply(workers_document(list_workers(store_)));
+    return json_reply(workers_document(list_workers_and_lost(store_)));
   }
   return dashboard_file(request.path);
 }
@@ -126,6 +130,9 @@ web_reply site::get_of_run(const std::string& run, const std::string& part, cons
   if (part == "/failures") {
     run_reader own = store_.open(run);  // It reads every failed row, and must not hold up other viewers.
     return json_reply(failures_document(own, failures_named));
+  }
+  if (part == "/forecast") {
+    return json_reply(to_document(forecast_retry(store_, run, request.parameter("only"))));
   }
   if (part == "/score") {
     run_reader own = store_.open(run);
@@ -172,7 +179,7 @@ web_reply site::post_to_run(const std::string& run, const std::string& action, c
   } else if (action == "/tune") {
     tune_run(store_, run, read_limits(body));
   } else if (action == "/resume" || action == "/retry") {
-    go_on(run, action == "/retry", body);
+    drive(resume_run(read_resume(body, run, action == "/retry"), store_, log_warning));
   } else {
     no_route();
   }
@@ -203,19 +210,6 @@ web_reply site::submit(const value_map& body) {
   drive(std::move(run));
   spdlog::info("run {}: submitted", id);
   return json_reply(snapshot(id), 202);
-}
-
-void site::go_on(const std::string& run, bool redo_failures, const value_map& body) {
-  resume_request request = read_resume(body, run, redo_failures);
-  if (body.contains("answer")) {
-    const std::string reply_to = snapshot(run)["reply_to"].text();
-    if (reply_to.empty()) {
-      throw input_error{
-          {.code = "no-question", .message = fmt::format("run '{}' is not waiting for an answer", run)}};
-    }
-    request.options.values.push_back({reply_to, body["answer"]});
-  }
-  drive(resume_run(request, store_, log_warning));
 }
 
 void site::drive(launched_run run) {

@@ -34,7 +34,6 @@ private:
                                       const value_map& body);
   [[nodiscard]] web_reply result(const std::string& run, bool with_trace);
   [[nodiscard]] web_reply submit(const value_map& body);
-  void go_on(const std::string& run, bool redo_failures, const value_map& body);
   void drive(launched_run run);
   [[nodiscard]] value snapshot(const std::string& run);
 

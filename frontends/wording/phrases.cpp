@@ -237,6 +237,11 @@ constexpr phrase all_phrases[] = {
     {"replace-file", "add `--{option} {path}` to replace it, or give --{option} another path"},
     {"too-few-streams", "remove old runs with `mkfan rm`, or raise the account's max_streams"},
     {"worker-decides", "give --workspace and --allow-write to `mkfan worker`"},
+
+    // Going on.
+    {"step-cap", "go on with <resume> and a higher budget, such as <budget>"},
+    {"read-question", "read it with <status>, and answer that one"},
+    {"give-answer", "give one, or go on without one with <force>"},
 };
 
 }  // namespace

@@ -67,6 +67,9 @@ public:
   /// Whether no call but a probe should start.
   [[nodiscard]] bool is_down() const { return trouble_ && trouble_->is_outage; }
   [[nodiscard]] bool is_hopeless() const { return trouble_ && trouble_->is_hopeless; }
+  /// Whether a call has failed since the last that was answered, and whether by a 429.
+  [[nodiscard]] bool is_troubled() const { return trouble_.has_value(); }
+  [[nodiscard]] bool is_throttled() const { return trouble_ && trouble_->is_throttled; }
   /// When a probe is due, or `never`.
   [[nodiscard]] instant next_probe() const { return trouble_ ? trouble_->next_probe : never; }
   void probe_sent();

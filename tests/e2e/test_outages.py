@@ -26,7 +26,7 @@ class Outages(harness.TestCase):
             lambda call: error(529, "Overloaded") if is_down and row_of(call) not in range(20) else "ok")
         process = self.start(*self.job(100, "--concurrency", 16, "--retries", 1, "--max-tokens", 10**7))
         process.wait_for_output("waiting for provider 'test' for up to 30 min more: HTTP 529: Overloaded")
-        self.assertIn("Overloaded", " ".join(self.mkfan("status", "job").json["notes"]))
+        self.assertIn("Overloaded", self.mkfan("status", "job").json["wait"]["cause"])
         sent = len(provider.calls)
         wait_for(lambda: len(provider.calls) > sent, "another probe")
         self.assertTrue(all(call.is_probe for call in provider.calls[sent:]))

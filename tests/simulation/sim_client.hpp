@@ -13,6 +13,7 @@ public:
              const pb::Limits& limits);
 
   [[nodiscard]] const std::string& run() const { return run_; }
+  [[nodiscard]] port_set stores() const { return {.journals = world_.journals, .blobs = world_.blobs}; }
   [[nodiscard]] run_reader reader() const;
   [[nodiscard]] habits& treatment() const { return world_.provider.accounts.at(uid_).treatment; }
   [[nodiscard]] const books& record() const { return world_.provider.accounts.at(uid_).record; }
@@ -31,7 +32,6 @@ public:
   void check_result() const;
 
 private:
-  [[nodiscard]] port_set stores() const { return {.journals = world_.journals, .blobs = world_.blobs}; }
   void reopen(std::vector<pb::Record> records);
 
   world& world_;

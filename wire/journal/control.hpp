@@ -9,9 +9,16 @@ namespace mkfan {
 enum class recorded_by {
   owner,   ///< It ends a stopped run once the calls in flight have completed.
   client,  ///< The run has no owner and no call in flight, so a stop ends it at once.
+  heir,    ///< The same, for a request to a live run that ended before its owner had read it.
 };
 
-/// Whether the run has ended or is told to. Its owner records no other stop then: the first one stands.
+inline constexpr const char* cancelled_error = "cancelled";
+
+[[nodiscard]] inline bool is_cancel(const pb::Stop& stop) {
+  return stop.error() == cancelled_error;
+}
+
+/// Whether the run has ended or is told to. The first stop then stands, against all but a cancel.
 [[nodiscard]] inline bool is_ending(const pb::Head& head) {
   return head.has_stop() || head.ended();
 }

@@ -53,8 +53,10 @@ key_lists open_runs(key_value& keys) {
   return runs;
 }
 
-void post_control(key_value& keys, const std::string& run, const pb::Control& control) {
-  keys.put(key_of("inbox", run) + "." + token(), control.SerializeAsString());
+std::string post_control(key_value& keys, const std::string& run, const pb::Control& control) {
+  std::string key = key_of("inbox", run) + "." + token();
+  keys.put(key, control.SerializeAsString());
+  return key;
 }
 
 std::vector<control_request> controls(key_value& keys) {
@@ -85,6 +87,22 @@ std::map<std::string, std::string> summaries(key_value& keys) {
 
 void forget_summary(key_value& keys, const std::string& run) {
   keys.erase(key_of("summary", run));
+}
+
+void keep_worker(key_value& keys, const std::string& node, std::string_view record) {
+  keys.put("worker." + node, record);
+}
+
+std::map<std::string, std::string> workers(key_value& keys) {
+  std::map<std::string, std::string> found;
+  for (auto& [key, content] : keys.list("worker")) {
+    found.emplace(key.substr(key.find('.') + 1), std::move(content));
+  }
+  return found;
+}
+
+void forget_worker(key_value& keys, const std::string& node) {
+  keys.erase("worker." + node);
 }
 
 void forget_run(key_value& keys, const std::string& run) {

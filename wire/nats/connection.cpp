@@ -13,6 +13,7 @@ namespace {
 constexpr std::size_t largest_part = 512U << 10;
 constexpr int pending_bytes = 256 << 20;
 constexpr int flush_timeout_ms = 1000;
+constexpr int ping_timeout_ms = 2000;
 /// NATS.c before 3.7 crashes if a subscription is destroyed while a message or an error for it is on its
 /// way through the library. One that was unsubscribed this long ago has neither.
 constexpr std::chrono::seconds retirement{60};
@@ -128,6 +129,14 @@ void nats_connection::acknowledge(const nats_message& request) {
 void nats_connection::flush() {
   if (natsConnection_Status(connection_.get()) == NATS_CONN_STATUS_CONNECTED) {
     natsConnection_FlushTimeout(connection_.get(), flush_timeout_ms);
+  }
+}
+
+void nats_connection::ping() {
+  const bool is_connected = natsConnection_Status(connection_.get()) == NATS_CONN_STATUS_CONNECTED;
+  if (!is_connected || natsConnection_FlushTimeout(connection_.get(), ping_timeout_ms) != NATS_OK) {
+    throw store_unavailable{fmt::format("cannot reach {}: {}", server_,
+                                        is_connected ? "it does not answer" : "the connection is lost")};
   }
 }
 

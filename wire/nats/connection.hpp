@@ -67,6 +67,8 @@ public:
   void acknowledge(const nats_message& request);
   /// Waits, briefly, until the server has all that was published.
   void flush();
+  /// @throws store_unavailable unless the server answers within two seconds.
+  void ping();
 
   /// `receive` runs on a thread of its own and must not throw. It may still be called shortly after
   /// `stop_listening`, which is the only way to give the result up while the connection is open.

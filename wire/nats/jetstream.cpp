@@ -71,7 +71,7 @@ const char* describe(outcome how) {
 
 void patience::pause(const std::string& cause, std::chrono::seconds limit) const {
   if (clock::now() - started_ >= limit) {
-    throw store_unavailable{fmt::format("{} is unavailable: {}", server_, cause)};
+    throw store_unavailable{fmt::format("cannot reach {}: {}", server_, cause)};
   }
   std::this_thread::sleep_for(50ms);
 }

@@ -85,6 +85,8 @@ public:
             }};
   }
 
+  void ping() override { connection_->ping(); }
+
 private:
   [[nodiscard]] std::string address(const std::string& subject) const {
     return connection_->subject("msg." + subject);

@@ -1,5 +1,6 @@
 #include <gmock/gmock.h>
 
+#include "client/rewind/call_forecast.hpp"
 #include "tests/simulation/audit.hpp"
 
 namespace mkfan::simulation {
@@ -36,7 +37,9 @@ protected:
   /// Retries once the prompts that hold `cured` are answered.
   calls retry(const std::string& cured, const std::string& only_cause = {}) {
     ills_.erase(cured);
+    const run_reader before = client_->reader();
     planned = client_->rewind({.redo_failures = true, .only_cause = only_cause});
+    expected = forecast_plan({client_->stores(), "here"}, before, planned, {});
     return run_to_end();
   }
 
@@ -63,6 +66,7 @@ protected:
   [[nodiscard]] std::uint64_t failures() const { return audit_->state().failures(); }
 
   rewind_plan planned;
+  retry_forecast expected;
 
 private:
   world home_{1};
@@ -82,29 +86,33 @@ TEST_F(Rewind, BuysOnlyTheFailedRow) {
   start("map_only", {{"cow", fate::refused}});
   EXPECT_THAT(retry("cow"), ElementsAre(Pair("map", 1)));
   EXPECT_EQ(planned.redone, 1U);
-  EXPECT_EQ(planned.expected_calls, 1U);
+  EXPECT_EQ(expected.calls, 1U);
   EXPECT_EQ(failures(), 0U);
 }
 
 TEST_F(Rewind, KeepsTheOtherRowsOfALaterFanOut) {
   EXPECT_THAT(start("two_stages", {{"cow", fate::refused}}), ElementsAre(Pair("map", 3), Pair("polish", 2)));
   EXPECT_THAT(retry("cow"), ElementsAre(Pair("map", 1), Pair("polish", 1)));
-  EXPECT_EQ(planned.expected_calls, 2U);
+  EXPECT_EQ(expected.calls, 2U);
 }
 
 TEST_F(Rewind, BuysAgainAStateThatReadsTheRedoneRow) {
   start("map_then_fold", {{"cow", fate::refused}});
   EXPECT_THAT(retry("cow"), ElementsAre(Pair("map", 1), Pair("sum", 1)));
+  EXPECT_EQ(expected.calls, 2U);
+  EXPECT_EQ(expected.later_calls, 1U);
 }
 
 TEST_F(Rewind, ReachesAFailureAtAnyDepthAndKeepsTheSamplesAfterIt) {
   start("through_a_call", {{"doe", fate::refused}});
   EXPECT_THAT(retry("doe"), ElementsAre(Pair("each", 1), Pair("join", 2)));  // The second is its judge.
+  EXPECT_GE(expected.calls, 3U);
 }
 
 TEST_F(Rewind, KeepsTheCallsThatABranchMadeBeforeItFailed) {
   start("nested", {{"Join", fate::refused}});
   EXPECT_THAT(retry("Join"), ElementsAre(Pair("join", 6)));
+  EXPECT_EQ(expected.calls, 6U);
 }
 
 TEST_F(Rewind, KeepsLaterRowsThroughARetryThatFailsAgain) {
