@@ -95,7 +95,8 @@ export async function askToRetry(run, cause) {
 
 /** @param {Snapshot} run */
 function askToResume(run) {
-  const isPlain = !run.hint || ["paused", "cancelled", "interrupted", "waiting"].includes(run.error ?? "");
+  const isAnswered = run.error === "waiting" && !run.branches.waiting;
+  const isPlain = isAnswered || !run.hint || ["paused", "cancelled", "interrupted"].includes(run.error ?? "");
   ask(
     run.run,
     "resume",
@@ -119,7 +120,8 @@ export function runActions(run) {
   const cancel = () =>
     asking("cancel", "Cancel run", "The run halts once no call is in flight. What it paid for is kept.");
   return [
-    isLive && [button("Tune", tune), button("Pause", pause)],
+    (isLive || Boolean(run.reply_to)) && button("Tune", tune),
+ isLive && button("Pause", pause),
     (isLive || run.status === "suspended" || Boolean(run.batches?.length)) && button("Cancel run", cancel, "danger"),
     !isLive && run.failures > 0 && button("Retry failures", () => askToRetry(run), resumes ? "" : "primary"),
     resumes && button("Resume", () => askToResume(run), "primary"),
