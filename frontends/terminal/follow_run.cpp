@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/os/clock.hpp"
+#include "base/text.hpp"
 #include "frontends/terminal/interrupts.hpp"
 #include "frontends/terminal/progress_bar.hpp"
 #include "frontends/terminal/report.hpp"
@@ -15,6 +16,7 @@ using namespace std::chrono_literals;
 constexpr duration tick = 250ms;
 /// With no bar to draw, the journal is read only for what the user must be told.
 constexpr duration quiet_interval = 2s;
+constexpr std::size_t event_line_columns = 99;
 
 class progress_view {
 public:
@@ -34,29 +36,44 @@ public:
     for (std::string& note : std::exchange(report.notes, {})) {
       // A short note is a passing state and belongs on the bar; a long one is advice.
       constexpr std::size_t longest_on_bar = 60;
-      if (term_.err.is_interactive() && note.size() <= longest_on_bar) {
+      if (is_shown() && note.size() <= longest_on_bar) {
         report.notes.push_back(std::move(note));
       } else {
         say(note);
       }
     }
-    bar_.update(std::move(report));
+    term_.events() ? emit(report) : bar_.update(std::move(report));
   }
 
   /// Once for each text.
   void say(const std::string& text) {
-    if (said_.insert(text).second) {
-      bar_.clear();
-      term_.err.write(printable_line(text) + "\n");
+    if (!said_.insert(text).second) {
+      return;
     }
+    bar_.clear();
+    term_.events() ? term_.emit("note", {{"message", to_valid_utf8(text)}})
+                   : term_.err.write(printable_line(text) + "\n");
   }
 
 private:
-  [[nodiscard]] duration interval() const { return term_.err.is_interactive() ? tick : quiet_interval; }
+  [[nodiscard]] bool is_shown() const { return term_.events() || term_.err.is_interactive(); }
+  [[nodiscard]] duration interval() const { return is_shown() ? tick : quiet_interval; }
+
+  void emit(const run_progress& report) {
+    line_.observe(report, to_seconds(clock_now()));
+    term_.emit("progress", {{"state", to_valid_utf8(report.label)},
+                            {"total", report.total},
+                            {"done", report.done},
+                            {"failed", report.failed},
+                            {"tokens", report.tokens},
+                            {"cost_usd", report.cost_usd ? value{*report.cost_usd} : value{}},
+                            {"line", line_.render(event_line_columns, {})}});
+  }
 
   followed_run& run_;
   terminal& term_;
   progress_bar bar_;
+  progress_line line_;  ///< For events.
   std::set<std::string> said_;
   instant next_look_ = clock_now() + interval() / 2;
 };
@@ -70,14 +87,17 @@ warning_sink warnings_on(terminal& term) {
 bool wait_for_end(followed_run& run, terminal& term) {
   progress_view progress{run, term};
   const interrupts signals;
+  term.emit("following", {{"run", run.id()}});
   while (!run.has_ended()) {
-    if (interrupts::came() && !run.drives()) {
+    // A program that is killed cannot stop the run that it started.
+    const bool must_stop = interrupts::came() || (term.events() && term.err.is_abandoned());
+    if (must_stop && !run.drives()) {
       progress.say(fmt::format(
           "The run goes on. `mkfan result {} --wait` follows it again, and with --output writes its rows.",
           run.id()));
       return false;
     }
-    if (interrupts::came()) {
+    if (must_stop) {
       run.interrupt();
       progress.say(fmt::format(
           "Letting the calls in flight land; Ctrl-C again leaves at once. Go on with: mkfan resume {}",

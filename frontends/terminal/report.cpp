@@ -167,7 +167,9 @@ exit_code report_run(run_reader& reader, const run_files& files, terminal& term)
   }
   term.json() ? term.print_json(result, reader.content()) : print_text(ended.result, reader.content(), term);
   term.out.flush();
-  explain(reader, ended, term);
+  if (!term.events()) {  // A program reads all that from the result.
+    explain(reader, ended, term);
+  }
   return explain_files(written, term) ? code_for(verdict_on(ended, reader)) : exit_code::failed;
 }
 

@@ -1,5 +1,6 @@
 #include "frontends/terminal/terminal.hpp"
 
+#include <poll.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -40,6 +41,11 @@ void output_stream::check(bool succeeded) const {
   throw std::system_error{errno, std::generic_category(), "cannot write to standard output"};
 }
 
+bool output_stream::is_abandoned() const {
+  pollfd pipe{.fd = fileno(file_)};
+  return poll(&pipe, 1, 0) > 0 && (pipe.revents & POLLERR) != 0;
+}
+
 bool output_stream::is_terminal() const {
   return isatty(fileno(file_)) == 1;
 }
@@ -68,7 +74,8 @@ std::size_t output_stream::height() const {
 terminal::terminal(std::FILE* out_file, std::FILE* err_file)
     : out{out_file, output_stream::on_failure::raise}, err{err_file, output_stream::on_failure::ignore} {}
 
-void terminal::configure(std::string_view format, std::string_view color) {
+void terminal::configure(std::string_view format, std::string_view color, bool events) {
+  events_ = events;
   json_ = format == "json" || (format == "auto" && !out.is_terminal());
   for (output_stream* stream : {&out, &err}) {
     stream->paint.enabled =
@@ -88,7 +95,7 @@ void terminal::print_json(const value& content, chunk_source& chunks) {
 
 void terminal::print(const envelope& report) {
   // With the JSON going into a pipe, the person at the terminal would not otherwise learn what is wrong.
-  if (!json_ || (err.is_terminal() && !out.is_terminal())) {
+  if (!json_ || events_ || (err.is_terminal() && !out.is_terminal())) {
     out.flush();
     for (const diagnostic& finding : report.diagnostics) {
       this->report(finding);
@@ -96,6 +103,17 @@ void terminal::print(const envelope& report) {
   }
   if (json_) {
     print_json(to_value(report));
+  }
+}
+
+void terminal::report(const diagnostic& finding) {
+  events_ ? emit("finding", to_value(finding).entries()) : err.write(render(finding, err.paint));
+}
+
+void terminal::emit(std::string_view event, value_map fields) {
+  if (events_) {
+    fields.set("event", event);
+    err.write(to_json(std::move(fields)) + "\n");
   }
 }
 

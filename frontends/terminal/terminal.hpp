@@ -28,6 +28,8 @@ public:
   void write(std::string_view text);
   void flush();
 
+  /// A pipe that has lost its reader.
+  [[nodiscard]] bool is_abandoned() const;
   [[nodiscard]] bool is_terminal() const;
   /// A terminal that understands escape sequences.
   [[nodiscard]] bool is_interactive() const;
@@ -50,24 +52,29 @@ class terminal {
 public:
   terminal(std::FILE* out_file, std::FILE* err_file);
 
-  /// Takes the values of --format and --color.
-  void configure(std::string_view format, std::string_view color);
+  /// Takes the values of --format, --color and --events.
+  void configure(std::string_view format, std::string_view color, bool events = false);
   /// Whether results are to be printed as JSON.
   [[nodiscard]] bool json() const { return json_; }
+  /// Whether a program reads `err`, and is to get events there in place of text.
+  [[nodiscard]] bool events() const { return events_; }
 
   /// Streams one document to `out`: indented on a terminal, and otherwise on one line.
   void print_json(const value& content, chunk_source& chunks = no_chunks());
   /// The envelope in JSON. In text only its diagnostics: the command prints its items in its own way.
   void print(const envelope& report);
   void print(const text_table& table) { out.write(table.render(out.width(), out.paint)); }
-  /// Writes a finding to `err` as text, whatever the format.
-  void report(const diagnostic& finding) { err.write(render(finding, err.paint)); }
+  /// Writes a finding to `err`, whatever the format.
+  void report(const diagnostic& finding);
+  /// Writes one line of JSON to `err`, if events were asked for.
+  void emit(std::string_view event, value_map fields);
 
   output_stream out;
   output_stream err;
 
 private:
   bool json_ = false;
+  bool events_ = false;
 };
 
 }  // namespace mkfan

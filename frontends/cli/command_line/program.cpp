@@ -2,12 +2,26 @@
 
 #include <algorithm>
 #include <csignal>
+#include <iostream>
 
 #include "frontends/cli/command_line/parser.hpp"
 #include "frontends/terminal/logging.hpp"
 
 namespace mkfan {
 namespace {
+
+constexpr std::string_view from_stdin = "--args-from-stdin";
+
+/// The system takes no argument of over 128 KiB, and shows each one to every user of the computer.
+std::vector<std::string> with_piped_arguments(std::vector<std::string> arguments) {
+  if (arguments.size() == 2 && arguments.back() == from_stdin) {
+    arguments.pop_back();
+    for (std::string each; std::getline(std::cin, each, '\0');) {
+      arguments.push_back(each);
+    }
+  }
+  return arguments;
+}
 
 /// Makes a write to a closed pipe or socket, or past a limit on file size, an error instead of death.
 /// Unlike ignoring the signal, a handler is not inherited by the programs that tools run.
@@ -30,7 +44,7 @@ exit_code run_or_refuse(const std::vector<command>& commands, const std::vector<
   try {
     const invocation asked = parse_arguments(commands, global_options(global),
                                              arguments.empty() ? std::vector<std::string>{"-h"} : arguments);
-    term.configure(global.format, global.color);
+    term.configure(global.format, global.color, global.events);
     if (asked.chosen == nullptr) {
       (arguments.empty() ? term.err : term.out).write(asked.text);
       return arguments.empty() ? exit_code::bad_input : exit_code::done;
@@ -39,7 +53,7 @@ exit_code run_or_refuse(const std::vector<command>& commands, const std::vector<
                   global.log_format == "json", term.err.is_interactive());
     return asked.chosen->body(term);
   } catch (const input_error& error) {
-    term.configure(global.format, global.color);
+    term.configure(global.format, global.color, global.events);
     term.print({.command = named_command(commands, arguments), .ok = false, .diagnostics = error.findings()});
     return exit_code::bad_input;
   }
@@ -63,6 +77,13 @@ option_list global_options(global_arguments& target) {
   options.add("--log-format FORMAT", target.log_format, "How a log line is written")
       .choices({"text", "json"})
       .env("MKFAN_LOG_FORMAT");
+  options.add("--events", target.events, "For programs: findings and progress as JSON lines on stderr");
+  options.add_custom(from_stdin, "For programs: the command's arguments follow on stdin, each ended by a NUL",
+                     [](const option& self, const std::string& /*text*/) {
+                       throw input_error{{.code = "bad-usage",
+                                          .message = self.name + " stands alone after the command",
+                                          .remedy = "put the other arguments on stdin too"}};
+                     });
   return options;
 }
 
@@ -71,7 +92,7 @@ exit_code run_program(const std::vector<command>& commands, const std::vector<st
   survive_failed_writes();
   terminal term{out, err};
   try {
-    const exit_code code = run_or_refuse(commands, arguments, term);
+    const exit_code code = run_or_refuse(commands, with_piped_arguments(arguments), term);
     term.out.flush();
     return code;
   } catch (const closed_pipe&) {

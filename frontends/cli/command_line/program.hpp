@@ -19,6 +19,7 @@ struct global_arguments {
   std::string color = "auto";
   std::string log_level;  ///< Empty for the command's own default.
   std::string log_format = "text";
+  bool events = false;
 };
 
 [[nodiscard]] option_list global_options(global_arguments& target);

@@ -29,6 +29,7 @@ command check_command();
 command lint_command();
 command test_command();
 command graph_command();
+command columns_command();
 command machines_command();
 command conformance_command();
 command doctor_command();
@@ -64,6 +65,7 @@ std::vector<command> all_commands() {
   commands.push_back(lint_command());
   commands.push_back(test_command());
   commands.push_back(graph_command());
+  commands.push_back(columns_command());
   commands.push_back(machines_command());
   commands.push_back(conformance_command());
   commands.push_back(doctor_command());

@@ -2,11 +2,16 @@
 #include "frontends/cli/command_line/manual.hpp"
 #include "frontends/cli/command_line/program.hpp"
 #include "frontends/cli/commands/commands.hpp"
+#include "frontends/cli/flags/python_keywords.hpp"
 
 namespace mkfan {
 namespace {
 
 exit_code generate(const std::string& kind, terminal& term) {
+  if (kind == "python") {
+    term.out.write(python_keywords());
+    return exit_code::done;
+  }
   const auto write = kind == "man"    ? man_page
                      : kind == "bash" ? bash_completions
                      : kind == "zsh"  ? zsh_completions
@@ -20,10 +25,10 @@ exit_code generate(const std::string& kind, terminal& term) {
 
 command generate_command() {
   command self{.name = "generate",
-               .summary = "Print the man page, or completions for a shell",
+               .summary = "Print the man page, completions for a shell, or the Python keywords",
                .examples = {"source <(mkfan generate bash)", "mkfan generate man | man -l -"}};
   self.options.add("KIND", self.runs(generate), "What to print")
-      .choices({"man", "bash", "zsh", "fish"})
+      .choices({"man", "bash", "zsh", "fish", "python"})
       .required();
   return self;
 }
