@@ -28,7 +28,11 @@ add_subdirectory(client)
 add_subdirectory(conformance)
 add_subdirectory(frontends)
 
-include(cmake/package.cmake)
+if(SKBUILD)
+  include(cmake/wheel.cmake)
+else()
+  include(cmake/package.cmake)
+endif()
 
 if(MKFAN_TESTS)
   enable_testing()

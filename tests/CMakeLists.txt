@@ -94,3 +94,16 @@ foreach(script IN LISTS scripts)
     ENVIRONMENT "MKFAN=$<TARGET_FILE:mkfan>;FAKE_PROVIDER=$<TARGET_FILE:fake_provider>;PYTHONPATH=${peers}"
     ENVIRONMENT_MODIFICATION PATH=path_list_prepend:${peers}/duckdb_cli)
 endforeach()
+
+# Each python/test_NAME.py drives the Python package, as the test python.NAME.
+option(MKFAN_PYTHON_TESTS "Test the Python package too" ON)
+if(MKFAN_PYTHON_TESTS)
+  file(GLOB scripts CONFIGURE_DEPENDS python/test_*.py)
+  foreach(script IN LISTS scripts)
+    cmake_path(GET script STEM module)
+    string(REGEX REPLACE "^test_" "python." name ${module})
+    add_test(NAME ${name} COMMAND ${PROJECT_SOURCE_DIR}/build/python/bin/python -B -m pytest -q ${script})
+    set_tests_properties(${name} PROPERTIES
+      LABELS ${name} TIMEOUT 1200 ENVIRONMENT "MKFAN=$<TARGET_FILE:mkfan>;FAKE_PROVIDER=$<TARGET_FILE:fake_provider>")
+  endforeach()
+endif()

@@ -20,7 +20,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        command: [test, lint, sanitize asan, sanitize tsan, package]
+        command: [test, lint, sanitize asan, sanitize tsan, package, wheel]
     steps:
       # Without git, the checkout is a plain copy, and ./dev lint cannot list its files.
       - run: apt-get update -qq && apt-get install -qq -y --no-install-recommends ca-certificates git
@@ -37,3 +37,8 @@ jobs:
         with:
           name: deb
           path: build/release/*.deb
+      - if: matrix.command == 'wheel'
+        uses: actions/upload-artifact@v4
+        with:
+          name: wheel
+          path: dist/*.whl
