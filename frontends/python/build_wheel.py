@@ -1,6 +1,6 @@
 """Builds a wheel that holds its libraries and their licences, into the folder that is named. `./dev wheel` runs it."""
-import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,8 +9,8 @@ from pathlib import Path
 
 SOURCE_DIR = Path(__file__).resolve().parents[2]
 
-# These are compiled into the binary, where auditwheel cannot see them.
-HEADER_PACKAGES = ["libboost-dev", "libcli11-dev", "libexpected-dev", "rapidjson-dev"]
+# These libraries are compiled into the binary, where auditwheel cannot see them.
+HEADERS = ["boost/version.hpp", "CLI/App.hpp", "rapidjson/rapidjson.h", "tl/expected.hpp"]
 
 SOURCES_HEADING = """\
 The libraries in mkfan.libs are Debian's, changed only in their names and search paths, and any of them can be
@@ -31,15 +31,20 @@ def only(folder: Path, pattern: str) -> Path:
     return found
 
 
-def add_licences(metadata: Path) -> None:
-    bill = json.loads((metadata / "sboms/auditwheel.cdx.json").read_text())
-    bundled = {each["name"] for each in bill["components"] if each["purl"].startswith("pkg:deb/")}
-    packages = sorted(bundled.union(HEADER_PACKAGES))
-    folder = metadata / "licenses/bundled"
+def packages_with(files: list[str]) -> list[str]:
+    """Debian's packages that have files of these names. It fails if one is in none."""
+    owners = subprocess.check_output(["dpkg-query", "--search", *(f"*/{name}" for name in files)], text=True)
+    return sorted({line.partition(":")[0] for line in owners.splitlines()})
+
+
+def add_licences(unpacked: Path) -> None:
+    # auditwheel's own bill of materials leaves out the libraries that dpkg knows under /lib.
+    libraries = [re.sub(r"-[0-9a-f]{8}(?=\.)", "", each.name) for each in (unpacked / "mkfan.libs").iterdir()]
+    packages = packages_with(libraries + HEADERS)
+    folder = only(unpacked, "*.dist-info") / "licenses/bundled"
     folder.mkdir()
     for package in packages:
-        text = Path("/usr/share/doc", package, "copyright").read_bytes()
-        (folder / f"{package}.copyright").write_bytes(text)
+        shutil.copyfile(f"/usr/share/doc/{package}/copyright", folder / f"{package}.copyright")
     shutil.copytree("/usr/share/common-licenses", folder / "common-licenses")  # Those files refer to them.
     line = "${Package}: ${source:Package}=${source:Version}\n"
     sources = subprocess.check_output(["dpkg-query", "--show", "--showformat", line, *packages], text=True)
@@ -54,7 +59,7 @@ def main(target: Path) -> None:
                    "--config-setting=build-dir=build/wheel", "--config-setting=cmake.args=--preset=release")
         run_module("auditwheel", "repair", "--wheel-dir", scratch / "repaired", only(scratch, "built/*.whl"))
         run_module("wheel", "unpack", "--dest", scratch / "unpacked", only(scratch, "repaired/*.whl"))
-        add_licences(only(scratch, "unpacked/*/*.dist-info"))
+        add_licences(only(scratch, "unpacked/*"))
         target.mkdir(parents=True, exist_ok=True)
         for earlier in target.glob("mkfan-*.whl"):
             earlier.unlink()

@@ -29,6 +29,7 @@ PANDAS_COLUMNS = {
     "flag": (pandas.Series([True, None], dtype="boolean"), [True, None]),
     "moment": (pandas.Series([MOMENT, pandas.NaT]), ["2026-03-04T05:06:07", None]),
     "zoned": (pandas.Series([MOMENT, None]).dt.tz_localize("Asia/Kolkata"), ["2026-03-04T05:06:07+05:30", None]),
+    "precise": (pandas.Series([pandas.Timestamp(1), None]), ["1970-01-01T00:00:00.000000001", None]),
     "span": (pandas.Series([pandas.Timedelta(hours=26), None]), ["1 days 02:00:00", None]),
     "period": (pandas.Series(pandas.period_range("2026-03", periods=2, freq="M")), ["2026-03", "2026-04"]),
     "amount": (pandas.Series([decimal.Decimal("19.90"), decimal.Decimal("NaN")]), ["19.90", None]),
@@ -228,6 +229,12 @@ def test_objects_in_a_list_keep_their_types(project):
     assert run.rows()[0]["item"] == {"id": "a", "at": "2026-03-04T05:06:07", "team": "billing"}
     assert run.to_pandas().iloc[0, :3].tolist() == ["a", MOMENT, team]
     assert run.to_polars().row(0)[:3] == ("a", MOMENT, "billing")
+
+
+def test_records_are_rows_and_what_polars_cannot_hold_is_text(project):
+    project.echo()
+    records = pandas.DataFrame({"id": ["a"], "amount": [decimal.Decimal("1e50")]}).to_records(index=False)
+    assert run_over(records).to_polars().row(0)[:3] == ("a", str(10**50), "a")
 
 
 def test_a_path_is_read_by_the_program(project):

@@ -62,15 +62,34 @@ def test_a_halt_holds_the_run_which_can_go_on(project):
     assert run.resume(max_tokens=100_000).result == ["a", "b", "c"] and len(provider.calls) == 3
 
 
-def test_a_question_suspends_the_run(project):
-    project.echo()
+def write_asking_machine(project):
     ask = {"when": "otherwise", "escalate": True, "to": "after", "ask": "Send it?"}
     project.write_machine("ask.mkl", {"machine": "ask", "entry": "draft", "budget": 5, "states": {
         "draft": {"prompt": "ECHO[draft]", "structure": "Text.", "output": "draft", "gates": [ask]},
         "after": {"prompt": "ECHO[{{human.reply}}]", "structure": "Text.", "output": "sent", "gates": harness.END}}})
+
+
+def test_a_question_suspends_the_run(project):
+    project.echo()
+    write_asking_machine(project)
     with pytest.raises(mkfan.SuspendedError, match="Send it") as suspended:
         mkfan.run("ask.mkl", hitl=True)
     assert suspended.value.run.resume(set={"human.reply": "yes"}).result == "yes"
+    with pytest.raises(mkfan.InputError, match="no rows; see its `result`"):
+        suspended.value.run.to_pandas()
+
+
+def test_waiting_rows_are_answered_through_a_sheet(project):
+    project.echo()
+    write_asking_machine(project)
+    project.write_machine("map.mkl", {**harness.map_machine(), "states": {"map": {
+        "over": "{{items}}", "call": "ask", "output": "sent", "gates": harness.END}}})
+    with pytest.raises(mkfan.SuspendedError, match="waiting") as suspended:
+        mkfan.run("map.mkl", inputs={"items": ITEMS[:1]}, hitl=True)
+    run = suspended.value.run
+    assert run.review(output="sheet.jsonl")["rows"] == 1
+    project.write("sheet.jsonl", json.dumps({**project.read_rows("sheet.jsonl")[0], "answer": "yes"}))
+    assert run.review(answers="sheet.jsonl")["taken"] == 1 and run.resume().result == ["yes"]
 
 
 @pytest.mark.parametrize("arguments, words", [
@@ -78,6 +97,7 @@ def test_a_question_suspends_the_run(project):
     ({"inputs": {"items": [{"di": 1}]}}, r"inputs\['items'\]: no row provides"),
     ({"inputs": {"items": "absent.csv"}}, "absent.csv"),
     ({"inputs": {"items": "-"}}, r"\./-"),
+    ({"inputs": {"items": "What is #1?"}}, "goes in `set`"),
     ({"inputs": {"items": {"id": 1}}}, "is a dict"),
     ({"inputs": {"items": 3}}, "`set`"),
     ({"inputs": {"items=x": ITEMS}}, "no '='"),

@@ -60,7 +60,7 @@ def test_it_needs_only_the_libraries_that_it_holds(installed, environment):
 def test_it_has_the_licences_of_those_libraries(wheel):
     with zipfile.ZipFile(wheel) as archive:
         names = {name.rpartition("/")[2] for name in archive.namelist()}
-    assert {"py.typed", "LICENSE", "NOTICE", "libcurl4.copyright", "libgmp10.copyright", "LGPL-3", "SOURCES"} <= names
+    assert {"LICENSE", "NOTICE", "libcurl4.copyright", "liblzma5.copyright", "LGPL-3", "SOURCES"} <= names
 
 
 def test_the_example_of_the_readme_runs(installed):

@@ -57,7 +57,7 @@ class Spool:
         words = []
         for key, content in inputs.items():
             name = _name_of(key)
-            path = self._write(machine, key, tables[name], options) if name in tables else path_text(content, name)
+            path = self._write(machine, key, tables[name], options) if name in tables else _existing(content, name)
             words += ["--input", f"{key}={path}"]
         return words
 
@@ -89,6 +89,14 @@ class Spool:
                 except ValueError as cause:  # A whole number of thousands of digits.
                     raise InputError(f"{name}: {cause}") from None
         return path
+
+
+def _existing(content: object, name: str) -> str:
+    """The program would refuse it too, but cannot know that a text may have been meant as a value."""
+    parts = path_text(content, name).split("#")  # A sheet or a table may follow one.
+    if not any(os.path.lexists("#".join(parts[:count + 1])) for count in range(len(parts))):
+        raise InputError(f"{name}: there is no file {'#'.join(parts)[:200]!r}; a single value goes in `set`")
+    return "#".join(parts)
 
 
 def _codec_of(options: Mapping[str, Any]) -> str:

@@ -1,4 +1,5 @@
 """pandas, in and out. It is imported only for a caller that uses it."""
+import contextlib
 import datetime
 from collections.abc import Hashable, Sequence
 from typing import Any
@@ -32,10 +33,18 @@ def _header(label: Hashable) -> str:
 
 
 def _values(column: Any) -> list[Any]:
-    values, missing = column.tolist(), column.isna().tolist()
-    if str(column.dtype).lower() in ("float32", "float[pyarrow]"):  # By its text, a 32-bit 0.1 stays 0.1.
-        values = [float(str(each)) for each in column.to_numpy("float32", na_value=float("nan"))]
-    return [None if is_missing else each for each, is_missing in zip(values, missing)]
+    return [None if is_missing else each for each, is_missing in zip(_boxed(column), column.isna().tolist())]
+
+
+def _boxed(column: Any) -> Any:
+    dtype = str(column.dtype).lower()
+    if dtype in ("float32", "float[pyarrow]"):  # By its text, a 32-bit 0.1 stays 0.1.
+        return [float(str(each)) for each in column.to_numpy("float32", na_value=float("nan"))]
+    # A datetime is made and written several times as fast as a Timestamp, but cannot hold every one.
+    if dtype.startswith("datetime64") and not column.dt.nanosecond.any():
+        with contextlib.suppress(ValueError):
+            return column.array.to_pydatetime()
+    return column.tolist()
 
 
 def _series(values: list[Any]) -> Any:

@@ -1,4 +1,5 @@
 """Polars, in and out. It is imported only for a caller that uses it."""
+import contextlib
 import datetime
 import decimal
 import json
@@ -72,7 +73,8 @@ def _series(values: list[Any]) -> polars.Series:
         return polars.Series(values, dtype=dtype)
     kinds = {(type(each), getattr(each, "tzinfo", None) is None) for each in values if each is not None}
     if len(kinds) == 1 and issubclass(kinds.pop()[0], INFERRED):
-        return polars.Series(values)
+        with contextlib.suppress(RuntimeError, OverflowError, TypeError, ValueError):  # Out of its range.
+            return polars.Series(values)
     cells = [plain(each) for each in values]
     if (dtype := _type_of(cells)) is not None:
         return polars.Series(cells, dtype=dtype)

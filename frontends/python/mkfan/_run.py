@@ -227,7 +227,13 @@ class Run:
         with Spool() as spool:
             path = spool.path("the table", ".jsonl")
             words = flags({**layout, "output": path}) + _status_flags(status) + self._store
-            Command("rows", words, self.id, names=spool.names).answer()
+            try:
+                Command("rows", words, self.id, names=spool.names).answer()
+            except InputError as refusal:
+                if layout or not any(each["code"] == "no-fan-out" for each in refusal.findings):
+                    raise
+                raise InputError(f"run {self.id} has no `over` or `sample` state, and so no rows; see its `result`",
+                                 refusal.findings) from None
             yield functools.partial(_read_lines, path)
 
     def _columns(self, status: Statuses, layout: Mapping[str, Any]) -> Rows:
