@@ -124,6 +124,7 @@ private:
 
     outcome_merger merged{writer_};
     std::uint64_t packed_rows = 0;
+    const std::uint64_t calls_before = counted_.all;
     for (std::uint64_t index = 0; index < opening.width; ++index) {
       if (const std::optional<pb::Row> kept = seeded.whole_row(index)) {
         merged.add(kept->outcome());
@@ -135,6 +136,10 @@ private:
           .guide = {has_run ? std::make_shared<const task_record>(reader_.task(*before, index)) : nullptr,
                     peer},
           .is_later = parent.is_later};
+      // The length of a new reply can move the bounds of each later part of a fold.
+      if (shared->kind == plan_kind::fold && parent.is_later && counted_.all > calls_before) {
+        own.past.clear_spares();
+      }
       own.packed_rows = packs && may_join_a_pack(own.past) ? &packed_rows : nullptr;
       merged.add(run_task(shared, index, seeded.item(index), std::move(own)));
     }
