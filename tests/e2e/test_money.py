@@ -99,7 +99,7 @@ class LaterRows(jobs.Job):
         self.run_job("stages", *self.write_items(20), exits=4)
         self.model.faults, self.model.paid = {}, []
         ran = self.mkfan("retry", "job")
-        self.assert_says(ran, "total=20", "redoing 1 branch is expected to buy about 5 calls")
+        self.assert_says(ran, "total=20", "redoing 1 branch is expected to buy about 4 calls")
         self.assertEqual([verb for verb, _, _ in self.model.paid], ["id", "id", "polish", "count"])
         self.assertIn(ids(4)[3], self.mkfan("trace", "job", "second/3").json["calls"][1]["user"])
 
