@@ -201,6 +201,14 @@ def test_the_module_is_the_command(project):
     assert json.loads(ran.out)["diagnostics"][0]["code"] == "unknown-run"
 
 
+def test_a_program_that_cannot_start_says_why(project, monkeypatch):
+    broken = project.write("broken", "#!/bin/sh\necho 'a library is missing' >&2; exit 127\n")
+    broken.chmod(0o755)
+    monkeypatch.setenv("MKFAN_BINARY", str(broken))
+    with pytest.raises(mkfan.Error, match="exited with 127\na library is missing"):
+        mkfan.run("map.mkl")
+
+
 def test_another_distribution_s_authorities_are_found(project, monkeypatch):
     bundle = str(project.write("bundle.pem", ""))
     monkeypatch.setattr(_binary, "CA_BUNDLES", (str(project.dir / "absent"), bundle))

@@ -30,6 +30,8 @@ def environment() -> dict[str, str]:
     bundle = next((path for path in CA_BUNDLES if os.path.exists(path)), CA_BUNDLES[0])
     if bundle != CA_BUNDLES[0] and not variables.get("SSL_CERT_FILE"):
         variables["SSL_CERT_FILE"] = bundle
+    if not os.path.exists("/proc/self/exe"):  # As in a chroot. The loader would not find the bundled libraries.
+        variables["LD_ORIGIN_PATH"] = str(binary().parent)
     # pip puts `duckdb` there, and a notebook's kernel seldom has its own environment on the PATH.
     variables["PATH"] = os.pathsep.join([*os.get_exec_path(), sysconfig.get_path("scripts")])
     return variables

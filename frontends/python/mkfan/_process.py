@@ -32,6 +32,7 @@ class Command:
         self._names = names or {}
         self._on_stored = on_stored
         self._errors: list[str] = []
+        self._strays: list[str] = []
         self._warned: set[str] = set()
         self._unread = b""
         self._progress = Progress(False)
@@ -74,7 +75,7 @@ class Command:
     def trouble(self) -> str:
         code = self._child.returncode
         ending = f"was killed by signal {-code}" if code < 0 else f"exited with {code}"
-        return "\n".join(self._errors) or f"mkfan {self._name} {ending}"
+        return "\n".join(self._errors) or "\n".join([f"mkfan {self._name} {ending}", *self._strays])
 
     def warn(self, text: str) -> None:
         """Once for each text."""
@@ -143,6 +144,8 @@ class Command:
                 self._errors.append(self._describe(event))
             case {"event": "finding"}:
                 self.warn(self._describe(event))
+            case {"event": "stray", "line": line}:
+                self._strays.append(printable(line))
             case {"level": level, "message": message}:
                 self._progress.clear()
                 log.log(getattr(logging, level.upper(), logging.WARNING), "%s", printable(message))
@@ -170,4 +173,4 @@ def _event_in(line: str) -> dict[str, Any]:
     with contextlib.suppress(ValueError):
         if isinstance(event := json.loads(line), dict):
             return event
-    return {"level": "error", "message": line}  # From the loader, or from a crash.
+    return {"event": "stray", "line": line}  # From the loader, or from a crash.
