@@ -62,7 +62,8 @@ node_actor::behavior_type node_state::make_behavior() {
   self_->set_exit_handler([this](const caf::exit_msg& /*message*/) { shut_down(); });
   self_->monitor(worker_);
   if (settings_.joins_cluster) {
-    subscription_ = listen(*context_.ports.messages, subjects::everyone, actor{self_});
+    subscriptions_ = {listen(*context_.ports.messages, subjects::everyone, actor{self_}),
+                      listen(*context_.ports.messages, subjects::echo(settings_.name), actor{self_})};
     pb::Envelope roll_call;
     roll_call.mutable_wakeup()->set_roll_call(true);
     broadcast(std::move(roll_call));
@@ -266,8 +267,19 @@ void node_state::flush() {
     sharers_ = std::move(sharers);
     caf::anon_send(worker_, provider_sharers{sharers_});
   }
-  if (!settings_.joins_cluster) {
-    return;
+  if (settings_.joins_cluster) {
+    keep_in_touch(now);
+  }
+}
+
+void node_state::keep_in_touch(instant now) {
+  if (!ownership_.cluster().hears_all()) {
+    to_coordinators_.reset();
+  } else if (!to_coordinators_) {
+    to_coordinators_ = listen(*context_.ports.messages, subjects::coordinators, actor{self_});
+  }
+  if (ownership_.cluster().has_news(now)) {
+    announce();
   }
   if (now >= next_beat_) {
     next_beat_ = now + ownership_.cluster().beat();
@@ -329,8 +341,9 @@ void node_state::announce() {
     return;
   }
   pb::Envelope message;
-  ownership_.describe(*message.mutable_presence() = *worker_presence_);
-  broadcast(std::move(message));
+  for (const std::string& subject : ownership_.announce(*message.mutable_presence() = *worker_presence_)) {
+    context_.ports.messages->publish(subject, seal_envelope(message, settings_.name));
+  }
 }
 
 void node_state::broadcast(pb::Envelope message) {

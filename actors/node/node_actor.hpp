@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+
 #include "actors/node/local_peers.hpp"
 #include "actors/node/node.hpp"
 #include "actors/node/ownership.hpp"
@@ -88,6 +90,7 @@ private:
   void shut_down();
 
   void flush();
+  void keep_in_touch(instant now);
   void poll();
   void load(ownership::load wanted);
   void sweep_if_removed(const std::string& run);
@@ -107,7 +110,8 @@ private:
   std::map<std::string, supervisor_actor> supervisors_;
   std::map<std::string, entrusted_run> entrusted_;
   std::map<std::string, std::size_t> sharers_;
-  transport::subscription subscription_;
+  std::array<transport::subscription, 2> subscriptions_;
+  transport::subscription to_coordinators_;  ///< Only while the node is to hear every other.
   std::function<void()> drained_;
   bool polling_ = false;
   instant next_poll_{0};

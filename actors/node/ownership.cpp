@@ -91,12 +91,13 @@ ownership::effects ownership::flush(instant now) {
   return due;
 }
 
-void ownership::describe(pb::Presence& presence) const {
+std::vector<std::string> ownership::announce(pb::Presence& presence) {
   presence.set_node(node_);
   presence.set_name(name_);
   presence.set_draining(draining_);
   presence.set_lease_ms(static_cast<std::uint32_t>(to_ms(lease_)));
   presence.mutable_runs()->Assign(hosted_.begin(), hosted_.end());
+  return cluster_.announce(presence);
 }
 
 /// The last node to drain keeps its runs, and claims others, until its own replies are in their journals.

@@ -46,8 +46,8 @@ public:
   /// Call after any events, and at `next_wake`.
   [[nodiscard]] effects flush(instant now);
   [[nodiscard]] instant next_wake(instant now) const { return cluster_.next_wake(now); }
-  /// Fills in who the node is, and the runs that it owns.
-  void describe(pb::Presence& presence) const;
+  /// Adds who the node is, and the runs that it owns. Returns the subjects to send that to.
+  [[nodiscard]] std::vector<std::string> announce(pb::Presence& presence);
 
 private:
   struct restarts {

@@ -26,14 +26,14 @@ std::shared_ptr<configured_backends> load_own_backends(const worker_options& opt
                                                configured_backends::role::one_of_many, options.provider);
 }
 
-transport::subscription hear_echoes(transport& messages, std::string name,
-                                    std::function<void(const worker_status&)> hear) {
-  return messages.subscribe(
-      subjects::everyone, [name = std::move(name), hear = std::move(hear)](const std::string& bytes) {
-        if (const auto message = open_envelope(bytes); message && message->presence().name() == name) {
-          hear(status_in(message->presence()));
-        }
-      });
+std::array<transport::subscription, 2> hear_echoes(transport& messages, const std::string& name,
+                                                   std::function<void(const worker_status&)> hear) {
+  const auto receive = [name, hear = std::move(hear)](const std::string& bytes) {
+    if (const auto message = open_envelope(bytes); message && message->presence().name() == name) {
+      hear(status_in(message->presence()));
+    }
+  };
+  return {messages.subscribe(subjects::everyone, receive), messages.subscribe(subjects::echo(name), receive)};
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <memory>
 
@@ -49,7 +50,7 @@ public:
 private:
   worker_options options_;
   std::shared_ptr<backend_factory> backends_;
-  transport::subscription echoes_;
+  std::array<transport::subscription, 2> echoes_;
   std::unique_ptr<class node> node_;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <spdlog/spdlog.h>
 
+#include <array>
 #include <mutex>
 #include <thread>
 
@@ -172,7 +173,7 @@ std::vector<pb::Presence> run_store::workers() const {
   std::map<std::string, pb::Presence> heard;
   std::set<std::string> refusals;
   {
-    const auto listening = ports_.messages->subscribe(subjects::everyone, [&](const std::string& bytes) {
+    const auto hear = [&](const std::string& bytes) {
       const auto message = open_envelope(bytes);
       const std::lock_guard lock{mutex};
       if (!message && refusals.insert(message.error()).second) {
@@ -180,7 +181,9 @@ std::vector<pb::Presence> run_store::workers() const {
       } else if (message && message->has_presence()) {
         heard[message->presence().node()] = message->presence();
       }
-    });
+    };
+    const std::array listening{ports_.messages->subscribe(subjects::everyone, hear),
+                               ports_.messages->subscribe(subjects::coordinators, hear)};
     wake_nodes(true);
     std::this_thread::sleep_for(roll_call_time);
   }

@@ -102,6 +102,24 @@ class Membership(jobs.ClusterJob):
         follower.wait(None)
 
 
+class Crowd(jobs.ClusterJob):
+    """More workers than may coordinate."""
+
+    def test_all_are_listed_and_the_last_one_finishes_the_run(self):
+        cluster = self.use_cluster(11, slots=1, lease=3600)
+        self.model.hold_after(0)
+        self.submit("map", *self.write_items(30))
+        self.model.wait_until_held(11)
+        wait_for(lambda: [worker["busy"] for worker in cluster.roster().values()] == [1] * 11, "eleven busy workers")
+        owner = cluster.supervisor_of("job")
+        leaving = [owner, *(name for name in cluster.workers if name != owner)][:-1]
+        for name in leaving:
+            cluster.workers[name].signal(signal.SIGTERM)
+        wait_for(lambda: cluster.supervisor_of("job") not in leaving, "the hand-over")
+        self.model.release()
+        self.assertEqual((self.result()["result"], self.model.count()), (ids(30), 30))
+
+
 class Replicated(jobs.ClusterJob):
     def test_two_claimants_race_and_the_leader_is_killed(self):
         cluster = harness.ReplicatedCluster(self)

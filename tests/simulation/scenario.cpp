@@ -12,7 +12,7 @@ using namespace std::chrono_literals;
 
 class scenario {
 public:
-  /// Large runs are rare, since each takes as long as twenty others.
+  /// Large runs are rare, since each takes as long as twenty others. So are more nodes than may coordinate.
   scenario(std::uint64_t seed, coverage& seen, bool is_verbose)
       : world_{seed, is_verbose},
         theme_{world_.chance(0.03)   ? theme::deadly
@@ -24,7 +24,9 @@ public:
     for (std::uint64_t uid = has_company ? 2 + world_.up_to(1) : 1; uid > 0; --uid) {
       users_.emplace_back(world_, uid, theme_, is_large_ && uid == 1, seen);
     }
-    for (std::uint64_t nodes = 1 + world_.up_to(2); nodes > 0; --nodes) {
+    const bool is_crowded = theme_ != theme::deadly && seed % 20 == 7;
+    for (std::uint64_t nodes = 1 + world_.up_to(2) + (is_crowded ? membership::most_coordinators : 0);
+         nodes > 0; --nodes) {
       add_node();
     }
   }

@@ -30,6 +30,7 @@ private:
 sim_node::sim_node(world& home, std::string id, std::size_t slots)
     : world_{home},
       id_{std::move(id)},
+      subjects_{subjects::everyone, subjects::node(id_), subjects::echo(id_)},
       slots_{slots},
       worker_{{id_, id_, slots, world::lease, [&home] { return home.random(); }},
               std::make_shared<any_backends>(home)},
@@ -38,7 +39,7 @@ sim_node::sim_node(world& home, std::string id, std::size_t slots)
 }
 
 bool sim_node::listens_to(const std::string& subject) const {
-  return subject == subjects::everyone || subject == subjects::node(id_) ||
+  return subjects_.contains(subject) || (hears_all_ && subject == subjects::coordinators) ||
          std::ranges::any_of(supervisors_,
                              [&](const auto& each) { return subject == each.second->subject(); });
 }
@@ -82,6 +83,8 @@ void sim_node::later(duration delay, std::function<void()> event) {
 void sim_node::receive(const std::string& subject, const std::string& bytes) {
   const pb::Envelope message = open_envelope(bytes).value();
   if (message.has_presence()) {
+    ++world_.presence.deliveries;
+    world_.presence.bytes += bytes.size();
     ownership_.on_presence(message.presence(), world_.now());
   }
   for (const auto& [run, supervisor] : supervisors_) {
@@ -93,14 +96,12 @@ void sim_node::receive(const std::string& subject, const std::string& bytes) {
 }
 
 void sim_node::beat() {
-  pb::Envelope message;
-  ownership_.describe(*message.mutable_presence());
   for (const auto& [run, supervisor] : supervisors_) {
     if (world_.inboxes.contains(run) && !is_cut_off()) {
       supervisor->steer(world_.inboxes.at(run));
     }
   }
-  world_.publish(id_, subjects::everyone, seal_envelope(message, id_));
+  announce();
   if (!is_cut_off()) {
     registry::key_lists open;
     for (const std::string& run : world_.open_runs) {
@@ -110,6 +111,14 @@ void sim_node::beat() {
     worker_.keep_only(world_.open_runs);
   }
   later(ownership_.cluster().beat(), [this] { beat(); });
+}
+
+void sim_node::announce() {
+  pb::Envelope message;
+  worker_.describe(*message.mutable_presence());
+  for (const std::string& subject : ownership_.announce(*message.mutable_presence())) {
+    world_.publish(id_, subject, seal_envelope(message, id_));
+  }
 }
 
 void sim_node::flush() {
@@ -130,6 +139,10 @@ void sim_node::flush() {
   }
   for (const std::string& run : due.hand_overs) {
     supervisors_.at(run)->hand_over();
+  }
+  hears_all_ = cluster().hears_all();
+  if (cluster().has_news(world_.now())) {
+    announce();
   }
   instant next_wake = std::min(worker_.next_wake(), ownership_.next_wake(world_.now()));
   for (const auto& [run, supervisor] : decltype(supervisors_){supervisors_}) {

@@ -13,6 +13,7 @@ public:
   [[nodiscard]] bool is_alive() const { return alive_; }
   [[nodiscard]] bool is_cut_off() const { return world_.now() < cut_until_; }
   [[nodiscard]] bool supervises() const { return !supervisors_.empty(); }
+  [[nodiscard]] const membership& cluster() const { return ownership_.cluster(); }
   [[nodiscard]] bool listens_to(const std::string& subject) const;
 
   void crash();
@@ -30,6 +31,7 @@ private:
   using supervisor_ref = std::weak_ptr<supervising::supervisor>;
 
   void beat();
+  void announce();
   void flush();
   void wake_at(instant time);
   void load(const std::string& run);
@@ -48,6 +50,7 @@ private:
 
   world& world_;
   std::string id_;
+  std::set<std::string> subjects_;  ///< Those that it always listens to.
   std::size_t slots_;
   std::size_t in_flight_ = 0;
   working::worker worker_;
@@ -57,6 +60,7 @@ private:
   std::map<std::uint64_t, std::unique_ptr<working::branch>> branches_;
   int branch_faults_ = 0;
   bool alive_ = true;
+  bool hears_all_ = true;
   bool flush_is_queued_ = false;
   instant alarm_ = never;
   instant frozen_until_{0};

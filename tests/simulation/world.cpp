@@ -57,13 +57,13 @@ bool world::run_until(const std::function<bool()>& done, duration limit) {
 }
 
 void world::publish(const std::string& from, const std::string& subject, const std::string& bytes) {
+  const bool is_sender_cut =
+      std::ranges::any_of(nodes_, [&](const auto& each) { return each->is_cut_off() && each->id() == from; });
   for (sim_node* receiver : live_nodes()) {
     if (!receiver->listens_to(subject)) {
       continue;
     }
-    const bool is_cut = std::any_of(nodes_.begin(), nodes_.end(), [&](const auto& each) {
-      return each->is_cut_off() && (each->id() == from || each.get() == receiver);
-    });
+    const bool is_cut = is_sender_cut || receiver->is_cut_off();
     for (int copies = is_cut || chance(trouble.loss) ? 0
                       : chance(trouble.repeat)       ? 2
                                                      : 1;

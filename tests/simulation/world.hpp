@@ -35,6 +35,11 @@ struct memory_cache {
   std::vector<std::string> unaudited;  ///< The entries that workers have begun to write.
 };
 
+struct traffic {
+  std::size_t deliveries = 0;
+  std::size_t bytes = 0;
+};
+
 class memory_journal final : public journal {
 public:
   bool append(const std::string& run, position at, std::string_view entry) override;
@@ -92,6 +97,7 @@ public:
   [[nodiscard]] std::vector<sim_node*> live_nodes() const;
 
   faults trouble;
+  traffic presence;
   sim_provider provider{*this};
   std::shared_ptr<memory_journal> journals = std::make_shared<memory_journal>();
   std::shared_ptr<memory_blobs> blobs = std::make_shared<memory_blobs>();

@@ -30,6 +30,10 @@ tl::expected<pb::Envelope, std::string> open_envelope(std::string_view bytes) {
   return tl::unexpected{fmt::format("dropping a malformed message of {} bytes", bytes.size())};
 }
 
+std::string subjects::echo(const std::string& name) {
+  return "echo." + content_hash(name);
+}
+
 std::string subjects::node(const std::string& id) {
   return "node." + id;
 }

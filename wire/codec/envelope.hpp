@@ -20,8 +20,12 @@ inline constexpr std::uint32_t journal_format = 2;
 
 namespace subjects {
 
-/// Offers, presence and wakeups.
+/// Offers, wakeups and the coordinators' presence.
 inline const std::string everyone = "all";
+/// The other nodes' presence.
+inline const std::string coordinators = "coordinators";
+/// Where such a node hears its own. It goes by name, which a worker's monitor knows before the node exists.
+[[nodiscard]] std::string echo(const std::string& name);
 [[nodiscard]] std::string node(const std::string& id);
 /// Each owner of a run has a subject of its own, so a former one hears nothing meant for its successor.
 [[nodiscard]] std::string supervisor(std::uint64_t uid, std::uint64_t epoch);
