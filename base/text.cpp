@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/byte_search.hpp"
+
 namespace mkfan {
 namespace {
 
@@ -77,7 +79,9 @@ std::size_t edit_distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 std::optional<std::size_t> find_invalid_utf8(std::string_view bytes) {
-  const std::size_t valid = leading_bytes(bytes, [](utf8proc_int32_t c) { return c >= 0; });
+  const std::size_t ascii = find_rare_byte(bytes, [](unsigned char byte) { return byte >= 0x80; });
+  const std::size_t valid =
+      ascii + leading_bytes(bytes.substr(ascii), [](utf8proc_int32_t c) { return c >= 0; });
   return valid < bytes.size() ? std::optional{valid} : std::nullopt;
 }
 

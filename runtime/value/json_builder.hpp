@@ -22,7 +22,7 @@ public:
   /// Numbers come as text, so that no digit is lost to a double. The text must be known to be UTF-8.
   static constexpr unsigned flags = rapidjson::kParseNumbersAsStringsFlag | rapidjson::kParseNanAndInfFlag;
 
-  explicit json_builder(non_finite policy) : non_finite_{policy} {}
+  explicit json_builder(non_finite policy);
 
   bool Null() { return add({}); }
   bool Bool(bool flag) { return add(flag); }

@@ -1,5 +1,4 @@
 #include <rapidjson/error/en.h>
-#include <rapidjson/memorystream.h>
 
 #include <charconv>
 #include <cmath>
@@ -11,15 +10,21 @@
 
 namespace mkfan {
 
+json_builder::json_builder(non_finite policy) : non_finite_{policy} {
+  constexpr std::size_t usual_items = 16;
+  values_.reserve(usual_items);
+  keys_.reserve(usual_items);
+}
+
 bool json_builder::RawNumber(const char* digits, rapidjson::SizeType length, bool /*copy*/) {
   const std::string_view text{digits, length};
-  if (text.find_first_not_of("-0123456789") != std::string_view::npos) {
+  std::int64_t integer = 0;
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), integer);
+  if (end != text.end()) {
     const double number = std::strtod(std::string{text}.c_str(), nullptr);
     return std::isfinite(number) || non_finite_ == non_finite::keep ? add(number) : Null();
   }
-  std::int64_t integer = 0;
-  const bool fits = std::from_chars(text.begin(), text.end(), integer).ec == std::errc{};
-  return add(fits ? value{integer} : value{big_integer{std::string{text}}});
+  return add(error == std::errc{} ? value{integer} : value{big_integer{std::string{text}}});
 }
 
 bool json_builder::String(const char* text, rapidjson::SizeType length, bool /*copy*/) {
@@ -89,9 +94,11 @@ tl::expected<value, json_error> parse(std::string_view text, non_finite policy) 
   if (const std::optional<std::size_t> offset = find_invalid_utf8(text)) {
     return tl::unexpected{json_error{*offset, "invalid encoding: this is not UTF-8"}};
   }
-  rapidjson::MemoryStream stream{text.data(), text.size()};
+  std::string scratch{text};  // In place, RapidJSON does not move each string to a stack a byte at a time.
+  rapidjson::InsituStringStream stream{scratch.data()};
   json_builder builder{policy};
-  const rapidjson::ParseResult result = rapidjson::Reader{}.Parse<json_builder::flags>(stream, builder);
+  const rapidjson::ParseResult result =
+      rapidjson::Reader{}.Parse<json_builder::flags | rapidjson::kParseInsituFlag>(stream, builder);
   if (result.IsError()) {
     return tl::unexpected{builder.explain(result)};
   }

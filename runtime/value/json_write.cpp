@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 
+#include "base/byte_search.hpp"
 #include "base/text.hpp"
 #include "runtime/value/json.hpp"
 
@@ -11,13 +11,9 @@ namespace mkfan {
 namespace {
 
 constexpr std::size_t most_bytes_per_code_point = 4;
+constexpr std::size_t usual_row_bytes = 1000;
 
-constexpr std::array<bool, 256> needs_escape = [] {
-  std::array<bool, 256> table{};
-  std::fill_n(table.begin(), ' ', true);
-  table['"'] = table['\\'] = true;
-  return table;
-}();
+constexpr auto needs_escape = [](unsigned char byte) { return byte < ' ' || byte == '"' || byte == '\\'; };
 
 void append_escape(std::string& out, char c) {
   constexpr std::string_view specials = "\"\\\b\f\n\r\t";
@@ -79,7 +75,7 @@ struct json_writer {
       return write_each("[]", list.size(), depth, [&](std::size_t index) { return list.at(index); });
     }
     if (const value_map* map = content.if_map()) {
-      return write_each("{}", map->size(), depth, [&](std::size_t index) {
+      return write_each("{}", map->size(), depth, [&](std::size_t index) -> const value& {
         const auto& [key, item] = map->begin()[static_cast<std::ptrdiff_t>(index)];
         append_json_string(text, key);
         text += ": ";
@@ -156,15 +152,11 @@ struct tail_writer {
 
 void append_json_string(std::string& out, std::string_view text) {
   out += '"';
-  std::size_t copied = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (needs_escape[static_cast<unsigned char>(text[at])]) {
-      out.append(text, copied, at - copied);
-      append_escape(out, text[at]);
-      copied = at + 1;
-    }
+  for (std::size_t plain = 0; (plain = find_rare_byte(text, needs_escape)) < text.size();) {
+    append_escape(out.append(text.substr(0, plain)), text[plain]);
+    text.remove_prefix(plain + 1);
   }
-  out.append(text, copied) += '"';
+  out.append(text) += '"';
 }
 
 std::string float_repr(double number) {
@@ -192,6 +184,7 @@ std::optional<std::string> to_json_within(const value& content, chunk_source& ch
 void stream_json(const value& content, chunk_source& chunks, std::size_t indent,
                  const std::function<void(std::string_view)>& write) {
   json_writer writer{.chunks = chunks, .indent = indent, .threshold = 64U << 10};
+  writer.text.reserve(usual_row_bytes);
   writer.go_on = [&](std::string& text) {
     write(text);
     text.clear();

@@ -37,6 +37,18 @@ TEST(Json, RepairsOnlyStrings) {
             "[\n\"a\\\"\\u000a\\\\\",\t\"\\ufffd\\ud83d\\ude42\"]");
 }
 
+TEST(Json, FindsASpecialByteAtEveryOffset) {
+  for (std::size_t offset = 0; offset < 50; ++offset) {
+    const auto with = [&](const char* special) { return std::string(49, 'x').insert(offset, special); };
+    for (const auto& [raw, written] :
+         {std::pair{"\"", "\\\""}, {"\\", "\\\\"}, {"\x1f", "\\u001f"}, {"é", "é"}}) {
+      EXPECT_EQ(to_json(with(raw)), '"' + with(written) + '"');
+      EXPECT_EQ(parse_json('"' + with(written) + '"').value(), value{with(raw)});
+    }
+    EXPECT_EQ(parse_json('"' + with("\x80") + '"').error().offset, offset + 1);
+  }
+}
+
 TEST(Json, RefusesWhatItCannotCarry) {
   EXPECT_EQ(parse_json(std::string(200'000, '[')).error().message, "nested more than 100 levels deep");
   EXPECT_FALSE(parse_json("\"\xff\""));
