@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <span>
 
 #include "base/assert.hpp"
 #include "base/os/inbox.hpp"
@@ -65,9 +66,15 @@ public:
 private:
   using clock = http_shard::clock;
 
-  /// Fills the first shards first, whose connections are the most likely to be open.
+  /// Fills the first shards first, whose connections are the most likely to be open. A burst is started a
+  /// part at a time, or its first request would not leave until the last had a socket.
   void start_posted() {
-    std::vector<http_request>& starting = inbox_.take();
+    constexpr std::size_t most_in_a_turn = 128;
+    if (unstarted_.empty()) {
+      unstarted_ = inbox_.take();
+    }
+    const std::span starting = unstarted_.first(std::min(unstarted_.size(), most_in_a_turn));
+    unstarted_ = unstarted_.subspan(starting.size());
     std::size_t number = 0;
     for (http_request& request : starting) {
       while (number < shards_.size() && shards_[number].full()) {
@@ -78,7 +85,6 @@ private:
       }
       shards_[number].start(std::move(request));
     }
-    starting.clear();
   }
 
   void fire_timers() {
@@ -100,7 +106,7 @@ private:
   }
 
   const std::vector<socket_poller::ready_socket>& wait() {
-    const auto& ready = poller_.wait(inbox_.try_sleep() ? until_next_timer_ms() : 0);
+    const auto& ready = poller_.wait(unstarted_.empty() && inbox_.try_sleep() ? until_next_timer_ms() : 0);
     inbox_.stop_sleeping();
     return ready;
   }
@@ -111,6 +117,7 @@ private:
   inbox<http_request> inbox_{[this] { poller_.wake(); }};
 
   // The loop's own.
+  std::span<http_request> unstarted_;  ///< The rest of what was last taken from the inbox.
   shared_caches caches_{nullptr, curl_share_cleanup};
   std::deque<http_shard> shards_;
 };

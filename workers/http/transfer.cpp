@@ -50,7 +50,15 @@ http_transfer::http_transfer(const http_endpoint& endpoint, socket_poller& polle
 
 void http_transfer::configure_connection(CURLSH* caches) {
   CURL* easy = handle();
+  // libcurl would parse the URL and search the environment anew for each request. The text is for its errors.
   curl_easy_setopt(easy, CURLOPT_URL, endpoint_.url.c_str());
+  if (curl_url_set(url_.get(), CURLUPART_URL, endpoint_.url.c_str(), 0) == CURLUE_OK) {
+    curl_easy_setopt(easy, CURLOPT_CURLU, url_.get());
+  }
+  if (proxy_variable_.empty()) {
+    curl_easy_setopt(easy, CURLOPT_PROXY, "");
+    curl_easy_setopt(easy, CURLOPT_NOPROXY, "");
+  }
   curl_easy_setopt(easy, CURLOPT_PROTOCOLS_STR, "http,https");
   curl_easy_setopt(easy, CURLOPT_SHARE, caches);
   curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
