@@ -40,7 +40,7 @@ def in_flight(lab: Lab) -> Figures:
     share = ideal_seconds / ours.seconds
     return Figures(f"{concurrency:,} calls in flight, of 1 s each",
                    {"mkfan": columns(ours, rows), "asyncio": columns(peer, rows)},
-                   {f"at least 80% of the ideal rate ({share:.0%})": share >= 0.8,
+                   {f"at least 90% of the ideal rate ({share:.0%})": share >= 0.9,
                     "at most 500 MB": ours.peak_mb <= 500})
 
 

@@ -3,6 +3,7 @@
 #include "actors/node/node.hpp"
 #include "actors/telemetry/tracer.hpp"
 #include "base/os/host_name.hpp"
+#include "base/os/thread.hpp"
 #include "client/inspect/summary.hpp"
 #include "wire/codec/envelope.hpp"
 #include "wire/local/local_transport.hpp"
@@ -21,7 +22,7 @@ constexpr duration lease_alone = 24h;
 
 followed_run::followed_run(run_store store, launched_run run, std::function<void()> on_end)
     : store_{std::move(store)}, run_{std::move(run)}, on_end_{std::move(on_end)} {
-  if (run_.is_driven_here()) {
+  if (drives_) {
     // One process may drive several runs, each with its own config: no node may hear another's offers.
     port_set ports = store_.ports();
     ports.messages = make_local_transport();
@@ -42,7 +43,9 @@ followed_run::followed_run(run_store store, launched_run run, std::function<void
       });
 }
 
-followed_run::~followed_run() = default;
+followed_run::~followed_run() {
+  finish_thread(dismissal_);
+}
 
 void followed_run::hear(const std::string& trouble) {
   {
@@ -72,7 +75,17 @@ bool followed_run::has_ended(duration patience) {
     throw store_error{trouble + "; what is stored is safe. Once that is fixed, " +
                       store_.ports().word(remedy)};
   }
-  return ended_ = journal_has_ended() || drives();
+  ended_ = journal_has_ended() || drives();
+  if (drives()) {
+    dismiss_node();
+  }
+  return ended_;
+}
+
+/// Closing thousands of connections takes about as long as writing the files, so the two go side by side.
+void followed_run::dismiss_node() {
+  dismissal_ = try_start_thread("mkfan-dismissal",
+                                [last = std::shared_ptr{std::move(node_)}]() mutable { last.reset(); });
 }
 
 void followed_run::wait() {
@@ -81,7 +94,7 @@ void followed_run::wait() {
 }
 
 void followed_run::interrupt() {
-  if (!std::exchange(interrupted_, true)) {
+  if (!ended_ && !std::exchange(interrupted_, true)) {
     const pb::Control stop = stop_request(pb::SUSPENDED, interrupted_error);
     drives() ? node_->steer(run_.id, stop) : store_.steer(run_.id, stop);
   }

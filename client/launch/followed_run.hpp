@@ -6,6 +6,7 @@
 #include <mutex>
 #include <optional>
 #include <string>
+#include <thread>
 
 #include "actors/worker/backend_factory.hpp"
 #include "base/time.hpp"
@@ -35,7 +36,7 @@ public:
   ~followed_run();
 
   [[nodiscard]] const std::string& id() const { return run_.id; }
-  [[nodiscard]] bool drives() const { return node_ != nullptr; }
+  [[nodiscard]] bool drives() const { return drives_; }
 
   /// Waits up to `patience`. It rides out an unreachable cluster.
   /// @throws store_error when the run cannot go on because its store has failed, or it was removed.
@@ -53,6 +54,7 @@ public:
 private:
   void hear(const std::string& trouble);
   [[nodiscard]] bool journal_has_ended();
+  void dismiss_node();
 
   run_store store_;
   launched_run run_;
@@ -61,11 +63,13 @@ private:
   std::mutex mutex_;
   std::condition_variable heard_;
   std::optional<std::string> news_;  ///< Empty text for an ordinary end.
+  bool drives_ = run_.is_driven_here();
   bool ended_ = false;
   bool interrupted_ = false;
   position checked_ = 0;
   transport::subscription offers_;
-  std::unique_ptr<class node> node_;
+  std::unique_ptr<class node> node_;  ///< Until the run ends.
+  std::thread dismissal_;
 };
 
 }  // namespace mkfan
