@@ -6,7 +6,6 @@ import time
 import zlib
 from datetime import datetime
 
-import harness
 import jobs
 import test_packs
 from harness import ids, wait_for

@@ -100,7 +100,7 @@ TEST_F(Caller, HoldsACallThroughAnOutageAndThenSendsItAgain) {
   ask_model(job);
   complete(job, server_error());
   complete(all<attempt>().at(1).job, server_error());
-  EXPECT_THAT(last_sync().note(), testing::HasSubstr("waiting for provider"));
+  EXPECT_THAT(last_sync().wait().cause(), testing::HasSubstr("waiting for provider"));
   reply();
   let_pass(1s);
   complete(all<attempt>().at(2).job);
