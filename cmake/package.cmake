@@ -15,7 +15,7 @@ foreach(entry IN ITEMS
 endforeach()
 
 install(TARGETS mkfan)
-install(DIRECTORY machines/examples DESTINATION ${CMAKE_INSTALL_DATADIR}/mkfan)
+install(DIRECTORY machines/examples DESTINATION ${CMAKE_INSTALL_DATADIR}/mkfan PATTERN .env EXCLUDE)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES README.md TYPE DOC OPTIONAL)
 install(FILES NOTICE TYPE DOC)

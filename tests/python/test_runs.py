@@ -83,7 +83,7 @@ def test_waiting_rows_are_answered_through_a_sheet(project):
     project.echo()
     write_asking_machine(project)
     project.write_machine("map.mkl", {**harness.map_machine(), "states": {"map": {
-        "over": "{{items}}", "call": "ask", "output": "sent", "gates": harness.END}}})
+        "over": "{{items}}", "call": "ask", "input": {"id": "{{item.id}}"}, "output": "sent", "gates": harness.END}}})
     with pytest.raises(mkfan.SuspendedError, match="waiting") as suspended:
         mkfan.run("map.mkl", inputs={"items": ITEMS[:1]}, hitl=True)
     run = suspended.value.run
