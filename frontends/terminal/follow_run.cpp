@@ -42,7 +42,7 @@ public:
         say(note);
       }
     }
-    term_.events() ? emit(report) : bar_.update(std::move(report));
+    term_.events() ? emit(report) : bar_.update(report);
   }
 
   /// Once for each text.
@@ -60,20 +60,18 @@ private:
   [[nodiscard]] duration interval() const { return is_shown() ? tick : quiet_interval; }
 
   void emit(const run_progress& report) {
-    line_.observe(report, to_seconds(clock_now()));
     term_.emit("progress", {{"state", to_valid_utf8(report.label)},
                             {"total", report.total},
                             {"done", report.done},
                             {"failed", report.failed},
                             {"tokens", report.tokens},
                             {"cost_usd", report.cost_usd ? value{*report.cost_usd} : value{}},
-                            {"line", line_.render(event_line_columns, {})}});
+                            {"line", progress_line(report, event_line_columns, {})}});
   }
 
   followed_run& run_;
   terminal& term_;
   progress_bar bar_;
-  progress_line line_;  ///< For events.
   std::set<std::string> said_;
   instant next_look_ = clock_now() + interval() / 2;
 };

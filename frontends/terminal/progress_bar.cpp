@@ -9,10 +9,6 @@
 namespace mkfan {
 namespace {
 
-// A mark is made only when a branch has ended, so slow calls are averaged over a longer time.
-constexpr double seconds_between_marks = 1;
-constexpr std::size_t most_marks = 30;
-
 constexpr std::size_t most_label_columns = 24;
 constexpr std::size_t least_bar_columns = 10;
 constexpr std::size_t most_bar_columns = 30;
@@ -35,7 +31,7 @@ std::string rate_text(double per_second) {
                               : compact_count(per_second * 3600) + "/h";
 }
 
-std::vector<part> parts_of(const run_progress& report, double rate) {
+std::vector<part> parts_of(const run_progress& report) {
   std::vector<part> parts{
       {priority::label, cut_to_width(printable_line(report.label), most_label_columns), style::bold}};
   if (report.total > 0) {
@@ -44,10 +40,9 @@ std::vector<part> parts_of(const run_progress& report, double rate) {
   if (report.failed > 0) {
     parts.push_back({priority::failures, human_count(report.failed) + " failed", style::red});
   }
-  if (rate > 0 && report.done < report.total) {
-    const double left = static_cast<double>(report.total - report.done) / rate;
-    parts.push_back({priority::rate, rate_text(rate)});
-    parts.push_back({priority::time_left, human_duration(std::max(1.0, left)) + " left"});
+  if (report.rate && report.seconds_left) {
+    parts.push_back({priority::rate, rate_text(*report.rate)});
+    parts.push_back({priority::time_left, human_duration(std::max(1.0, *report.seconds_left)) + " left"});
   }
   parts.push_back({priority::tokens, compact_count(static_cast<double>(report.tokens)) + " tokens"});
   if (report.cost_usd) {
@@ -94,30 +89,8 @@ std::string bar_text(const run_progress& report, std::size_t columns) {
 
 }  // namespace
 
-void progress_line::observe(run_progress report, double seconds) {
-  // A resumed run starts with branches done, and they say nothing of the rate.
-  if (report.label != report_.label || report.done < report_.done) {
-    marks_.clear();
-  }
-  if (marks_.empty() ||
-      (report.done != marks_.back().done && seconds - marks_.back().seconds >= seconds_between_marks)) {
-    marks_.push_back({seconds, report.done});
-  }
-  if (marks_.size() > most_marks) {
-    marks_.pop_front();
-  }
-  report_ = std::move(report);
-  now_ = seconds;
-}
-
-double progress_line::rate() const {
-  return marks_.size() < 2
-             ? 0
-             : static_cast<double>(report_.done - marks_.front().done) / (now_ - marks_.front().seconds);
-}
-
-std::string progress_line::render(std::size_t width, palette paint) const {
-  std::vector<part> parts = parts_of(report_, rate());
+std::string progress_line(const run_progress& report, std::size_t width, palette paint) {
+  std::vector<part> parts = parts_of(report);
   fit(parts, width);
   const std::size_t spare = width - columns_of(parts);
   const auto count =
@@ -125,7 +98,7 @@ std::string progress_line::render(std::size_t width, palette paint) const {
   if (count != parts.end() && spare >= least_bar_columns + gap.size()) {
     // In steps, so that the bar does not twitch as the numbers beside it grow.
     const std::size_t columns = (spare - gap.size()) / least_bar_columns * least_bar_columns;
-    parts.insert(count, {{}, bar_text(report_, std::min(columns, most_bar_columns)), style::cyan});
+    parts.insert(count, {{}, bar_text(report, std::min(columns, most_bar_columns)), style::cyan});
   }
   std::string line;
   for (const part& each : parts) {
@@ -134,15 +107,13 @@ std::string progress_line::render(std::size_t width, palette paint) const {
   return line;
 }
 
-void progress_bar::update(run_progress report) {
+void progress_bar::update(const run_progress& report) {
   if (!stream_.is_interactive()) {
     return;
   }
-  line_.observe(std::move(report),
-                std::chrono::duration<double>{std::chrono::steady_clock::now() - start_}.count());
   // Writing in the last column makes some terminals start a new line.
   const std::size_t width = std::max<std::size_t>(stream_.width(), 1) - 1;
-  stream_.write(std::string{erase_line} + line_.render(width, stream_.paint));
+  stream_.write(std::string{erase_line} + progress_line(report, width, stream_.paint));
   stream_.flush();
   drawn_ = true;
 }

@@ -35,7 +35,7 @@ std::string status_text(const value& snapshot, palette paint) {
   }
   text += failure_lines(snapshot, paint);
   value_list remarks = snapshot["notes"].items();
-  remarks.insert(remarks.end(), {snapshot["ask"], snapshot["hint"]});
+  remarks.insert(remarks.end(), {snapshot["wait"]["cause"], snapshot["ask"], snapshot["hint"]});
   for (const value& remark : remarks) {
     text += remark.truthy() ? "  " + printable_line(remark.text()) + "\n" : "";
   }

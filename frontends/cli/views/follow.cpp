@@ -72,7 +72,7 @@ exit_code follow_on_screen(const run_store& store, run_reader& reader, terminal&
   std::optional<full_screen> screen;
   instant next_print = clock_now();
   const auto present = [&](bool live) {
-    view.observe(snapshot, state_name, to_seconds(clock_now()));
+    view.observe(snapshot, state_name);
     if (live && term.out.is_interactive()) {
       (screen ? *screen : screen.emplace(term.out)).draw(view);
     } else if (live && clock_now() >= next_print) {
@@ -82,7 +82,7 @@ exit_code follow_on_screen(const run_store& store, run_reader& reader, terminal&
     }
   };
   const auto show = [&](bool live) {
-    snapshot = snapshot_document(reader, live);
+    snapshot = snapshot_document(reader, live, live ? absentees_of(store) : absentees{});
     state_name = live && !snapshot["progress"].truthy() ? top.of(reader).state : "";
     present(live);
   };

@@ -116,6 +116,9 @@ screen_lines remark_lines(const value& snapshot, const canvas& screen) {
   for (const value& note : snapshot["notes"].items()) {
     lines.push_back(screen.row("note").add(note.text(), style::yellow).text());
   }
+  if (snapshot["wait"].truthy()) {
+    lines.push_back(screen.row("note").add(snapshot["wait"]["cause"].text(), style::yellow).text());
+  }
   for (const char* key : {"error", "ask", "hint"}) {
     if (snapshot[key].truthy()) {
       lines.push_back(screen.row(key).add(snapshot[key].text(), style::yellow).text());
@@ -177,22 +180,25 @@ void share_out(std::vector<section>& sections, std::size_t lines) {
 
 }  // namespace
 
-void live_view::observe(value snapshot, const std::string& state, double seconds) {
+void live_view::observe(value snapshot, const std::string& state) {
   snapshot_ = std::move(snapshot);
   const value& progress = snapshot_["progress"];
-  progress_.observe({.label = progress.truthy() ? progress["state"].text() : state,
-                     .total = as_count(progress["total"]),
-                     .done = as_count(progress["done"]),
-                     .failed = as_count(snapshot_["failures"]),
-                     .tokens = tokens_billed(snapshot_)},
-                    seconds);
+  progress_ = {.label = progress.truthy() ? progress["state"].text() : state,
+               .total = as_count(progress["total"]),
+               .done = as_count(progress["done"]),
+               .failed = as_count(snapshot_["failures"]),
+               .tokens = tokens_billed(snapshot_)};
+  if (!snapshot_["seconds_left"].is_null()) {
+    progress_.rate = snapshot_["rate"].number_or(0);
+    progress_.seconds_left = snapshot_["seconds_left"].number_or(0);
+  }
 }
 
 std::vector<std::string> live_view::render(std::size_t width, std::size_t height, palette paint) const {
   const canvas screen{width, paint};
   screen_lines lines{title_line(snapshot_, screen)};
   if (snapshot_["status"].text() == "running") {
-    lines.push_back(progress_.render(width != 0 ? width : width_without_limit, paint));
+    lines.push_back(progress_line(progress_, width != 0 ? width : width_without_limit, paint));
   }
   lines.emplace_back();
   for (const screen_lines& more : {figure_lines(snapshot_, screen), remark_lines(snapshot_, screen)}) {

@@ -12,44 +12,28 @@ namespace {
 using testing::HasSubstr;
 using testing::Not;
 
-progress_line halfway(std::vector<std::string> notes = {}) {
-  progress_line line;
-  line.observe({.label = "classify", .total = 10'000, .done = 4000}, 100);
-  line.observe({"classify", 10'000, 5000, 3, 1'200'000, 4.5, std::move(notes)}, 110);
-  return line;
+run_progress halfway(std::vector<std::string> notes = {}) {
+  return {"classify", 10'000, 5000, 3, 1'200'000, 4.5, std::move(notes), 100, 50};
 }
 
-TEST(ProgressLine, TheRateLeavesOutWhatWasDoneBefore) {
-  EXPECT_EQ(halfway().render(85, {}),
+TEST(ProgressLine, HasABarWhereThereIsRoom) {
+  EXPECT_EQ(progress_line(halfway(), 85, {}),
             "classify  █████░░░░░  5,000/10,000  3 failed  100/s  50s left  1.2M tokens  $4.50");
 }
 
 TEST(ProgressLine, FitsEveryWidthAndKeepsWhatMattersMost) {
-  const progress_line line = halfway({"waiting out a rate limit", "日本語\x1b[2J"});
+  const run_progress report = halfway({"waiting out a rate limit", "日本語\x1b[2J"});
   for (std::size_t width = 0; width < 200; ++width) {
-    EXPECT_LE(display_width(line.render(width, {})), width);
-    EXPECT_THAT(line.render(width, {}), Not(HasSubstr("\x1b")));
+    EXPECT_LE(display_width(progress_line(report, width, {})), width);
+    EXPECT_THAT(progress_line(report, width, {}), Not(HasSubstr("\x1b")));
   }
-  EXPECT_EQ(line.render(40, {}), "5,000/10,000  3 failed  waiting out a r…");
+  EXPECT_EQ(progress_line(report, 40, {}), "5,000/10,000  3 failed  waiting out a r…");
 }
 
-TEST(ProgressLine, TheRateFollowsTheRecentPace) {
-  progress_line line;
-  for (std::uint64_t second = 0; second <= 200; ++second) {
-    line.observe({.total = 9000, .done = second + 49 * std::min<std::uint64_t>(second, 100)},
-                 static_cast<double>(second));
-  }
-  EXPECT_THAT(line.render(200, {}), HasSubstr("  1/s  1h 05m left"));
-  line.observe({.label = "reduce", .tokens = 7}, 201);
-  EXPECT_EQ(line.render(200, {}), "reduce  7 tokens");
-}
-
-TEST(ProgressLine, SlowCallsStillHaveARate) {
-  progress_line line;
-  for (std::uint64_t second = 0; second <= 600; ++second) {
-    line.observe({.total = 100, .done = second / 120 * 4}, static_cast<double>(second));
-  }
-  EXPECT_THAT(line.render(200, {}), HasSubstr("2/min  40m 00s left"));
+TEST(ProgressLine, SaysASlowRateByTheMinuteAndNoneThatIsUnknown) {
+  EXPECT_THAT(progress_line({.total = 100, .done = 20, .rate = 1.0 / 30, .seconds_left = 2400}, 200, {}),
+              HasSubstr("2/min  40m 00s left"));
+  EXPECT_EQ(progress_line({.label = "reduce", .tokens = 7}, 200, {}), "reduce  7 tokens");
 }
 
 TEST(ProgressBar, WritesNothingToAPipe) {
