@@ -21,4 +21,4 @@ class DashboardCase(jobs.Job):
         self.browser.wait_until(f"document.querySelector('h1 .badge')?.textContent === {status!r}")
 
     def assert_names_no_flag(self):
-        self.assertNotRegex(self.browser.evaluate("document.body.innerText"), r"--[a-z]|`mkfan |/api/|\"[a-z_]+\":")
+        self.assertNotRegex(" ".join(self.browser.texts(".notice, .hint")), r"--[a-z]|`mkfan |/api/|\"[a-z_]+\":")

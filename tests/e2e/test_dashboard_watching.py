@@ -1,5 +1,6 @@
 """What the dashboard shows is so, and stays where its user left it."""
 import datetime
+import re
 import signal
 import time
 
@@ -57,12 +58,12 @@ class Watching(DashboardCase):
         browser.find(".tile", "Time" + shown)
 
     def test_the_time_left_of_a_nested_fan_out_counts_its_inner_rows(self):
-        self.start_held("nested", *self.write_groups(40, 30), after=120, verb="id")
+        self.start("run", "nested.mkl", *self.write_groups(400, 30), "--run-id", "job", "--rpm", 1200)
         browser = self.visit("runs/job")
-        browser.find(".tile", "left in groups")
-        run = self.site.get("/api/runs/job").json
-        # A tenth is done. The outer rows that are left, at the pace of the inner ones, would take a third as long.
-        self.assertGreater(run["seconds_left"], 2 * run["seconds"])
+        shown = harness.wait_for(lambda: re.search(r"about (?:(\d+)h )?(\d+)m.* left in groups",
+                                                   " ".join(browser.texts(".tile"))), "minutes left")
+        # At that pace 12,400 calls take ten minutes, and 400 rows would take 20 seconds.
+        self.assertGreaterEqual(60 * int(shown[1] or 0) + int(shown[2]), 5)
 
     def test_the_latency_chart_has_the_median_of_the_attempts(self):
         self.fake_provider("--latency-ms", 270)
