@@ -64,7 +64,7 @@ export function agreementCard({ agreement, status }) {
     html("p", { class: "hint" }, promise),
     lines.length > 0 &&
       table(
-        { [lines.length < weakest.length ? "Weakest classes" : "Class"]: "clipped", Agreed: "number", Share: "number" },
+        { [lines.length < weakest.length ? "Weakest classes of the sample" : "Class in the sample"]: "clipped", "Cheap answers that agreed": "number", Share: "number" },
         lines,
       ),
   );
