@@ -15,7 +15,7 @@ MESSAGE_TOKENS = 3  # What frames each message, and the reply.
 class Books:
     calls: int = 0  # Those that were billed.
     input_tokens: int = 0
-    schema_tokens: int = 0  # The part of the input that came as structured output.
+    schema_tokens: int = 0  # The part of the input that came as structured output, or as a function.
     output_tokens: int = 0
     dollars: float = 0
     rows: int = 0  # Those that were in a billed call.
@@ -65,7 +65,10 @@ class Bookkeeper:
             self._bought.update(references)
             books.rows = len(self._bought)
             number = books.calls
-        message = {"role": "assistant", "content": reply.content, "refusal": reply.refusal}
+        message: Json = {"role": "assistant", "content": reply.content, "refusal": reply.refusal}
+        if prompt.function and reply.content:
+            function = {"name": prompt.function, "arguments": reply.content}
+            message.update(content=None, tool_calls=[{"id": "call_1", "type": "function", "function": function}])
         return {"id": f"chatcmpl-{number}", "object": "chat.completion", "created": int(time.time()),
                 "model": request["model"],
                 "choices": [{"index": 0, "message": message, "finish_reason": reply.finish_reason}],

@@ -30,12 +30,15 @@ def is_faulty(reference: str) -> bool:
 class Prompt:
     messages: list[str]
     schema: Json | None
+    function: str | None  # The one to call with the answer, if any.
 
     @classmethod
     def of(cls, request: Json) -> "Prompt":
         contents = [message["content"] for message in request["messages"]]
-        return cls([each if isinstance(each, str) else "".join(part["text"] for part in each) for each in contents],
-                   request.get("response_format", {}).get("json_schema", {}).get("schema"))
+        messages = [each if isinstance(each, str) else "".join(part["text"] for part in each) for each in contents]
+        if tools := request.get("tools"):
+            return cls(messages, tools[0]["function"]["parameters"], tools[0]["function"]["name"])
+        return cls(messages, request.get("response_format", {}).get("json_schema", {}).get("schema"), None)
 
     @property
     def text(self) -> str:

@@ -43,7 +43,7 @@ class Bench:
         return [way for way in ways if way.tool in self._tools]
 
     def run(self, way: Way, fault: Fault = Fault.NONE, kill_at: int | None = None) -> Outcome:
-        folder = self._folder / f"{next(self._numbers):02d}-{way.tool}-{way.task.job}-{fault}"
+        folder = self._folder / way.tool / f"{next(self._numbers):02d}-{way.task.job}-{fault}"
         folder.mkdir(parents=True)
         outcome = attempt(self._setup, folder, self._tools[way.tool], way.task, fault, kill_at)
         if outcome.books.calls == 0:
@@ -54,7 +54,7 @@ class Bench:
         """Only a run that gets everything right has figures."""
         outcome = self.run(way, kill_at=kill_at)
         if not (outcome.has_right_total if way.task.job == "total" else outcome.verdict.right == way.task.rows):
-            raise Failure(f"{way} did not do its job; its output is in the last folder of {self._folder}")
+            raise Failure(f"{way} did not do its job; its output is in the last folder of {self._folder / way.tool}")
         return outcome
 
 
@@ -196,7 +196,8 @@ def main() -> None:
     tools = {name: tool_named(name, options.mkfan) for name in options.tool or TOOLS}
     for name in options.scenarios or SCENARIOS:
         folder = ENVIRONMENTS / "trials" / name
-        shutil.rmtree(folder, ignore_errors=True)
+        for tool in tools:
+            shutil.rmtree(folder / tool, ignore_errors=True)
         try:
             show(SCENARIOS[name](Bench(setup, tools, folder, options.repeats)))
         except Failure as failure:

@@ -12,17 +12,19 @@ def each(field: str) -> str:
     return "{% for item in inputs %}{{ item." + field + " }}\n{% endfor %}"
 
 
-def giving(field: str, kind: str) -> dict[str, Any]:
-    """The default mode, `tools`, has a longer system prompt."""
-    return {"output": {"schema": {field: kind}, "mode": "structured_output"}, "num_retries_on_validate_failure": 2,
+def giving(field: str, kind: str, mode: str = "structured_output") -> dict[str, Any]:
+    """DocETL's default mode, `tools`, has a longer system prompt."""
+    return {"output": {"schema": {field: kind}, "mode": mode}, "num_retries_on_validate_failure": 2,
             "litellm_completion_kwargs": {"max_tokens": MAX_TOKENS, "max_retries": 4}}
 
 
 def label(task: Task) -> Result:
     instruction = f"{jobs.LABEL} {jobs.LABEL_FORM}\n\n"
-    packing = {"max_batch_size": task.pack, "batch_prompt": instruction + each("text")} if task.pack > 1 else {}
-    rows = docetl.read_json(ROWS_FILE).map(prompt=instruction + "{{ input.text }}", **packing,
-                                           **giving("team", f"enum[{', '.join(jobs.TEAMS)}]")).collect()
+    options = giving("team", f"enum[{', '.join(jobs.TEAMS)}]")
+    if task.pack > 1:  # A `batch_prompt` fails with an enum, and in any mode but `tools`.
+        options = {**giving("team", "string", "tools"), "validate": [f"output['team'] in {jobs.TEAMS}"],
+                   "max_batch_size": task.pack, "batch_prompt": instruction + each("text")}
+    rows = docetl.read_json(ROWS_FILE).map(prompt=instruction + "{{ input.text }}", **options).collect()
     return Result({row["id"]: row["team"] for row in rows})
 
 
