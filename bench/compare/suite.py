@@ -89,7 +89,7 @@ def reduce(bench: Bench) -> Table:
 
 
 def savings(bench: Bench) -> Table:
-    yield ["With a saving", *BILL]
+    yield [f"{LABELS.rows:,} tickets", *BILL]
     text, packed = replace(LABELS, schema=False), replace(LABELS, pack=PACK)
     for way in bench.chosen(
             Way("mkfan", replace(LABELS, native_schema=False), "`response_format: null`"),
@@ -103,8 +103,8 @@ def savings(bench: Bench) -> Table:
             Way("Curator", text, "no schema"),
             Way("Curator", replace(text, batch=True), "no schema, `batch=True`"),
             Way("LOTUS", text, "no schema"),
-            Way("mkfan", replace(TOTAL, batch=True), "map-reduce, `--batch`"),
-            Way("Curator", replace(TOTAL, batch=True), "map-reduce, `batch=True`")):
+            Way("mkfan", replace(TOTAL, batch=True), f"the {TOTAL.rows} reports, `--batch`"),
+            Way("Curator", replace(TOTAL, batch=True), f"the {TOTAL.rows} reports, `batch=True`")):
         yield [way, *bill(bench.run_well(way))]
 
 
@@ -152,7 +152,7 @@ def faults(bench: Bench) -> Table:
 
 def window(bench: Bench) -> Table:
     task = Task("total", 300, window=4000)
-    yield [f"{task.rows} notes, a window of {task.window:,} tokens", "The total"]
+    yield [f"{task.rows} sentences, a window of {task.window:,} tokens", "The total"]
     for way in bench.chosen(Way("mkfan", task), Way("Curator", task),
                             Way("DocETL", replace(task, fold=150), "with a `fold_prompt`"),
                             Way("DocETL", task, "without one"), Way("LOTUS", task)):
