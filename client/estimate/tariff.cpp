@@ -10,7 +10,7 @@
 namespace mkfan {
 namespace {
 
-/// docs/estimate.md lists these for users.
+/// docs/costs.md lists these for users.
 struct habits {
   double prompt_bytes_per_token;
   double template_tokens;
