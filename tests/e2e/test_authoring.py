@@ -258,29 +258,3 @@ class Machines(harness.TestCase):
 
     def test_refuses_a_folder_that_is_not_there(self):
         self.assert_says(self.mkfan("machines", "--dir", "absent", exits=2), "no such folder")
-
-
-class Guide(harness.TestCase):
-    """docs/authoring.md shows what mkfan does."""
-
-    def setUp(self):
-        super().setUp()
-        self.page = (harness.SOURCE_DIR / "docs/authoring.md").read_text()
-        self.mkfan("init")
-        self.write("machines/themes.mkl", self.block("yaml"))
-
-    def block(self, language, number=0):
-        return re.findall(rf"(?s)```{language}\n(.*?)```", self.page)[number]
-
-    def test_its_machine_is_clean_and_is_the_one_drawn(self):
-        self.assertEqual(self.mkfan("lint", "themes").json["diagnostics"], [])
-        self.assertEqual(self.mkfan("graph", "themes").out, self.block("mermaid"))
-
-    def test_its_scenario_passes(self):
-        script = self.write("machines/themes.test.yaml", self.block("yaml", 1))
-        self.assertEqual(self.mkfan("test", "themes", "--script", script).json["summary"], {"passed": 1, "failed": 0})
-
-    def test_its_finding_is_the_one_printed(self):
-        self.write("machines/themes.mkl", self.block("yaml").replace("ok, to: count", "ok, to: cuont"))
-        ran = self.mkfan("lint", ".", "--format", "text", exits=1)
-        self.assertEqual(f"$ mkfan lint .\n{ran.err}{ran.out}", self.block("text"))

@@ -1,8 +1,7 @@
-"""`--sample`, `score` and `diff`, and the commands of docs/quality.md as they are printed."""
+"""`--sample`, `score` and `diff`."""
 import csv
 import json
 import re
-import shlex
 import shutil
 import threading
 
@@ -11,7 +10,6 @@ import served
 from documents import png
 from harness import END, ids
 from scripted_provider import error
-from test_agreement import CONFIG, rated
 from test_mcp import Client
 
 PRICES = {"m": {"input": 100, "output": 200}}  # 0.002 USD for a call.
@@ -257,31 +255,3 @@ class OtherWaysIn(Case):
         run = client.call("run", path="map.mkl", inputs={"items": labelled(*zip(ids(30), ids(30)))}, sample=4)["run"]
         self.assertEqual(client.call("score", run=run, gold="gold")["correct"], 4)
         self.assertEqual(client.call("diff", a=run, b=run)["same"], 4)
-
-
-class Page(harness.TestCase):
-    def answer(self, call):
-        row = next(row for row in self.tickets if row["body"] in call.user)
-        is_misled = "seats" in row["body"] and "go to billing" not in call.user
-        text = json.dumps({"team": "account" if is_misled else row["gold"], "urgency": "low"})
-        return rated((text, -0.1)) if call.body.get("logprobs") else text
-
-    def test_the_commands_print_what_the_page_shows(self):
-        shutil.copytree(harness.SOURCE_DIR / "machines/examples", self.dir, dirs_exist_ok=True)
-        header, *lines = (self.dir / "labelled.csv").read_text().splitlines(keepends=True)
-        self.tickets = list(csv.DictReader([header, *lines]))
-        self.write("all.csv", header + "".join(lines) * 30)
-        self.scripted_provider(self.answer, tiers=CONFIG["tiers"],
-                               prices={"cheap": PRICES["m"], "dear": {"input": 2000, "output": 4000}})
-        blocks = re.findall(r"(?s)```(sh|text)\n(.*?)```", (harness.SOURCE_DIR / "docs/quality.md").read_text())
-        self.assertGreaterEqual(len(blocks), 6)
-        for kind, block in blocks:
-            if kind == "sh":
-                for line in block.replace("\\\n", "").splitlines():
-                    command = re.sub("^mkfan (.*)", shlex.quote(str(harness.MKFAN)) + r" \1 --format text", line)
-                    printed = self.spawn("sh", "-c", command).wait().out
-            else:
-                self.assertEqual(printed, block)
-        self.assertIn("accepted", (self.dir / "labels.csv").read_text())
-        certified = next(run["run"] for run in self.mkfan("runs").json if run["run"] not in ("first", "second"))
-        self.assertEqual(self.mkfan("score", certified, "--gold", "gold", "--field", "team").json["correct"], 720)

@@ -1,49 +1,28 @@
-"""Runs the commands of docs/large-lists.md as they are printed, on machines/examples."""
+"""The jobs of docs/getting-started.md do what the page says, alone and on a cluster."""
 import csv
 import json
 import re
-import shlex
 import shutil
 import time
 
 import openpyxl
 
 import harness
+import manual
 from documents import pdf
+from manual_shell import Shell
 from scripted_provider import error
 
-PAGE = (harness.SOURCE_DIR / "docs/large-lists.md").read_text()
+PAGE = manual.Page("docs/getting-started.md")
 PRICES = {"m": {"input": 100, "output": 200}}  # 0.002 USD for a call.
 LABEL = '{"team": "billing", "urgency": "high"}'
 
 
-def commands_under(heading):
-    section = PAGE.split(f"\n## {heading}\n")[1].split("\n## ")[0]
-    return "".join(re.findall(r"(?s)```sh\n(.*?)```", section)).replace("\\\n", "").splitlines()
-
-
-class Examples(harness.TestCase):
+class Alone(harness.TestCase):
     def setUp(self):
         super().setUp()
         shutil.copytree(harness.SOURCE_DIR / "machines/examples", self.dir, dirs_exist_ok=True)
-
-    def shell(self, command, exits=0):
-        return self.spawn("sh", "-c", re.sub("^mkfan", shlex.quote(str(harness.MKFAN)), command)).wait(exits)
-
-
-class WithoutAKey(Examples):
-    def test_every_command_succeeds_on_the_simulated_model(self):
-        self.write("config/runtime.yaml", "active: sim\nproviders: {sim: {prices: {sim: {input: 1, output: 5}}}}")
-        headings = re.findall(r"(?m)^## (.*)", PAGE)
-        self.assertEqual(len(headings), 8)
-        for heading in headings:
-            for command in commands_under(heading):
-                self.shell(command)
-
-
-class Alone(Examples):
-    def setUp(self):
-        super().setUp()
+        self.shell = Shell(self).run
         self.replies = {}  # For a ticket that has this text, what it is told before it gets its label.
         self.arrivals = []
         self.provider = self.scripted_provider(self.answer, prices=PRICES)
@@ -71,7 +50,7 @@ class Alone(Examples):
         return [row["status"] for row in self.read_table("labels.csv")]
 
     def test_label_a_table(self):
-        run, trace, retry = commands_under("Label a table")
+        run, trace, retry = PAGE.commands_under("Label a table")
         self.replies = {"Dark mode": ["no JSON", '{"team": "design", "urgency": "low"}'], "Thank you": ["{}"] * 3}
         self.shell(run, exits=4)
         self.assertEqual((self.statuses(), len(self.arrivals)), (["ok"] * 9 + ["failed"] + ["ok"] * 2, 16))
@@ -81,10 +60,10 @@ class Alone(Examples):
         self.assertEqual(len(self.arrivals), 17)
         self.assertEqual(self.read_table("labels.csv"), [{**row, **json.loads(LABEL), "status": "ok", "error": ""}
                                                          for row in self.read_table("tickets.csv")])
-        self.assertIn("\n".join((self.dir / "labels.csv").read_text("utf-8-sig").splitlines()[:2]), PAGE)
+        self.assertIn("\n".join((self.dir / "labels.csv").read_text("utf-8-sig").splitlines()[:2]), PAGE.text)
 
     def test_label_a_workbook(self):
-        self.shell(*commands_under("Label a workbook"))
+        self.shell(*PAGE.commands_under("Label a workbook"))
         rows = list(openpyxl.load_workbook(self.dir / "labels.xlsx").active.values)
         self.assertEqual(rows[0], ("ID", "Opened", "Subject", "Body", "team", "urgency", "status", "error"))
         self.assertEqual((len(rows), rows[1][0], str(rows[1][1]), rows[1][4]),
@@ -93,13 +72,13 @@ class Alone(Examples):
     def test_turn_long_pdfs_into_a_table(self):
         pages = [["The tenant shall keep the drains clear, and the windows whole."] * 50] * 20
         self.write("leases/tower.pdf", pdf(*pages, ["The rent is 7000 euros."]))
-        self.shell(*commands_under("Turn long PDFs into a table"))
+        self.shell(*PAGE.commands_under("Turn long PDFs into a table"))
         self.assertEqual([(row["path"], row["monthly_rent"]) for row in self.read_table("leases.csv")],
                          [("bakery.pdf", "1450"), ("studio.pdf", "980"), ("tower.pdf", "7000")])
         self.assertLess(max(len(call.user) for call in self.provider.calls), 20_100)
 
     def test_label_filter_group_and_sum_up(self):
-        done = self.shell(*commands_under("Label, filter, group and sum up")).json
+        done = self.shell(*PAGE.commands_under("Label, filter, group and sum up")).json
         self.assertEqual((done["result"], len(self.arrivals)), (["tickets=2", "tickets=9"], 14))
 
     def add_incidents(self, count):
@@ -107,7 +86,7 @@ class Alone(Examples):
             self.write(f"incidents/old/{number}.md", f"Something broke for {number} minutes.")
 
     def test_turn_a_folder_into_one_report(self):
-        [run] = commands_under("Turn a folder into one report")
+        [run] = PAGE.commands_under("Turn a folder into one report")
         self.assertEqual(self.shell(run).json["result"], "incidents=3")
         self.add_incidents(200)
         self.write("incidents/long.md", "It went on. " * 2000)
@@ -116,7 +95,7 @@ class Alone(Examples):
         self.assertEqual(done["warnings"], [])
 
     def test_learn_the_price_first(self):
-        offline, pilot, run = commands_under("Learn the price first")
+        offline, pilot, run = PAGE.commands_under("Learn the price first")
         self.write("tickets.csv", "id,subject,body\n" + "".join(f"{row},Help,It broke\n" for row in range(300)))
         wide = self.shell(offline).json["cost_usd"]
         self.assertEqual(self.arrivals, [])
@@ -130,7 +109,7 @@ class Alone(Examples):
         self.assertEqual((self.statuses(), len(self.arrivals)), (["ok"] * 300, 305))
 
     def test_stay_under_the_rate_limit(self):
-        [run] = commands_under("Stay under the rate limit")
+        [run] = PAGE.commands_under("Stay under the rate limit")
         self.replies = {"Dark mode": [error(429, "slow down", {"retry-after-ms": 10})] * 5}
         started = time.monotonic()
         self.shell(run)
@@ -138,7 +117,7 @@ class Alone(Examples):
         self.assertGreaterEqual(self.arrivals[-1] - started, 15 * 60 / 500)
 
     def test_pay_only_for_what_changed(self):
-        today, change, tomorrow = commands_under("Pay only for what changed")
+        today, change, tomorrow = PAGE.commands_under("Pay only for what changed")
         self.assertEqual(self.shell(today).json["cache_hits"], 0)
         self.shell(change)
         done = self.shell(tomorrow).json
