@@ -190,7 +190,7 @@ class Sentences(Project):
         self.assertTrue(commands)
         for text, page in commands.items():
             self.mkfan("run", "triage.mkl", "--input", "tickets=tickets.csv", "--run-id", "RUN")
-            shell.run(manual.Command(page, text.replace("OTHER", "RUN")))
+            shell.run(manual.Command(page, re.sub("FILE|PATH", "rows.csv", text.replace("OTHER", "RUN"))))
 
 
 class NotRun(harness.TestCase):
