@@ -83,6 +83,11 @@ class Readme(harness.TestCase):
     def test_its_python_is_the_first_example_of_that_page(self):
         self.assertEqual(self.page.texts("python")[0], manual.Page("docs/python.md").texts("python")[0])
 
+    def test_its_table_of_peers_is_the_first_of_that_page(self):
+        first_table = r"(?m)(^\|.*\n)+"
+        self.assertEqual(re.search(first_table, self.page.text)[0],
+                         re.search(first_table, manual.Page("docs/comparison.md").text)[0])
+
     def test_its_bill_is_the_estimate_that_is_run(self):
         estimate = manual.Page("docs/costs.md").commands_under("Estimates")[-1].prints
         plain, best = (re.search(rf"(?m)^{mix} +(\S+) +(\S+)", estimate) for mix in ("no saving", "--pack 25 --batch"))
