@@ -110,7 +110,7 @@ class Handler(BaseHTTPRequestHandler):
 def token_counter(encoding: str | None) -> Callable[[str], int]:
     if encoding is None:
         return lambda text: len(text.split())
-    import tiktoken  # type: ignore[import]
+    import tiktoken  # type: ignore[import-not-found]
     encoder = tiktoken.get_encoding(encoding)
     return lambda text: len(encoder.encode_ordinary(text))
 

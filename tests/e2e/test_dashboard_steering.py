@@ -1,7 +1,6 @@
 """The dashboard's dialogs and forms do what they say, to the run that they name."""
 import shutil
 
-import harness
 import jobs
 from browser import ENTER
 from dashboard_case import DashboardCase
@@ -40,7 +39,8 @@ class Steering(DashboardCase):
 
     def test_the_retry_dialog_counts_the_calls_of_later_fan_outs(self):
         self.write_machine("later.mkl", jobs.machine(
-            "later", map=jobs.each("id", jobs.then("total")), total=jobs.ask("count", "{{ids}}", "total", jobs.then("again")),
+            "later", map=jobs.each("id", jobs.then("total")),
+            total=jobs.ask("count", "{{ids}}", "total", jobs.then("again")),
             again=jobs.ask("polish", "{{item.id}} {{total}}", "final", over="{{items}}")))
         self.model.faults = {"rotten": jobs.REJECTED}
         flags = self.write_items(30)
@@ -125,7 +125,7 @@ class Steering(DashboardCase):
         browser.press("said sure" + ENTER)
         self.assert_stands("done")
         self.assertEqual(self.site.get("/api/runs/job/result").json["result"], "said sure")
-        harness.wait_for(lambda: not browser.evaluate("document.querySelector('.question').checkVisibility()"), "it to go")
+        browser.wait_until("!document.querySelector('.question').checkVisibility()")
 
 
 class SteeringOnCluster(jobs.OnCluster, Steering):

@@ -54,7 +54,7 @@ class Watching(DashboardCase):
         lifetime = time.time() - datetime.datetime.fromisoformat(run["created"]).timestamp()
         self.assertLessEqual(run["seconds"], lifetime - stood_still)
         self.assert_stands("done")
-        shown = browser.evaluate("import('./format.js').then((format) => format.duration(arguments[0]))", run["seconds"])
+        shown = browser.evaluate("import('./format.js').then((it) => it.duration(arguments[0]))", run["seconds"])
         browser.find(".tile", "Time" + shown)
 
     def test_the_time_left_of_a_nested_fan_out_counts_its_inner_rows(self):

@@ -25,6 +25,9 @@ class Rows(jobs.Job):
     def indexes(self, **query):
         return [row["index"] for row in self.page(**query)["rows"]]
 
+    def labels(self):
+        return harness.wait_for(lambda: (got := self.site.get("/api/runs/job/labels").json)["complete"] and got, "all")
+
     def run_echo(self, rows, *flags, exits=0, **state):
         self.fake_provider("--fail-matching", "rotten")
         self.restart_workers()
@@ -57,8 +60,7 @@ class Rows(jobs.Job):
             self.assertEqual(found, wanted[-3 * limit:] if last else wanted[:3 * limit], (query, start, end, limit))
 
         counted = collections.Counter(row["output"] for row in written if row["status"] == "ok")
-        labels = harness.wait_for(lambda: (got := self.site.get("/api/runs/job/labels").json)["complete"] and got, "all")
-        self.assertEqual(labels["fields"], [{"field": "", "labels": [
+        self.assertEqual(self.labels()["fields"], [{"field": "", "labels": [
             {"label": label, "count": count} for label, count in counted.most_common()]}])
         self.assertEqual(self.site.get("/api/runs/job/export?format=jsonl").text, (self.dir / "rows.jsonl").read_text())
 
@@ -66,7 +68,8 @@ class Rows(jobs.Job):
         self.run_echo([{"id": "a", "text": "STRASSE École"}, {"id": "b", "text": {"deep": [40_417]}},
                        {"id": "c", "text": 'say "x\\y"'}, {"id": "d", "text": "rotten"}], exits=4)
         error = self.page(status="failed")["rows"][0]["error"]
-        for text, found in {"straße école": [0], "4041": [1], '"x\\y"': [2], error: [3], "deep": [], "null": []}.items():
+        searches = {"straße école": [0], "4041": [1], '"x\\y"': [2], error: [3], "deep": [], "null": []}
+        for text, found in searches.items():
             self.assertEqual(self.indexes(q=text), found, text)
 
     def test_a_download_has_the_layout_of_the_output_or_of_its_filter(self):
@@ -85,11 +88,12 @@ class Rows(jobs.Job):
                              "rows?from=-1": "'from'", "rows?state=nope": "'nope'"}.items():
             self.assertIn(cause, self.site.get(f"/api/runs/job/{route}", 400).finding["message"])
         self.assertEqual(len(self.page(brief="true")["rows"][0]["item"]["text"]), 401)
-        self.assertEqual(self.page(**{"from": 7}), {"rows": [], "next": None, "total": 1, "state": "map", "states": ["map"]})
+        self.assertEqual(self.page(**{"from": 7}),
+                         {"rows": [], "next": None, "total": 1, "state": "map", "states": ["map"]})
 
     def test_labels_and_rows_follow_a_live_run_and_a_retry(self):
         def spread():
-            return self.site.get("/api/runs/job/labels").json["rows"]
+            return self.labels()["rows"]
 
         self.model.faults = {"i0000003": jobs.REJECTED}
         process = self.start_held("map", *self.write_items(30), after=9, in_flight=1)

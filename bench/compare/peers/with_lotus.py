@@ -36,7 +36,7 @@ def configure(task: Task) -> None:
 def ask(task: Task, instruction: str, **options: object) -> Any:
     """The instruction takes the place of LOTUS's own system prompt, which makes each call shorter."""
     rows, step = pd.read_json(ROWS_FILE), task.slice or task.rows
-    return pd.concat(rows[start:start + step].sem_map("{text}", system_prompt=instruction, suffix="answer", **options)
+    return pd.concat(rows[start:start + step].sem_map("{text}", system_prompt=instruction, suffix="answer", **options)  # type: ignore[operator]
                      for start in range(0, len(rows), step))
 
 

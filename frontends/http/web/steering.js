@@ -121,7 +121,7 @@ export function runActions(run) {
     asking("cancel", "Cancel run", "The run halts once no call is in flight. What it paid for is kept.");
   return [
     (isLive || Boolean(run.reply_to)) && button("Tune", tune),
- isLive && button("Pause", pause),
+    isLive && button("Pause", pause),
     (isLive || run.status === "suspended" || Boolean(run.batches?.length)) && button("Cancel run", cancel, "danger"),
     !isLive && run.failures > 0 && button("Retry failures", () => askToRetry(run), resumes ? "" : "primary"),
     resumes && button("Resume", () => askToResume(run), "primary"),

@@ -5,7 +5,12 @@ import { count, counted, dollars, joined, moment, percent } from "./format.js";
 import { badge, card, meter, table } from "./parts.js";
 import { oneLine } from "./values.js";
 
-const savingNames = { cache: "Cached replies", pack: "Packs", prefix_cache: "Prefix cache", batch: "Batches" };
+const savingNames = {
+  cache: "Cached replies",
+  pack: "Packs, estimated",
+  prefix_cache: "Prefix cache",
+  batch: "Batches",
+};
 const classesInView = 10;
 
 /** @param {Snapshot} run */
@@ -64,7 +69,11 @@ export function agreementCard({ agreement, status }) {
     html("p", { class: "hint" }, promise),
     lines.length > 0 &&
       table(
-        { [lines.length < weakest.length ? "Weakest classes of the sample" : "Class in the sample"]: "clipped", "Cheap answers that agreed": "number", Share: "number" },
+        {
+          [lines.length < weakest.length ? "Weakest classes of the sample" : "Class in the sample"]: "clipped",
+          "Cheap answers that agreed": "number",
+          Share: "number",
+        },
         lines,
       ),
   );
