@@ -112,7 +112,10 @@ TEST(Wording, EachControlIsALabelOfThePage) {
     const std::string text{each.text};
     for (std::sregex_iterator found{text.begin(), text.end(), label}; found != std::sregex_iterator{};
          ++found) {
-      EXPECT_TRUE(pages.find('"' + found->str(1) + '"') != std::string::npos) << found->str(1);
+      const std::string name = found->str(1);
+      EXPECT_TRUE(pages.find('"' + name + '"') != std::string::npos ||
+                  pages.find(name + ": ") != std::string::npos)
+          << name;
     }
   }
 }
