@@ -77,6 +77,7 @@ bool followed_run::has_ended(duration patience) {
   }
   ended_ = journal_has_ended() || drives();
   if (drives()) {
+    reader_.reset();  // It holds a list of every page, and the files are written from another.
     dismiss_node();
   }
   return ended_;
