@@ -13,6 +13,7 @@ import alone
 import batches
 import clustered
 import data
+import rows
 import targets
 from chart import chart
 from figures import Figures, markdown
@@ -37,6 +38,7 @@ SCENARIOS: dict[str, Callable[[Lab], Figures]] = {
     "list-tools": data.list_tools,
     "resume": alone.resume,
     "trace": alone.trace,
+    "rows": rows.pages,
     "batches": batches.open_batches,
     "cluster-million": clustered.cluster_million,
     "ten-million": alone.ten_million,
