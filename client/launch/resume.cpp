@@ -49,6 +49,15 @@ run_reader open_stopped(const run_store& store, const std::string& run) {
   return store.open(run);
 }
 
+/// Catches up with the run, and records the control requests that came too late for its last owner.
+void settle(const run_store& store, run_reader& reader) {
+  reader.refresh();
+  if (stored_run stored = reader.run(); reader.head().ended()) {
+    settle_inbox(store.ports(), stored);
+    reader.refresh();
+  }
+}
+
 pb::Program corrected_program(const resume_request& request, run_reader& reader, const tool_host& tools) {
   pb::Program code = stored_program(reader);
   if (!request.machine.empty()) {
@@ -87,10 +96,15 @@ run_options with_context(run_options options, run_reader& reader) {
   return options;
 }
 
-void check_pin(pb::Resumed& terms, const resume_request& request, const pb::Head& head, bool is_cluster,
-               const warning_sink& warn) {
+pb::Limits limits_under(const pb::Resumed& terms, const pb::Head& head) {
   pb::Limits limits = head.limits();
   merge_limits(limits, terms.limits());
+  return limits;
+}
+
+void check_pin(pb::Resumed& terms, const resume_request& request, const pb::Head& head, bool is_cluster,
+               const warning_sink& warn) {
+  const pb::Limits limits = limits_under(terms, head);
   if (is_cluster &&
       (request.force || !request.options.provider.empty() || code_of(head.stop()) == "provider-error")) {
     terms.mutable_pin();  // The first worker to join decides anew.
@@ -138,6 +152,17 @@ bool has_uncollected_batch(const batch_state& state, bool writes_off_lost) {
   return std::ranges::any_of(state.batches(), [&](const auto& each) {
     return is_open(each.second) || (each.second.stage() == pb::Batch::LOST && !writes_off_lost);
   });
+}
+
+void require_batches_in_reach(const resume_request& request, const pb::Resumed& terms,
+                              const run_reader& reader) {
+  const pb::Head& head = reader.head();
+  if (terms.needs().provider() != head.needs().provider() &&
+      has_uncollected_batch(reader.state().batching(), request.force)) {
+    refuse("open-batches",
+           fmt::format("run '{}' has open batches at provider '{}'", request.run, head.pin().provider()),
+           advise("open-batches", {{"run", request.run}}));
+  }
 }
 
 rewind_request rewind_for(const resume_request& request, const pb::Options& options,
@@ -201,11 +226,7 @@ diagnostic forecast_note(const retry_forecast& expected) {
 launched_run resume_run(const resume_request& asked, const run_store& store, const warning_sink& warn) {
   run_reader reader = open_stopped(store, asked.run);
   launched_run run{asked.run, store.lock(asked.run, time_to_write_outputs)};
-  reader.refresh();
-  if (stored_run stored = reader.run(); reader.head().ended()) {
-    settle_inbox(store.ports(), stored);
-    reader.refresh();
-  }
+  settle(store, reader);
   const resume_request request = with_answer(asked, reader);
   const pb::Head& head = reader.head();
   pb::Resumed terms;
@@ -243,12 +264,7 @@ launched_run resume_run(const resume_request& asked, const run_store& store, con
   terms.set_salt(secure_random());
   pin_provider(terms, *backends, store, warn);
   check_pin(terms, request, head, store.is_cluster(), warn);
-  if (terms.needs().provider() != head.needs().provider() &&
-      has_uncollected_batch(reader.state().batching(), request.force)) {
-    refuse("open-batches",
-           fmt::format("run '{}' has open batches at provider '{}'", request.run, head.pin().provider()),
-           advise("open-batches", {{"run", request.run}}));
-  }
+  require_batches_in_reach(request, terms, reader);
 
   std::vector<pb::Record> records;
   std::optional<rewind_plan> planned =
@@ -257,12 +273,10 @@ launched_run resume_run(const resume_request& asked, const run_store& store, con
   if (stays_at_limit(request, reader, {terms, !request.options.values.empty(), redone}, warn)) {
     return run;
   }
+  if (planned && redone > 0) {
+    warn(forecast_note(forecast_plan(store, reader, *planned, limits_under(terms, head))));
+  }
   if (planned) {
-    if (redone > 0) {
-      pb::Limits limits = head.limits();
-      merge_limits(limits, terms.limits());
-      warn(forecast_note(forecast_plan(store, reader, *planned, limits)));
-    }
     *records.emplace_back().mutable_opened() = std::move(planned->root);
   }
   // Remembered paths too: a file that was known only by its content will not be once the run has gone on.

@@ -97,7 +97,7 @@ void interactive_run::show(followed_run& followed) {
   if (user_.wants_stop()) {
     report.notes = {"stopping; Ctrl-C again leaves at once"};
   }
-  bar_.update(std::move(report));
+  bar_.update(report);
 }
 
 void interactive_run::serve(queued_tool_call asked, followed_run& followed) {
