@@ -10,12 +10,27 @@
 #include <future>
 
 #include "base/diagnostic.hpp"
+#include "base/os/thread_pool.hpp"
 #include "base/text.hpp"
 
 namespace mkfan::serving {
 namespace {
 
 constexpr std::chrono::seconds time_to_speak{2};
+
+/// The library's own pool starts all its threads and uses each in turn, and each keeps megabytes of heap.
+class request_pool : public httplib::TaskQueue {
+public:
+  explicit request_pool(std::size_t threads) : pool_{"http-server", threads} { pool_.start(); }
+
+  void enqueue(std::function<void()> serve) override {
+    pool_.post([serve = std::move(serve)](const std::stop_token& /*stop*/) { serve(); });
+  }
+  void shutdown() override { pool_.finish(); }
+
+private:
+  thread_pool pool_;
+};
 
 std::string address_text(const listen_address& address) {
   const bool is_ipv6 = address.host.find(':') != std::string::npos;
@@ -171,7 +186,7 @@ struct http_server::parts {
 http_server::http_server(listen_address address, web_site site, std::size_t threads)
     : parts_{std::make_unique<parts>(std::move(address), std::move(site))} {
   httplib::Server& server = parts_->server;
-  server.new_task_queue = [threads] { return new httplib::ThreadPool{threads}; };
+  server.new_task_queue = [threads] { return new request_pool{threads}; };
   server.set_keep_alive_max_count(1);
   server.set_keep_alive_timeout(time_to_speak.count());
   server.set_payload_max_length(largest_body);
