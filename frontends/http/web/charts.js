@@ -5,7 +5,7 @@ import { html, onResize, show, svg } from "./dom.js";
 import { compact, dollars, duration, joined, roundedUp } from "./format.js";
 import { card } from "./parts.js";
 
-/** @typedef {{name: string, colour: string, values: (number | null)[]}} Series */
+/** @typedef {{name: string, colour: string, values: (number | null)[], isTotal?: boolean}} Series */
 /** @typedef {{times: number[], series: Series[], format: (value: number) => string, namesLatest?: boolean}} Plot */
 
 const frame = { height: 132, top: 8, bottom: 112, left: 48 };
@@ -54,10 +54,10 @@ class Chart {
       ]),
       svg("text", { x: frame.left, y: frame.height - 6 }, "0s"),
       svg("text", { x: right, y: frame.height - 6, "text-anchor": "end" }, duration(span)),
-      series.map(({ colour, values }) => {
+      series.map(({ colour, values, isTotal }) => {
         const corners = values.flatMap((value, index) => (value === null ? [] : [[xs[index], yOf(value)]]));
         if (corners.length === 0) return null;
-        const line = `M${frame.left} ${corners[0][1]}L${corners.join("L")}`;
+        const line = `M${frame.left} ${isTotal ? frame.bottom : corners[0][1]}L${corners.join("L")}`;
         return svg(
           "g",
           { class: colour },
@@ -145,11 +145,12 @@ export function timeCharts(id) {
       series: [series("median", "started", "p50_ms"), series("95%", "below", "p95_ms")],
     });
     const isPriced = run.cost_usd !== undefined;
+    const spent = isPriced ? series("total", "started", "cost_usd") : series("tokens", "started", "tokens");
     spend.update({
       times,
       namesLatest: complete,
       format: isPriced ? (usd) => (usd < 100 ? dollars(usd) : `$${compact(usd)}`) : compact,
-      series: [isPriced ? series("total", "started", "cost_usd") : series("tokens", "started", "tokens")],
+      series: [{ ...spent, isTotal: true }],
     });
   }
 
