@@ -106,7 +106,7 @@ TEST(Wording, EachControlIsALabelOfThePage) {
   for (const auto& entry : std::filesystem::directory_iterator{MKFAN_SOURCE_DIR "/frontends/http/web"}) {
     pages += text_of(entry.path());
   }
-  const std::regex label{"“([A-Za-z ]+)"};
+  const std::regex label{"“([A-Za-z -]+)"};
   for (const phrase& each : page_controls()) {
     EXPECT_NE(std::ranges::find(terms(), each.code, &term::name), terms().end()) << each.code;
     const std::string text{each.text};
