@@ -5,27 +5,12 @@
 namespace mkfan {
 namespace {
 
-constexpr std::size_t tables_kept = 16;
 constexpr std::chrono::milliseconds time_to_count{300};
 
 }  // namespace
 
-std::shared_ptr<label_counter::counted_table> label_counter::known(const row_table& table) {
-  const std::string identity = table.identity();
-  const std::lock_guard lock{mutex_};
-  const auto found =
-      std::ranges::find_if(tables_, [&](const auto& each) { return each->identity == identity; });
-  if (found != tables_.end()) {
-    tables_.splice(tables_.begin(), tables_, found);
-  } else {
-    tables_.emplace_front(std::make_shared<counted_table>())->identity = identity;
-    tables_.resize(std::min(tables_.size(), tables_kept));
-  }
-  return tables_.front();
-}
-
 value_map label_counter::count(row_table& table) {
-  const std::shared_ptr<counted_table> own = known(table);
+  const std::shared_ptr<counted_table> own = tables_.at(table.identity());
   // The time in the queue counts, so that viewers of a long table do not pile up.
   const instant deadline = clock_now() + time_to_count;
   const std::lock_guard lock{own->mutex};

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <list>
 #include <mutex>
 
 #include "client/rows/labels.hpp"
 #include "client/rows/row_table.hpp"
+#include "client/store/recently_used.hpp"
 
 namespace mkfan {
 
@@ -17,16 +17,15 @@ public:
 
 private:
   struct counted_table {
-    std::string identity;
+    std::string id;  ///< The table's identity.
     std::mutex mutex;
     label_tally tally;
     std::vector<bool> is_counted;  ///< For each row. One that has finished changes only with the identity.
   };
 
-  [[nodiscard]] std::shared_ptr<counted_table> known(const row_table& table);
+  static constexpr std::size_t tables_kept = 16;
 
-  std::mutex mutex_;
-  std::list<std::shared_ptr<counted_table>> tables_;  ///< The most recent first.
+  recently_used<counted_table, tables_kept> tables_;
 };
 
 }  // namespace mkfan

@@ -59,7 +59,7 @@ std::vector<worker_status> roster::read(const run_store& store) {
       workers.push_back(std::move(each));
     }
   }
-  // A worker of an earlier release has no entry, nor has one whose store is full.
+  // A worker whose store is full has no entry.
   if (std::ranges::all_of(workers, &worker_status::lost)) {
     for (const worker_status& each : roll_call(store, began - answers_last)) {
       if (find_node(workers, each.node) == nullptr) {

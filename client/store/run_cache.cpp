@@ -8,7 +8,6 @@
 namespace mkfan {
 namespace {
 
-constexpr std::size_t runs_kept_open = 16;
 constexpr position entries_at_once = 64;
 constexpr std::chrono::milliseconds time_for_history{300};
 
@@ -25,19 +24,6 @@ run_cache::journal_mark run_cache::mark_at(const std::string& run, position at) 
 
 run_cache::journal_mark run_cache::mark_of(const std::string& run) const {
   return mark_at(run, is_valid_run_id(run) ? store_.ports().journals->last(run) : 0);
-}
-
-std::shared_ptr<run_cache::viewed_run> run_cache::viewed(const std::string& run) {
-  const std::lock_guard lock{viewed_mutex_};
-  const auto found =
-      std::find_if(viewed_.begin(), viewed_.end(), [&](const auto& each) { return each->id == run; });
-  if (found != viewed_.end()) {
-    viewed_.splice(viewed_.begin(), viewed_, found);
-  } else {
-    viewed_.emplace_front(std::make_shared<viewed_run>())->id = run;
-    viewed_.resize(std::min(viewed_.size(), runs_kept_open));
-  }
-  return viewed_.front();
 }
 
 value run_cache::read(viewed_run& run, const reading& look) {
@@ -58,17 +44,17 @@ value run_cache::read(viewed_run& run, const reading& look) {
 }
 
 value run_cache::read(const std::string& run, const reading& look) {
-  return read(*viewed(run), look);
+  return read(*viewed_.at(run), look);
 }
 
 value run_cache::map_of(const std::string& run, const std::string& group) {
-  const std::shared_ptr<viewed_run> own = viewed(run);
+  const std::shared_ptr<viewed_run> own = viewed_.at(run);
   return read(
       *own, [&](run_reader& reader) { return own->mapper.document(reader, group, store_.is_live(reader)); });
 }
 
 value run_cache::timeline_of(const std::string& run) {
-  const std::shared_ptr<viewed_run> own = viewed(run);
+  const std::shared_ptr<viewed_run> own = viewed_.at(run);
   std::uint64_t uid = 0;
   position last = 0;
   bool is_at_work = false;

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <list>
 #include <mutex>
 
 #include "base/time.hpp"
 #include "client/inspect/branch_map.hpp"
 #include "client/inspect/timeline.hpp"
+#include "client/store/recently_used.hpp"
 #include "client/store/run_store.hpp"
 
 namespace mkfan {
@@ -25,6 +25,8 @@ public:
   [[nodiscard]] value timeline_of(const std::string& run);
 
 private:
+  static constexpr std::size_t runs_kept_open = 16;
+
   /// The last entry's position and checksum. The latter tells a run from an earlier one of its name.
   using journal_mark = std::pair<position, std::uint64_t>;
 
@@ -44,12 +46,10 @@ private:
 
   [[nodiscard]] journal_mark mark_at(const std::string& run, position at) const;
   [[nodiscard]] journal_mark mark_of(const std::string& run) const;
-  [[nodiscard]] std::shared_ptr<viewed_run> viewed(const std::string& run);
   [[nodiscard]] value read(viewed_run& run, const reading& look);
 
   run_store store_;
-  std::mutex viewed_mutex_;
-  std::list<std::shared_ptr<viewed_run>> viewed_;  ///< The most recent first.
+  recently_used<viewed_run, runs_kept_open> viewed_;
 };
 
 }  // namespace mkfan

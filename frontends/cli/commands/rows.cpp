@@ -1,4 +1,5 @@
 #include "base/text.hpp"
+#include "client/rows/row_filter.hpp"
 #include "frontends/cli/command_line/command.hpp"
 #include "frontends/cli/flags/run_flags.hpp"
 #include "frontends/cli/flags/store_flags.hpp"
@@ -19,12 +20,7 @@ exit_code export_rows(const rows_arguments& args, terminal& term) {
     throw input_error{{.code = "bad-usage", .message = "no file was named", .remedy = "add --output PATH"}};
   }
   std::vector<row_status> selected;
-  for (const row_status each :
-       {row_status::ok, row_status::failed, row_status::waiting, row_status::pending}) {
-    if (std::ranges::count(args.statuses, to_string(each)) != 0) {
-      selected.push_back(each);
-    }
-  }
+  std::ranges::transform(args.statuses, std::back_inserter(selected), row_status_named);
   const run_store store = open_store(args.store);
   run_reader reader = store.open(args.run);
   const run_files files{store, reader, args.files, earlier_paths::ignore};
