@@ -16,7 +16,7 @@ namespace {
 constexpr std::int64_t summary_format = 2;
 
 run_figures figures_of(const run_store& store, run_reader& reader, bool live) {
-  run_figures figures{.snapshot = snapshot_document(reader, live, live ? absentees_of(store) : absentees{}),
+  run_figures figures{.snapshot = status_document(store, reader, live),
                       .created_ms = reader.head().manifest().created_ms(),
                       .expired_leases = reader.head().live_status().expired_leases()};
   for (const auto& [id, group] : reader.state().groups()) {

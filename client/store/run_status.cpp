@@ -21,7 +21,10 @@ absentees absentees_of(const run_store& store) {
 }
 
 value_map status_document(const run_store& store, run_reader& reader) {
-  const bool live = store.is_live(reader);
+  return status_document(store, reader, store.is_live(reader));
+}
+
+value_map status_document(const run_store& store, run_reader& reader, bool live) {
   return snapshot_document(reader, live, live ? absentees_of(store) : absentees{});
 }
 

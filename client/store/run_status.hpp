@@ -13,6 +13,8 @@ namespace mkfan {
 
 /// `snapshot_document`.
 [[nodiscard]] value_map status_document(const run_store& store, run_reader& reader);
+/// The same, for a caller that has just looked up whether the run is `live`.
+[[nodiscard]] value_map status_document(const run_store& store, run_reader& reader, bool live);
 
 /// The top machine's `branch_document`. It stands as its run does, which may have been stopped from outside.
 [[nodiscard]] value_map top_document(const run_store& store, run_reader& reader);

@@ -93,7 +93,7 @@ value_map awaited_status(const run_store& store, const tool_use& asked) {
     std::this_thread::sleep_for(tick);
     live = reader.refresh() && store.is_live(reader);
   }
-  value_map status = snapshot_document(reader, live, live ? absentees_of(store) : absentees{});
+  value_map status = status_document(store, reader, live);
   if (!live) {
     for (const auto& [key, content] : result_document(reader, false)) {
       status.set(key, content);

@@ -82,7 +82,7 @@ exit_code follow_on_screen(const run_store& store, run_reader& reader, terminal&
     }
   };
   const auto show = [&](bool live) {
-    snapshot = snapshot_document(reader, live, live ? absentees_of(store) : absentees{});
+    snapshot = status_document(store, reader, live);
     state_name = live && !snapshot["progress"].truthy() ? top.of(reader).state : "";
     present(live);
   };
