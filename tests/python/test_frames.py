@@ -72,7 +72,7 @@ def test_a_pandas_frame_keeps_its_types(project):
     table = run.to_pandas()
     assert list(table.columns) == [*frame.columns, "output", "status", "error"]
     pandas.testing.assert_frame_equal(table[frame.columns], frame, check_exact=True)
-    assert run_over(frame.drop(columns="surrogate")).to_polars()["nullable"].to_list() == [2**62 + 1, None]
+    assert run.to_polars().select("nullable", "surrogate").rows() == [(2**62 + 1, "a\ufffd"), (None, "b")]
 
 
 def test_a_polars_frame_keeps_its_types(project):
@@ -185,6 +185,11 @@ def test_the_rows_find_their_own_input_among_several(project):
     project.write_machine("map.mkl", {**machine, "context": {"items": [], "teams": []}})
     inputs = {"teams": pandas.DataFrame({"id": ["x"]}, index=[1]), "items": pandas.DataFrame({"id": ["a"]}, index=[2])}
     assert mkfan.run("map.mkl", inputs).to_pandas().index.tolist() == [2]
+    for items in ([{"id": "a"}], project.write("items.csv", "id\na\n")):
+        run = mkfan.run("map.mkl", {"teams": pandas.DataFrame({"team": ["x"]}), "items": items})
+        assert "team" not in run.to_pandas(status="failed")
+    run = mkfan.run("map.mkl", {"teams": ["x"], "items": inputs["items"]})
+    assert run.to_polars(status="failed").columns == ["id", "output", "status", "error"]
 
 
 def test_a_later_change_to_the_input_changes_nothing(project):
@@ -235,6 +240,32 @@ def test_records_are_rows_and_what_polars_cannot_hold_is_text(project):
     project.echo()
     records = pandas.DataFrame({"id": ["a"], "amount": [decimal.Decimal("1e50")]}).to_records(index=False)
     assert run_over(records).to_polars().row(0)[:3] == ("a", str(10**50), "a")
+
+
+@pytest.mark.parametrize("values, held", [
+    ([decimal.Decimal(1) / 3, decimal.Decimal(10**12)], ["0." + "3" * 28, "1000000000000"]),
+    ([decimal.Decimal("Infinity"), decimal.Decimal("1.5")], [None, decimal.Decimal("1.5")]),
+    ([datetime.time(9, tzinfo=datetime.timezone(datetime.timedelta(hours=2)))], ["09:00:00+02:00"]),
+    ([pandas.Timestamp(MOMENT), pandas.NaT], [MOMENT, None]),
+    ([pandas.Timestamp(1), pandas.Timestamp(datetime.datetime(9999, 1, 1))],
+     ["1970-01-01T00:00:00.000000001", "9999-01-01T00:00:00"]),
+    ([["a\ud83d"]], [["a\ufffd"]]),
+    ([{"text": "a\ud83d"}], [{"text": "a\ufffd"}]),
+])
+def test_polars_is_left_to_lose_no_value(project, values, held):
+    project.echo()
+    assert run_over([{"id": "a", "value": each} for each in values]).to_polars()["value"].to_list() == held
+
+
+def test_half_an_emoji_in_a_list_reaches_pandas(project):
+    project.echo()
+    assert run_over([{"id": "a", "text": "a\ud83d"}]).to_pandas()["text"].tolist() == ["a\ud83d"]
+
+
+def test_a_polars_column_with_no_name_keeps_that(project):
+    project.echo()
+    frame = polars.read_csv(b",id\n0,a\n")
+    assert run_over(frame).to_polars().columns == ["", "id", "output", "status", "error"]
 
 
 def test_a_path_is_read_by_the_program(project):

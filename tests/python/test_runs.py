@@ -1,4 +1,5 @@
 """Starting, reading and steering runs."""
+import io
 import json
 import pickle
 import re
@@ -10,6 +11,7 @@ import mkfan
 import pydantic
 import pytest
 from mkfan import _binary, _keywords
+from mkfan._wording import in_python
 
 ITEMS = [{"id": name} for name in "abc"]
 
@@ -55,7 +57,7 @@ def test_failed_rows_warn_and_a_retry_buys_only_them(project):
 
 def test_a_halt_holds_the_run_which_can_go_on(project):
     provider = project.echo()
-    with pytest.raises(mkfan.HaltError, match="halted: cost-exhausted") as halt:
+    with pytest.raises(mkfan.HaltError, match=r"halted: cost-exhausted.*`run.resume\(max_tokens=N\)`") as halt:
         mkfan.run("map.mkl", inputs={"items": ITEMS}, max_tokens=20, concurrency=1)
     run = pickle.loads(pickle.dumps(halt.value)).run
     assert [row["status"] for row in run.rows()] == ["ok", "ok", "pending"]
@@ -99,15 +101,16 @@ def test_waiting_rows_are_answered_through_a_sheet(project):
     ({"inputs": {"items": "-"}}, r"\./-"),
     ({"inputs": {"items": "What is #1?"}}, "goes in `set`"),
     ({"inputs": {"items": {"id": 1}}}, "is a dict"),
+    ({"inputs": {"items": io.BytesIO(b"id\na\n")}}, "is an open file"),
     ({"inputs": {"items": 3}}, "`set`"),
     ({"inputs": {"items=x": ITEMS}}, "no '='"),
     ({"inputs": ITEMS}, "takes a dict by name"),
     ({"inputs": {"items": [1, object()]}}, "row 1: a object has no form"),
     ({"inputs": {"items": [{1: "a", "1": "b"}]}}, "same as text"),
     ({"max_cots": 3}, "did you mean 'max_cost'"),
-    ({"max_cost": -1}, "--max-cost takes"),
-    ({"max_cost": float("nan")}, "--max-cost takes"),
-    ({"max_cost": ""}, "--max-cost takes"),
+    ({"max_cost": -1}, "`max_cost` takes"),
+    ({"max_cost": float("nan")}, "`max_cost` takes"),
+    ({"max_cost": ""}, "`max_cost` takes"),
     ({"concurrency": True}, "one number"),
     ({"cache": "false"}, "True or False"),
     ({"run_id": "a\0b"}, "character"),
@@ -120,6 +123,29 @@ def test_bad_input_is_refused_and_spends_nothing(project, arguments, words):
     with pytest.raises(mkfan.InputError, match=words):
         mkfan.run(**{"machine": "map.mkl", "inputs": {"items": ITEMS}, **arguments})
     assert provider.calls == [] and list(project.temporary.iterdir()) == []
+
+
+def test_warnings_and_the_hints_of_failed_rows_name_keywords(project):
+    project.scripted_provider(lambda call: " ")
+    with pytest.warns(mkfan.RunWarning) as caught:
+        mkfan.run("map.mkl", inputs={"items": ITEMS}, limit=1)
+    cut, failed = (str(each.message) for each in caught)
+    assert "`limit=1`" in cut and "`on_empty='keep'`" in failed
+
+
+@pytest.mark.parametrize("text, worded", [
+    ("raise --max-cost to 5, or use --budget auto.", "raise `max_cost` to 5, or use `budget='auto'`."),
+    ("give its rows with --input items=FILE", "give its rows with `inputs={'items': ...}`"),
+    ("leave --batch out (--batch=false)", "leave `batch` out (`batch=False`)"),
+    ("the run's --cache nor 'a --cache b' isn't", "the run's `cache` nor 'a --cache b' isn't"),
+    ("`mkfan resume r --force`, `mkfan rm r`", "`run.resume(force=True)`, `mkfan rm r`"),
+    ("`mkfan review r --output sheet.csv`", "`run.review(output='sheet.csv')`"),
+    ("`mkfan trace r --failed`", "`run.trace_failed()`"),
+    ("`mkfan init`, `mkfan tune --help`, `mkfan run --limit N`, --max-model-len 5, a--cache, --cache.csv", None),
+    ("give --workspace to `mkfan worker`", None),
+])
+def test_only_flags_and_commands_that_python_has_are_reworded(text, worded):
+    assert in_python(text) == in_python(in_python(text)) == (worded or text)
 
 
 @pytest.mark.parametrize("name", ["--help", "-h", "--", "run", "status", "--args-from-stdin"])

@@ -54,8 +54,10 @@ def _series(values: list[Any]) -> Any:
         return pandas.Series(values, dtype="boolean")
     if number := number_type(values, kinds):
         return pandas.Series(values, dtype="Int64" if number is int else "float64")
-    is_inferred = len(kinds) == 1 and issubclass(kinds.pop(), (str, datetime.datetime, datetime.timedelta))
-    return pandas.Series(values, dtype=None if is_inferred else object)
+    if len(kinds) == 1 and issubclass(kinds.pop(), (str, datetime.datetime, datetime.timedelta)):
+        with contextlib.suppress(UnicodeEncodeError):  # Arrow's text cannot hold half an emoji.
+            return pandas.Series(values)
+    return pandas.Series(values, dtype=object)
 
 
 def _frame(columns: list[Column], length: int) -> pandas.DataFrame:

@@ -10,7 +10,7 @@ import polars
 
 from mkfan._rows import Rows
 from mkfan._table import MOST_SPREAD_KEYS, Column, Table, number_type
-from mkfan._values import plain
+from mkfan._values import plain, without_lone_surrogates
 
 INFERRED = (datetime.date, datetime.time, datetime.timedelta, decimal.Decimal, bytes)
 
@@ -70,16 +70,27 @@ def _struct_of(objects: list[dict[Any, Any]]) -> polars.Struct | None:
 
 def _series(values: list[Any]) -> polars.Series:
     if (dtype := _type_of(values)) is not None:
-        return polars.Series(values, dtype=dtype)
-    kinds = {(type(each), getattr(each, "tzinfo", None) is None) for each in values if each is not None}
-    if len(kinds) == 1 and issubclass(kinds.pop()[0], INFERRED):
-        with contextlib.suppress(RuntimeError, OverflowError, TypeError, ValueError):  # Out of its range.
-            return polars.Series(values)
+        with contextlib.suppress(UnicodeEncodeError):
+            return polars.Series(values, dtype=dtype)
     cells = [plain(each) for each in values]
+    if (inferred := _inferred([None if cell is None else each for each, cell in zip(values, cells)])) is not None:
+        return inferred
+    cells = without_lone_surrogates(cells)
     if (dtype := _type_of(cells)) is not None:
         return polars.Series(cells, dtype=dtype)
     return polars.Series([each if each is None or isinstance(each, str) else json.dumps(each, ensure_ascii=False)
                           for each in cells], dtype=polars.String)
+
+
+def _inferred(values: list[Any]) -> polars.Series | None:
+    """None where Polars would lose something: the offset of a time of day, or a decimal that needs over 38 digits."""
+    kinds = {(type(each), getattr(each, "tzinfo", None) is not None) for each in values if each is not None}
+    if len(kinds) != 1 or (datetime.time, True) in kinds or not issubclass(kinds.pop()[0], INFERRED):
+        return None
+    with contextlib.suppress(RuntimeError, OverflowError, TypeError, ValueError, polars.exceptions.PolarsError):
+        if (column := polars.Series(values)).null_count() == sum(each is None for each in values):
+            return column
+    return None
 
 
 def to_polars(rows: Rows) -> polars.DataFrame:
@@ -94,4 +105,6 @@ def to_polars(rows: Rows) -> polars.DataFrame:
         while name in named:  # Polars has no two columns of one name.
             name = f"{label}_{(twins := twins + 1)}"
         named[name] = column
-    return polars.DataFrame(named)
+    table = polars.DataFrame({str(place): column for place, column in enumerate(named.values())})
+    table.columns = list(named)  # The constructor would rename a column with no name.
+    return table

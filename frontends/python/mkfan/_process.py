@@ -13,6 +13,7 @@ from mkfan._binary import binary, environment
 from mkfan._cancellation import POLL_SECONDS, Cancellation
 from mkfan._errors import Error, InputError, RunWarning, printable, warn
 from mkfan._progress import Progress
+from mkfan._wording import in_python
 
 BAD_INPUT = 2
 
@@ -159,7 +160,7 @@ class Command:
     def _worded(self, text: str) -> str:
         for path, name in self._names.items():
             text = text.replace(path, name)
-        return printable(text)
+        return printable(in_python(text))
 
 
 def _encoded(word: str) -> bytes:

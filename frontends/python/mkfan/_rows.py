@@ -1,9 +1,9 @@
 """A run's rows as columns, beside the rows of the input that they were made from."""
-import json
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from typing import Any
 
 from mkfan._table import Column, Table, spread
+from mkfan._values import without_lone_surrogates
 
 Row = dict[str, Any]
 
@@ -25,12 +25,7 @@ class _Cursor:
         own = self._item
         if self.table.headers is not None and self.table.places is None and isinstance(item, dict):
             own, item = list(own.values()), list(item.values())
-        return bool(own == item or _without_lone_surrogates(own) == item)
-
-
-def _without_lone_surrogates(item: object) -> object:
-    units = json.dumps(item, ensure_ascii=False).encode("utf-16", "surrogatepass")
-    return json.loads(units.decode("utf-16", "replace"))
+        return bool(own == item or without_lone_surrogates(own) == item)
 
 
 class Rows:

@@ -3,6 +3,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import itertools
 import json
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -27,6 +28,7 @@ from mkfan._options import ResumeOptions, among, flags, given, path_text, takes
 from mkfan._process import Command
 from mkfan._rows import Row, Rows
 from mkfan._table import Table
+from mkfan._wording import in_python
 
 if TYPE_CHECKING:
     import pandas
@@ -242,7 +244,10 @@ class Run:
         states.update(dict.fromkeys([layout["explode"]] if layout.get("explode") else []))
         with self._exported(status, layout) as read:
             rows = Rows(read, self._tables, list(states) if len(states) > 1 else [])
-        if self._tables and rows.table is None:
+        if status and not rows.places and self._tables and len(self._field("rows_read") or ()) > 1:
+            with self._exported(None, layout) as read:  # Only a row can tell which input has the columns.
+                rows.table = Rows(lambda: itertools.islice(read(), 1), self._tables, []).table
+        elif self._tables and rows.table is None:
             warn(RunWarning(f"these rows of run {self.id} are not those of {' or '.join(self._tables)}, so they have "
                             "their items as stored, and their places for an index"))
         return rows
@@ -297,14 +302,17 @@ def conclude(command: Command, run: Run) -> Run:
         command.warn(text)
     if (command.has_broken and now["status"] != "halt") or now["status"] == "running":
         raise RunError(f"run {run.id}: {command.trouble()}", run)
-    causes = "".join(f"\n  {group['count']:,} × {group['cause']}" + (f"; {group['hint']}" if group["hint"] else "")
-                     for group in now["failure_groups"])
+    causes = "".join(f"\n  {group['count']:,} × {group['cause']}{_hint_of(group)}" for group in now["failure_groups"])
     if now["status"] != "done":
         kind, verb = (HaltError, "halted") if now["status"] == "halt" else (SuspendedError, "is suspended")
-        remarks = "".join(f"; {now[name]}" for name in ("ask", "hint") if now.get(name))
+        remarks = (f"; {now['ask']}" if now.get("ask") else "") + _hint_of(now)
         causes += f"\n{command.trouble()}" if command.has_broken else ""
         raise kind(printable(f"run {run.id} {verb}: {now['error']}{remarks}{causes}"), run)
     if failed := max(now["failures"], now["branches"]["failed"]):
         count = f"{failed:,} {'row' if failed == 1 else 'rows'}"
         warn(FailedRowsWarning(printable(f"{count} of run {run.id} failed, which `retry()` redoes:{causes}"), run))
     return run
+
+
+def _hint_of(trouble: Mapping[str, Any]) -> str:
+    return f"; {in_python(trouble['hint'])}" if trouble.get("hint") else ""

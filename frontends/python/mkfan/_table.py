@@ -2,6 +2,7 @@
 from __future__ import annotations
 
 import abc
+import io
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from typing import Any
 
@@ -79,6 +80,8 @@ def table_of(content: Any, name: str) -> Table:
         from mkfan._polars import PolarsTable
 
         table = PolarsTable(content)
+    elif isinstance(content, io.IOBase):  # Its lines would be the items, with a table's header among them.
+        raise InputError(f"{name} is an open file; give its path, or a list of its lines")
     elif hasattr(content, "to_pylist"):  # Arrow's tables iterate over their columns.
         table = ListTable(content.to_pylist())
     elif not isinstance(content, Iterable) or isinstance(content, (Mapping, Set, bytes)) or hasattr(content, "columns"):

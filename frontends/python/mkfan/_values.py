@@ -84,6 +84,12 @@ def _plain_foreign(content: Any) -> object:
     return str(content)
 
 
+def without_lone_surrogates(content: object) -> Any:
+    """A plain value as the program stores it, with U+FFFD for each."""
+    units = json.dumps(content, ensure_ascii=False).encode("utf-16", "surrogatepass")
+    return json.loads(units.decode("utf-16", "replace"))
+
+
 def to_json(content: object, place: str) -> str:
     try:
         return json.dumps(plain(content))
