@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "wire/journal/seeding.hpp"
+
 namespace mkfan::supervising {
 namespace {
 
@@ -51,23 +53,41 @@ void packer::flush(bool all) {
     if (done.mapped().size() == block_size()) {
       pack_from(done.key().group, done.mapped());
     } else {
-      leftovers_[done.key().group].merge(done.mapped());
+      leftovers_[done.key().group].waiting.merge(done.mapped());
     }
   }
   for (auto each = leftovers_.begin(); each != leftovers_.end();) {
-    auto& [group, waiting] = *each;
-    const bool is_last =
-        all || !tasks_.is_coming({group, recorder_.state().find(group)->header().width() - 1});
-    while (waiting.size() >= (is_last ? 1 : block_size())) {
-      pack_from(group, waiting);
+    auto& [group, left] = *each;
+    const bool is_last = all || !expects_more(group, left);
+    while (left.waiting.size() >= (is_last ? 1 : block_size())) {
+      pack_from(group, left.waiting);
     }
-    each = waiting.empty() ? leftovers_.erase(each) : std::next(each);
+    each = is_last ? leftovers_.erase(each) : std::next(each);
   }
 }
 
+bool packer::expects_more(std::uint64_t group, leftovers& left) const {
+  const open_group* open = recorder_.state().find(group);
+  if (open == nullptr) {
+    return false;
+  }
+  for (; (left.awaited = open->next_unfinished(left.awaited)) < open->header().width(); ++left.awaited) {
+    if (may_come(*open, left.awaited)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+bool packer::may_come(const open_group& group, std::uint64_t index) const {
+  const pb::Started* past = group.find_started(index);
+  return tasks_.is_coming({group.header().id(), index}) && (past == nullptr || may_join_a_pack(*past));
+}
+
 bool packer::is_complete(task_key block) const {
+  const open_group& group = *recorder_.state().find(block.group);
   for (std::uint64_t index = block.index + block_size(); index-- > block.index;) {
-    if (tasks_.is_coming({block.group, index})) {
+    if (may_come(group, index)) {
       return false;
     }
   }

@@ -20,7 +20,10 @@ constexpr std::uint64_t fan_out_id = 2;
 /// A supervisor of one open fan-out, whose appends succeed when the test says so.
 class supervised_fan_out : public chunk_source {
 public:
-  explicit supervised_fan_out(std::uint64_t width) : core_{started(width), {"owner"}} { flush(); }
+  explicit supervised_fan_out(std::uint64_t width, std::uint32_t pack = 0)
+      : core_{started(width, pack), {"owner"}} {
+    flush();
+  }
 
   [[nodiscard]] const run_state& state() const { return core_.state(); }
   [[nodiscard]] supervisor& core() { return core_; }
@@ -79,9 +82,11 @@ public:
   }
 
 private:
-  static stored_run started(std::uint64_t width) {
+  static stored_run started(std::uint64_t width, std::uint32_t pack) {
     stored_run run{.id = "run", .last = 1};
     pb::Record record;
+    record.mutable_tuned()->set_pack(pack);
+    run.state.apply(record, 1);
     record.mutable_opened()->set_id(1);
     record.mutable_opened()->set_width(1);
     run.state.apply(record, 1);
@@ -131,6 +136,27 @@ RC_GTEST_PROP(Supervisor, AnyOrderOfCompletionGivesTheSameList, (std::uint32_t s
   }
   run.exchange(1, reports);
   RC_ASSERT(run.results() == expected);
+}
+
+RC_GTEST_PROP(Supervisor, ScatteredRowsShareAPackInWhateverOrderTheyCome, (std::uint32_t seed)) {
+  constexpr std::uint32_t width = 20;
+  supervised_fan_out run{width, 5};
+  run.exchange(1, wanting(width));
+  std::vector<std::uint64_t> order(width);
+  std::iota(order.begin(), order.end(), 0);
+  std::shuffle(order.begin(), order.end(), std::mt19937{seed});
+  for (const std::uint64_t index : order) {
+    pb::Sync sync = finishing(index, "from the cache");
+    if (index % 5 == 1) {
+      pb::Report& report = *sync.mutable_reports(0);
+      report.mutable_advanced()->clear_outcome();
+      report.mutable_parks()->set_for_pack(true);
+    }
+    run.exchange(1, sync);
+  }
+  const pb::Orders orders = run.exchange(1, wanting(width));
+  RC_ASSERT(orders.assignments_size() == 1);
+  RC_ASSERT(orders.assignments(0).pack().rows_size() == 4);
 }
 
 TEST(Supervisor, AcknowledgesNothingBeforeTheJournalHasIt) {
