@@ -194,6 +194,15 @@ std::vector<std::string> warnings_of(const run_state& state) {
         "batches are still open at the provider, and will be billed: resume the run to collect them, or "
         "cancel it");
   }
+  const auto has_left_a_batch = [](const auto& each) {
+    return each.second.is_ready() && each.second.has_target();
+  };
+  if (head.ended() && std::ranges::any_of(state.batching().lots(), has_left_a_batch)) {
+    warnings.emplace_back(
+        "rows that waited for a batch are still pending, though its finished lines are stored: resume the "
+        "run "
+        "to get them, and none is bought again");
+  }
   if (const cost unknown = state.money().unconfirmed(); unknown.tokens > 0) {
     warnings.push_back(fmt::format(
         "up to {} more tokens may have been billed for calls that were lost or timed out; they count "

@@ -171,7 +171,7 @@ rewind_request rewind_for(const resume_request& request, const pb::Options& opti
           .cost_budget = options.has_cost_budget() ? std::optional{options.cost_budget()} : std::nullopt,
           .inputs = request.options.values,
           .redo_failures = request.redo_failures && reader.state().failures() > 0,
-          .only_cause = request.only_cause,
+          .only = request.only,
           .force = request.force};
 }
 

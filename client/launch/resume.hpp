@@ -3,6 +3,7 @@
 #include "client/launch/backends.hpp"
 #include "client/launch/followed_run.hpp"
 #include "client/options/run_options.hpp"
+#include "client/rewind/rewind.hpp"
 
 namespace mkfan {
 
@@ -11,7 +12,7 @@ struct resume_request {
   run_options options;  ///< Those that were not given keep their earlier values.
   std::string machine;  ///< A corrected machine, for all that is still to run.
   bool redo_failures = false;
-  std::string only_cause;
+  cause_filter only;
   bool force = false;
   std::optional<value> answer;  ///< To the question that the run waits with,
   std::string question_id;      ///< which must be this one, if it is given.

@@ -45,7 +45,7 @@ retry_forecast forecast_plan(const run_store& store, const run_reader& reader, c
   return forecast_on(run, planned, limits);
 }
 
-retry_forecast forecast_retry(const run_store& store, const std::string& run, const std::string& only_cause) {
+retry_forecast forecast_retry(const run_store& store, const std::string& run, const cause_filter& only) {
   run_reader stored = store.open(run);
   if (store.is_live(stored)) {
     throw input_error{{.code = "run-is-live",
@@ -59,7 +59,7 @@ retry_forecast forecast_retry(const run_store& store, const std::string& run, co
       .rules = decode_rules(options.rules()),
       .cost_budget = options.has_cost_budget() ? std::optional{options.cost_budget()} : std::nullopt,
       .redo_failures = stored.state().failures() > 0,
-      .only_cause = only_cause,
+      .only = only,
       .force = true};
   content_writer content{scratch.ports.blobs, run};
   const rewind_plan planned = plan_rewind(scratch.reader, request, content);

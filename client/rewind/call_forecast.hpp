@@ -18,7 +18,7 @@ struct retry_forecast {
 
 /// Of a retry that changes no rule. @throws input_error for a live run, or a cause that no failure has.
 [[nodiscard]] retry_forecast forecast_retry(const run_store& store, const std::string& run,
-                                            const std::string& only_cause);
+                                            const cause_filter& only);
 
 /// `{branches, calls, later_calls, cost_usd}`
 [[nodiscard]] value_map to_document(const retry_forecast& expected);

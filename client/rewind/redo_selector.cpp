@@ -9,15 +9,17 @@
 namespace mkfan {
 
 bool redo_selector::is_chosen(std::string_view error) const {
-  return request_.redo_failures && (error.find(request_.only_cause) != std::string_view::npos ||
-                                    cause_of(error).find(request_.only_cause) != std::string::npos);
+  const auto matches = [&only = request_.only](std::string_view text) {
+    return only.is_whole ? text == only.text : text.find(only.text) != std::string_view::npos;
+  };
+  return request_.redo_failures && (matches(error) || matches(cause_of(error)));
 }
 
 bool redo_selector::holds_chosen(group_view& group) {
   if (!request_.redo_failures || group.header().tally().failures() == 0) {
     return false;
   }
-  bool found = request_.only_cause.empty();
+  bool found = request_.only.text.empty();
   if (!found) {
     group.for_each_troubled([&](const pb::Row& row) {
       const bool failed = is_failure(group.header(), row.outcome());

@@ -220,9 +220,9 @@ rewind_plan plan_rewind(run_reader& reader, const rewind_request& request, conte
 
 void require_chosen_failure(const rewind_plan& planned, const rewind_request& request,
                             const run_reader& reader) {
-  if (request.redo_failures && planned.redone == 0 && !request.only_cause.empty()) {
+  if (request.redo_failures && planned.redone == 0 && !request.only.text.empty()) {
     throw input_error{{.code = "no-such-failure",
-                       .message = fmt::format("no failed branch has '{}' in its error", request.only_cause),
+                       .message = fmt::format("no failed branch has '{}' in its error", request.only.text),
                        .remedy = advise("list-causes", {{"run", reader.id()}})}};
   }
 }

@@ -4,14 +4,20 @@
 
 namespace mkfan {
 
+/// Chooses the failures whose error or cause contains `text`, or with `is_whole`, is that.
+struct cause_filter {
+  std::string text;
+  bool is_whole = false;
+};
+
 /// What is to be different when a stopped or finished run goes on.
 struct rewind_request {
   run_rules rules;
   std::optional<std::int64_t> cost_budget;  ///< The language's own.
   std::vector<host_input> inputs;           ///< For the innermost machine that has stopped between states.
   bool redo_failures = false;
-  std::string only_cause;  ///< Redoes only the failures whose error or cause contains this.
-  bool force = false;      ///< Goes on without an answer, and repeats tools that have had their effect.
+  cause_filter only;
+  bool force = false;  ///< Goes on without an answer, and repeats tools that have had their effect.
 };
 
 struct rewind_plan {

@@ -117,14 +117,22 @@ launch_request read_submission(const value_map& body) {
   return {std::move(machines), std::move(options)};
 }
 
+cause_filter read_cause_filter(const std::string& only, const std::string& cause) {
+  if (!only.empty() && !cause.empty()) {
+    refuse_body("both 'only' and 'cause' were given",
+                "give a part of an error as 'only', or all of it as 'cause'");
+  }
+  return cause.empty() ? cause_filter{only} : cause_filter{cause, true};
+}
+
 resume_request read_resume(const value_map& body, const std::string& run, bool redo_failures) {
   std::vector<std::string> own{"answer", "question_id", "force"};
   if (redo_failures) {
-    own.emplace_back("only");
+    own.insert(own.end(), {"only", "cause"});
   }
   resume_request request{.run = run, .redo_failures = redo_failures, .needs_room = true};
   request.options = read_options(body, {context, host, rule, limit, saving}, std::move(own));
-  request.only_cause = text_field(body, "only");
+  request.only = read_cause_filter(text_field(body, "only"), text_field(body, "cause"));
   if (body.contains("answer")) {
     request.answer = body["answer"];
   }

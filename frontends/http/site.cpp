@@ -113,7 +113,8 @@ web_reply site::get_of_run(const std::string& run, const std::string& part, cons
     return json_reply(failures_document(own, failures_named));
   }
   if (part == "/forecast") {
-    return json_reply(to_document(forecast_retry(store_, run, request.parameter("only"))));
+    const cause_filter only = read_cause_filter(request.parameter("only"), request.parameter("cause"));
+    return json_reply(to_document(forecast_retry(store_, run, only)));
   }
   if (part == "/score") {
     run_reader own = store_.open(run);

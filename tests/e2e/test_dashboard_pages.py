@@ -1,5 +1,6 @@
 """The dashboard's pages of rows, questions and comparisons, and its cards of what a run saves."""
 import json
+import signal
 
 import harness
 import jobs
@@ -76,12 +77,15 @@ class Pages(DashboardCase):
         })""", [HEBREW[0], "12", HEBREW[1], "a", "c", "end"])
         self.assertEqual(lefts, sorted(lefts))
 
-    def test_rows_that_wait_are_answered_from_the_keyboard_also_after_a_cancel(self):
+    def ask_of_rows(self, count):
         self.write_machine("asks.mkl", jobs.machine(
             "asks", {"id": ""}, draft=jobs.ask("polish", "{{id}}", "draft", jobs.ASK_A_PERSON),
             finish=jobs.ask("quote", "{{human.reply}}", "final")))
         self.write_machine("queue.mkl", jobs.machine("queue", map=jobs.call_each("asks", {"id": "{{item.id}}"})))
-        self.run_job("queue", *self.write_items(3), "--hitl", exits=3)
+        self.run_job("queue", *self.write_items(count), "--hitl", exits=3)
+
+    def test_rows_that_wait_are_answered_from_the_keyboard_also_after_a_cancel(self):
+        self.ask_of_rows(3)
         browser = self.visit("runs/job")
         self.assert_stands("needs an answer")
         self.assert_names_no_flag()
@@ -98,6 +102,45 @@ class Pages(DashboardCase):
         self.confirm("Resume")
         self.assert_stands("done")
         self.assertEqual(self.site.get("/api/runs/job/result").json["result"], ["said zero", "said one", "said two"])
+
+    def test_answers_that_were_not_taken_show_on_any_page_with_their_own_rows(self):
+        self.ask_of_rows(2)
+        browser = self.visit("review/job")
+        browser.find(".question", "i0000000")
+        self.site.process.signal(signal.SIGSTOP)
+        browser.press("said zero" + ENTER + "said one" + ENTER)
+        browser.find("#outbox", "2 answers not sent")
+        self.assertEqual(browser.texts(".empty h2"), ["Sending the answers…"])
+        browser.click(".masthead a", "Runs")
+        self.site.process.kill()
+        browser.find("#outbox .error", "said one")
+        self.assertEqual((browser.texts("#outbox a"), browser.texts("#outbox pre")),
+                         (["map/0", "map/1"], ["said zero", "said one"]))
+
+    def test_the_place_and_the_draft_outlast_a_look_at_the_branch(self):
+        self.ask_of_rows(52)
+        browser = self.visit("review/job")
+        browser.click(".queue button", "2 later")
+        browser.find(".question", "i0000050")
+        browser.press(DOWN + "half a thought")
+        browser.click(".question a", "map/51")
+        browser.find("h1", "map/51")
+        browser.back()
+        browser.find(".question a", "map/51")
+        self.assertEqual(browser.evaluate("document.querySelector('textarea').value"), "half a thought")
+
+    def test_of_several_fan_outs_none_is_compared_until_it_is_chosen(self):
+        machine = harness.map_machine(gates=jobs.then("again"))
+        machine["states"]["again"] = harness.map_machine(prompt="AGAIN {{item.id}}", output="last")["states"]["map"]
+        self.write_machine("twice.mkl", machine)
+        for run in "job", "later":
+            self.provider.answer = lambda call: run if "AGAIN" in call.user else "same"
+            self.mkfan("run", "twice.mkl", *self.write_items(3), "--run-id", run)
+        browser = self.visit("compare/job?with=later")
+        browser.find(".notice", "“Fan-out”")
+        self.assertEqual(browser.texts(".tile"), [])
+        browser.choose("again")
+        browser.find(".tile", "Changed3")
 
     def test_two_runs_stand_side_by_side(self):
         self.answer_with(team_of)
@@ -143,6 +186,15 @@ class Batches(DashboardCase, BatchJob):
         self.assert_stands("done")
         browser.find(".card[data-key=Savings] tr", "Batches")
         self.assertNotIn("Open batches", browser.texts("h2"))
+
+    def test_a_cancel_says_where_the_finished_lines_are(self):
+        self.start_open("map", *self.write_items(20))
+        browser = self.visit("runs/job")
+        browser.find(".card[data-key='Open batches']")
+        browser.click(".page-head button", "Cancel run")
+        browser.find("dialog", "finished lines are billed")
+        browser.click("dialog button", "Cancel run")
+        browser.find(".notice", "its finished lines are stored")
 
 
 class BatchesOnCluster(jobs.OnCluster, Batches):

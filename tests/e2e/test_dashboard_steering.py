@@ -2,8 +2,9 @@
 import shutil
 
 import jobs
-from browser import ENTER
+from browser import BACKSPACE, ENTER
 from dashboard_case import DashboardCase
+from scripted_provider import error
 
 
 class Steering(DashboardCase):
@@ -53,6 +54,21 @@ class Steering(DashboardCase):
         browser.click("dialog button:enabled", "Retry")
         self.assert_stands("done")
         self.assertEqual(self.model.count() - paid, 33)
+
+    def test_retry_these_leaves_a_cause_that_only_begins_alike(self):
+        self.model.faults = {"i0000001": error(400, "too odd"), "i0000002": error(400, "too odd for words")}
+        self.run_job("map", *self.write_items(4), exits=4)
+        self.model.faults = {}
+        browser = self.visit("runs/job")
+        browser.click(".failures li[data-key$='too odd'] button", "Retry these")
+        browser.find("dialog", "about 1 call")
+        browser.click("dialog input[name=max_failures]")
+        browser.press("150%" + ENTER)
+        browser.find("dialog [role=alert]", "“Failures to tolerate” takes")
+        browser.press(BACKSPACE * 4)
+        browser.click("dialog input[name=max_tokens]")
+        browser.press("1e6" + ENTER)
+        self.site.wait_for_run("job", status="done", failures=1)
 
     def test_a_dialog_closes_with_its_page(self):
         self.mkfan("run", "map.mkl", *self.write_items(2), "--run-id", "other")

@@ -54,7 +54,7 @@ command retry_command() {
   auto& request = self.runs(go_on);
   request.redo_failures = true;
   self.options.add("RUN", request.run, "The run's id").required();
-  self.options.add("--only CAUSE", request.only_cause, "Redo only the failures whose error has this text");
+  self.options.add("--only CAUSE", request.only.text, "Redo only the failures whose error has this text");
   declare(self, request, "Run a later tool again even if it has an effect");
   return self;
 }

@@ -31,10 +31,18 @@ export const addressWith = (changes) => pathHere() + queryText({ ...queryHere(),
 export const refreshSoon = () => dispatchEvent(new Event("outdated"));
 
 /**
+ * Notes in the address what the page shows already.
+ * @param {Query} changes
+ */
+export function noteInAddress(changes) {
+  if (addressWith(changes) !== location.hash) history.replaceState(history.state, "", addressWith(changes));
+}
+
+/**
  * Changes the address with no new step in the history, as each key of a search does.
  * @param {Query} changes
  */
 export function amendAddress(changes) {
-  history.replaceState(history.state, "", addressWith(changes));
+  noteInAddress(changes);
   refreshSoon();
 }

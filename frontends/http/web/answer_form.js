@@ -5,7 +5,11 @@ import { html, show } from "./dom.js";
 import { field, notice } from "./parts.js";
 import { readingBlock, textBlock } from "./values.js";
 
+/** What has been typed and not sent, by its run and question, so that it survives a look at another page. */
+const drafts = new Map();
+
 export class AnswerForm {
+  #run;
   /** @type {Question | null} */
   #asked = null;
   #question = html("div", { class: "stack" });
@@ -19,11 +23,13 @@ export class AnswerForm {
   });
 
   /**
+   * @param {string} run
    * @param {string} verb
    * @param {Child} help
    * @param {(question: Question, answer: string) => unknown} take Given only what is not blank.
    */
-  constructor(verb, help, take) {
+  constructor(run, verb, help, take) {
+    this.#run = run;
     const actions = html(
       "div",
       { class: "actions" },
@@ -35,13 +41,19 @@ export class AnswerForm {
       event.preventDefault();
       if (this.box.value.trim() === "") return this.say(notice("error", "Write an answer first."));
       this.say();
+      drafts.delete(this.#draftKey);
       if (this.#asked) take(this.#asked, this.box.value);
     };
+    this.box.oninput = () => drafts.set(this.#draftKey, this.box.value);
     this.box.onkeydown = (event) => {
       if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
       event.preventDefault();
       this.element.requestSubmit();
     };
+  }
+
+  get #draftKey() {
+    return `${this.#run} ${this.#asked?.question_id}`;
   }
 
   /** @param {Child[]} content */
@@ -55,7 +67,8 @@ export class AnswerForm {
    * @param {Child} [source] Where it comes from.
    */
   ask(question, source) {
-    if (question && question.question_id !== this.#asked?.question_id && this.box.value !== "") {
+    const isAnother = question && question.question_id !== this.#asked?.question_id;
+    if (isAnother && this.box.value !== "") {
       this.say(
         notice(
           "warning",
@@ -64,11 +77,11 @@ export class AnswerForm {
           textBlock(this.box.value),
         ),
       );
-      this.box.value = "";
     }
     this.element.hidden = !question;
     if (!question) return;
     this.#asked = question;
+    if (isAnother) this.box.value = drafts.get(this.#draftKey) ?? "";
     show(
       this.#question,
       html("header", {}, html("h2", { dir: "auto" }, question.question || "A person has to decide."), source),

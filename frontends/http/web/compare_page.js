@@ -136,7 +136,7 @@ export function comparePage(id) {
     const others = all.flatMap((each) => (each.status === "unreadable" || each.run === id ? [] : [each]));
     const chosen = others.find((each) => each.run === query.with);
     showOptions(other, ["", ...others.map((each) => each.run)], chosen?.run ?? "");
-    showOptions(state, states, query.state ?? states[0]);
+    showOptions(state, ["", ...states], query.state ?? "");
     showText(key, query.key ?? "");
     showText(part, query.field ?? "");
     const rows = chosen ? rowsVersion(run) + rowsVersion(chosen) : "";
@@ -146,12 +146,7 @@ export function comparePage(id) {
       query.with ? "There is no such other run" : "Choose another run",
       "This page then shows what each cost, and which rows have another answer.",
     );
-    show(
-      result,
-      chosen
-        ? await comparison(run, chosen, { ...query, state: state.value })
-        : html("div", { class: "card" }, nothing),
-    );
+    show(result, chosen ? await comparison(run, chosen, query) : html("div", { class: "card" }, nothing));
     result.ariaBusy = "false";
     shown = { address, rows };
   }

@@ -22,11 +22,11 @@ export function failuresCard(id) {
     const fetched = opened.has(cause) && named.causes.find((each) => each.cause === cause);
     const branches = fetched ? fetched.branches : examples;
     const open = () => opened.add(cause) && refreshSoon();
-    const rest = html(
-      "a",
-      { href: tabAddress("rows", id, { status: "failed" }) },
-      `and ${count(number - branches.length)} more`,
-    );
+    const more = `and ${count(number - branches.length)} more`;
+    const areRows = branches.every((branch) => branch.split("/").length === 2); // Rows has no nested branch.
+    const rest = areRows
+      ? html("a", { href: tabAddress("rows", id, { status: "failed" }) }, more)
+      : html("span", {}, more);
     return html(
       "li",
       { "data-key": cause },

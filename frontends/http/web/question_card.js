@@ -10,6 +10,7 @@ import { failureNotice } from "./parts.js";
 /** @param {string} id */
 export function questionCard(id) {
   const form = new AnswerForm(
+    id,
     "Answer and resume",
     "Enter sends it, and Shift+Enter starts a line.",
     async (question, answer) => {

@@ -1,13 +1,14 @@
 // The queue of rows that wait for a person.
-/** @import {Page, Questions, RowQuestion, TakenAnswers} from "./types.js" */
-import { amendAddress, queryHere } from "./address.js";
+/** @import {Page, Questions, RowQuestion} from "./types.js" */
+import { amendAddress, noteInAddress, queryHere } from "./address.js";
 import { AnswerForm } from "./answer_form.js";
-import { getOfRun, steer } from "./api.js";
+import { getOfRun } from "./api.js";
 import { html, show } from "./dom.js";
 import { count, counted } from "./format.js";
-import { branchLink, button, card, emptyState, notice } from "./parts.js";
+import { sendAnswer, unsentOf } from "./outbox.js";
+import { branchLink, button, card, emptyState } from "./parts.js";
 import { runFrame } from "./run_frame.js";
-import { oneLine, textBlock } from "./values.js";
+import { oneLine } from "./values.js";
 
 const listed = 50;
 const keys = "Enter sends it, and Shift+Enter starts a line. While the box is empty, ↑ and ↓ choose another row.";
@@ -21,26 +22,26 @@ export class ReviewPage {
   #offset = 0;
   #isLive = false;
   /** The question in view, by its id, and the place in the list to show once that one has gone. */
-  #chosen = { id: "", place: 0 };
-  /** The ids of the questions that are answered here, so that the next one is in view before the server replies. */
+  #chosen = { id: queryHere().question ?? "", place: 0 };
+  /** The ids of the questions whose answers were taken. A live run may list them a moment longer. */
   #answered = new Set();
-  #sending = Promise.resolve();
   #wantsFocus = true;
 
-  #form = new AnswerForm("Answer", keys, (question, answer) => this.#answer(question.question_id, answer));
-  #refused = html("div", { class: "stack", role: "alert" });
+  #form;
   #queue = html("div", { class: "queue" });
 
   /** @param {string} id */
   constructor(id) {
     this.#id = id;
     this.#frame = runFrame(id, "review");
+    this.#form = new AnswerForm(id, "Answer", keys, (question, answer) =>
+      this.#answer(/** @type {RowQuestion} */ (question), answer),
+    );
     this.title = `Review · ${id}`;
     this.element = html(
       "div",
       { class: "stack" },
       this.#frame.element,
-      this.#refused,
       html("div", { class: "split" }, this.#form.element, this.#queue),
     );
     this.#form.ask(null);
@@ -61,12 +62,14 @@ export class ReviewPage {
 
   /** @returns {RowQuestion[]} */
   get #open() {
-    return this.#known.questions.filter((each) => !this.#answered.has(each.question_id));
+    const gone = new Set([...this.#answered, ...unsentOf(this.#id)]);
+    return this.#known.questions.filter((each) => !gone.has(each.question_id));
   }
 
   /** @param {number} place In the list, or just outside it for its neighbours. */
   #choose(place) {
     const end = this.#offset + this.#known.questions.length;
+    this.#wantsFocus = true;
     if (place < 0 && this.#offset > 0) {
       this.#chosen.place = Math.min(listed, this.#offset) - 1;
       amendAddress({ offset: Math.max(0, this.#offset - listed) || null });
@@ -75,35 +78,21 @@ export class ReviewPage {
       amendAddress({ offset: end });
     } else {
       this.#chosen = { id: "", place };
-      this.#wantsFocus = true;
       this.#draw();
     }
   }
 
   /**
-   * @param {string} questionId
+   * @param {RowQuestion} question
    * @param {string} answer
    */
-  #answer(questionId, answer) {
-    const { branch } = this.#open[this.#chosen.place];
-    this.#answered.add(questionId);
+  async #answer(question, answer) {
+    const sent = sendAnswer({ run: this.#id, question, answer });
     this.#form.box.value = "";
     this.#wantsFocus = true;
     this.#draw();
-    const sent = new AbortController();
-    addEventListener("beforeunload", (event) => event.preventDefault(), { signal: sent.signal });
-    this.#sending = this.#sending.then(async () => {
-      const cause = await steer(this.#id, "review", { answers: [{ branch, question_id: questionId, answer }] }).then(
-        (/** @type {TakenAnswers} */ reply) => reply.refusals[0]?.message,
-        (/** @type {Error} */ error) => error.message,
-      );
-      sent.abort();
-      if (cause === undefined) return;
-      this.#answered.delete(questionId);
-      this.#refused.append(
-        notice("error", ["The answer to ", branchLink(this.#id, branch), " was not taken."], cause, textBlock(answer)),
-      );
-    });
+    if (await sent) this.#answered.add(question.question_id);
+    this.#draw();
   }
 
   #draw() {
@@ -112,6 +101,7 @@ export class ReviewPage {
     const place = kept >= 0 ? kept : Math.max(0, Math.min(this.#chosen.place, open.length - 1));
     const question = open.at(place);
     this.#chosen = { id: question?.question_id ?? "", place };
+    if (this.element.isConnected) noteInAddress({ question: question?.question_id });
     this.#form.ask(question ?? null, question && branchLink(this.#id, question.branch));
     const waiting = this.#known.waiting - (this.#known.questions.length - open.length);
     show(this.#queue, waiting > 0 ? this.#list(open, waiting) : this.#nothingWaits());
@@ -160,6 +150,7 @@ export class ReviewPage {
   }
 
   #nothingWaits() {
+    if (unsentOf(this.#id).length > 0) return html("div", { class: "card" }, emptyState("Sending the answers…"));
     const next = this.#isLive ? "Rows that ask appear here as the run goes on." : "";
     return html(
       "div",

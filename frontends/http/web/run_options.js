@@ -100,10 +100,22 @@ export const valuesOf = (form) =>
     [...new FormData(form)]
       .filter(([, text]) => text !== "")
       .map(([name, text]) => {
-        const isChoice = form.elements.namedItem(name) instanceof HTMLSelectElement;
-        return [name, isChoice ? JSON.parse(String(text)) : name === "force" || text];
+        const control = /** @type {HTMLInputElement} */ (form.elements.namedItem(name));
+        if (control.type === "number") return [name, control.valueAsNumber];
+        return [name, control instanceof HTMLSelectElement ? JSON.parse(String(text)) : name === "force" || text];
       }),
   );
+
+/**
+ * A refusal's message, with the label of each field that it names.
+ * @param {HTMLFormElement} form
+ * @param {string} message
+ */
+export const withLabels = (form, message) =>
+  message.replace(/'(\w+)'/g, (quoted, name) => {
+    const label = form.querySelector(`label:has([name="${name}"])`)?.firstChild?.textContent;
+    return label ? `“${label}”` : quoted;
+  });
 
 /**
  * Shows the first control that a refusal names, and gives it the focus.

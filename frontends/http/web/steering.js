@@ -4,7 +4,7 @@ import { getOfRun, Refusal, steer } from "./api.js";
 import { html, show } from "./dom.js";
 import { count, counted, dollars } from "./format.js";
 import { button, failureNotice, notice } from "./parts.js";
-import { limitFields, pointTo, ruleFields, valuesOf } from "./run_options.js";
+import { limitFields, pointTo, ruleFields, valuesOf, withLabels } from "./run_options.js";
 
 /** @typedef {"pause" | "cancel" | "tune" | "resume" | "retry"} Action */
 
@@ -49,6 +49,7 @@ function ask(run, action, verb, ...content) {
       await steer(run, action, values);
       dialog.close();
     } catch (error) {
+      if (error instanceof Refusal) error.message = withLabels(form, error.message);
       show(refusal, failureNotice(error));
       if (error instanceof Refusal) pointTo(form, error.controls);
     }
@@ -75,7 +76,7 @@ const forecastText = ({ branches, calls, later_calls: later, cost_usd: cost }) =
 
 /**
  * @param {Snapshot} run
- * @param {string} [cause] Retries only the branches whose error has this text.
+ * @param {string} [cause] Retries only the branches with this error or cause.
  */
 export async function askToRetry(run, cause) {
   const forecast = html("div", { class: "forecast", "aria-live": "polite" }, "Counting the calls…");
@@ -84,12 +85,12 @@ export async function askToRetry(run, cause) {
     "retry",
     "Retry",
     forecast,
-    cause && [html("pre", {}, cause), html("input", { type: "hidden", name: "only", value: cause })],
+    cause && [html("pre", {}, cause), html("input", { type: "hidden", name: "cause", value: cause })],
     limitFields(run),
     ruleFields(run),
   );
   confirm.disabled = true;
-  show(forecast, await getOfRun(run.run, "forecast", { only: cause }).then(forecastText, failureNotice));
+  show(forecast, await getOfRun(run.run, "forecast", { cause }).then(forecastText, failureNotice));
   confirm.disabled = false;
 }
 
@@ -116,9 +117,21 @@ export function runActions(run) {
   const asking = (action, verb, text, ...fields) => ask(run.run, action, verb, html("p", {}, text), fields);
   const tune = () =>
     asking("tune", "Tune", "The new limits apply to the calls that have not started.", limitFields(run));
-  const pause = () => asking("pause", "Pause", "The calls in flight land, and no new one starts until you resume.");
+  const ofBatches = (/** @type {string} */ text) => Boolean(run.batches?.length) && html("p", {}, text);
+  const pause = () =>
+    asking(
+      "pause",
+      "Pause",
+      "The calls in flight land, and no new one starts until you resume.",
+      ofBatches("Its open batches go on at the provider, and are billed."),
+    );
   const cancel = () =>
-    asking("cancel", "Cancel run", "The run halts once no call is in flight. What it paid for is kept.");
+    asking(
+      "cancel",
+      "Cancel run",
+      "The run halts once no call is in flight. What it paid for is kept.",
+      ofBatches("Its open batches are cancelled. Their finished lines are billed, and become rows if you resume."),
+    );
   return [
     (isLive || Boolean(run.reply_to)) && button("Tune", tune),
     isLive && button("Pause", pause),

@@ -38,7 +38,7 @@ protected:
   calls retry(const std::string& cured, const std::string& only_cause = {}) {
     ills_.erase(cured);
     const run_reader before = client_->reader();
-    planned = client_->rewind({.redo_failures = true, .only_cause = only_cause});
+    planned = client_->rewind({.redo_failures = true, .only = {only_cause}});
     expected = forecast_plan({client_->stores(), "here"}, before, planned, {});
     return run_to_end();
   }
