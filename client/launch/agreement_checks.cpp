@@ -46,7 +46,8 @@ const machine_state& agreed_state(const program& code, const machine& top, const
 
 std::string system_text(const program& code, const machine& top, const machine_state& state) {
   return wording::produce_system(state, code.find_schema(top, state), wording::fold_part::none, true,
-                                 fold_subject::results);
+                                 fold_subject::results)
+      .text;
 }
 
 void check_field(const program& code, const machine& top, const machine_state& state,

@@ -134,6 +134,23 @@ void require_list_inputs(const program& code, const tool_host& tools) {
   }
 }
 
+/// The later list would take the place of the other in silence.
+void require_one_source(const run_options& options) {
+  std::set<std::string> given;
+  for (const host_input& each : options.values) {
+    given.insert(each.path);
+  }
+  for (const auto& [key, path] : options.lists) {
+    if (!given.insert(key).second) {
+      throw input_error{
+          {.code = "key-given-twice",
+           .where = {path},
+           .message = fmt::format("this list is read into '{}', which is given another value too", key),
+           .remedy = "give each key once; to run the rows of several files, join them first"}};
+    }
+  }
+}
+
 class input_builder {
 public:
   input_builder(const run_options& options, const program& code, const machine& top, std::uint64_t seed,
@@ -309,6 +326,9 @@ void require_data(const pb::Program& code, const run_options& options, const too
 
 stored_inputs store_inputs(const run_options& options, const program& code, const machine& top,
                            std::uint64_t seed, content_writer& content, const advice_wording& word) {
+  if (options.guards().has(guard::input_checks)) {
+    require_one_source(options);
+  }
   input_builder inputs{options, code, top, seed, word};
   for (const host_input& given : options.values) {
     inputs.set(given);

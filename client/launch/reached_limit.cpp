@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/human.hpp"
+#include "base/os/clock.hpp"
 #include "client/inspect/summary.hpp"
 #include "wire/codec/advice.hpp"
 #include "wire/codec/tasks.hpp"
@@ -59,6 +60,22 @@ public:
                    fmt::format("has used {}, and its cap is {}", dollar_text(used.nano_usd),
                                dollar_text(cap.nano_usd.value_or(0))),
                    advise("cost-cap"));
+  }
+
+  /// A batch needs room for its worst case, so its run stops short of the cap.
+  [[nodiscard]] std::optional<reached_limit> of_batch_room() const {
+    const pb::Limits& before = head_.limits();
+    const bool quotes_the_same =
+        limits_.pack() == before.pack() && !next_.has_new_values && next_.redone == 0 &&
+        (!next_.terms.has_pin() || next_.terms.pin().settings() == head_.pin().settings());
+    const bool has_no_more_room =
+        limits_.max_tokens() == before.max_tokens() && limits_.max_nano_usd() == before.max_nano_usd();
+    if (code_of(head_.stop()) != cost_exhausted_error || !is_batching(limits_, clock_now()) ||
+        !quotes_the_same || !has_no_more_room || !needs_a_call()) {
+      return std::nullopt;
+    }
+    return reached(cost_exhausted_error, "has too little of its cap left for a batch",
+                   decode_hint(head_.stop()));
   }
 
   /// The language's own budgets, for which the top machine itself has stopped.
@@ -137,7 +154,8 @@ private:
 
 std::optional<reached_limit> limit_in_the_way(run_reader& reader, const next_terms& next) {
   const limit_check check{reader, next};
-  for (const auto kind : {&limit_check::of_failures, &limit_check::of_cost, &limit_check::of_machine}) {
+  for (const auto kind : {&limit_check::of_failures, &limit_check::of_cost, &limit_check::of_batch_room,
+                          &limit_check::of_machine}) {
     if (std::optional<reached_limit> found = (check.*kind)()) {
       return found;
     }

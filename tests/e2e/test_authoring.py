@@ -55,6 +55,10 @@ class Slips(harness.TestCase):
         self.assert_says(self.run_on_sim("--set", "itmes=[]", "--set", "items=[]"), "did you mean 'items'?")
         self.assertNotIn("for_a_hook", self.run_on_sim("--set", "for_a_hook=1").err)
 
+    def test_a_list_does_not_replace_another_value_in_silence(self):
+        for other in ("--set", "items=[]"), self.write_items(2):
+            self.assert_says(self.run_on_sim(*other, *self.write_items(2), exits=2), "another value too")
+
     def test_estimate_takes_the_command_line_of_a_run(self):
         self.write_machine("map.mkl", harness.map_machine())
         quote = self.mkfan("estimate", "map.mkl", *self.write_items(3), "--output", "rows.csv").json

@@ -336,6 +336,7 @@ class Caps(BatchJob):
         self.assertEqual(halted["error"], "cost-exhausted")
         self.assertTrue(90 <= self.provider.dollars <= 100, self.provider.dollars)
         self.assert_settled(halted)
+        self.assert_says(self.mkfan("resume", "job", exits=1), "too little of its cap left for a batch")
         self.assert_maps(self.mkfan("resume", "job", "--max-cost", 1000).json, 100)
 
     def test_too_many_rounds_halt_at_once_and_the_advice_works(self):
