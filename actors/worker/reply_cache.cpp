@@ -20,7 +20,7 @@ std::string cache_key(const model_request& asked, const provider_config& provide
                      call.temperature,
                      call.reason,
                      call.conditions,
-                     call.system,
+                     first.lasting_system(),
                      first.user.render({}),
                      asked.variant};
   if (call.is_judge() && !provider.judge_params.empty()) {

@@ -38,6 +38,7 @@ class Mkfan:
         if not task.native_schema:
             params["response_format"] = None
         provider = {"base_url": base_url, "api_key_env": "OPENAI_API_KEY", "batch": {"poll_seconds": 1},
+                    "shows_schema": True,  # As it is by default at OpenAI's own address.
                     "tiers": dict.fromkeys(["fast", "balanced", "reasoning"], MODEL), "params": {"balanced": params},
                     "prices": {MODEL: {"input": INPUT_PRICE, "output": OUTPUT_PRICE}}}
         schema = {"type": "object", "properties": {"team": {"enum": jobs.TEAMS}}, "required": ["team"],

@@ -61,7 +61,7 @@ demand with_repairs(const tariff& rates, const state_site& site, const model_req
   const bool judges = request.call.is_judge();
   const json_schema* schema = is_partial || judges ? nullptr : site.code.find_schema(site.owner, site.state);
   const std::string system =
-      !judges      ? wording::produce_system(site.state, schema, part, request.user.has_fence(), subject)
+      !judges      ? wording::produce_system(site.state, schema, part, request.user.has_fence(), subject).text
       : is_partial ? wording::notes_system(part)
                    : request.call.system;
   const double bytes = static_cast<double>(system.size()) + user_bytes;

@@ -50,7 +50,8 @@ void spare_collector::collect(const task_record& record, bool is_branch, int fir
       *redo.add_later() = reopening_of({answer.group(), reader_.content()});
     } else if (static_cast<std::size_t>(position) < sound && is_reply_of_model_or_person(answer.call())) {
       pb::Call& spare = *redo.add_spares() = std::move(*answer.mutable_call());
-      spare.set_edition(static_cast<std::uint32_t>(edition::current));
+      // It is read strictly, and keeps the wording that it was bought with.
+      spare.set_edition(std::max(spare.edition(), static_cast<std::uint32_t>(edition::strict)));
     }
   }
   if (const open_group* open = reader_.state().find(record.past.child())) {

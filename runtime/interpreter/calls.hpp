@@ -32,6 +32,11 @@ struct picture_part {
   std::shared_ptr<const std::string> bytes;  ///< The worker fetches them, just before the call.
 };
 
+struct text_span {
+  std::size_t start = 0;
+  std::size_t size = 0;
+};
+
 struct model_call {
   model_tier tier = model_tier::balanced;
   std::string system;
@@ -43,6 +48,7 @@ struct model_call {
   /// counting from 1, where `conditions + 1` is "none of these".
   std::size_t conditions = 0;
   value schema;                    ///< The JSON Schema that the reply is held to, or null.
+  text_span schema_note;           ///< Where `system` states it.
   std::size_t shared_bytes = 0;    ///< How much of `user` other calls begin with too: the cache point.
   std::size_t rows = 1;            ///< That it asks for. Each has the tier's output cap.
   std::size_t unpacked_bytes = 0;  ///< With several rows, the length of their prompts if each went alone.

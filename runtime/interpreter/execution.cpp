@@ -27,8 +27,9 @@ reply_form form_of(const state_site& site, const execution_notes& notes) {
   return form;
 }
 
-model_call call_for(const state_site& site, const execution_notes& notes, const model_request& request,
-                    const attachments& attached) {
+/// Gives the request the call that goes with its user message and its form.
+void word_call(const state_site& site, const execution_notes& notes, const attachments& attached,
+               model_request& request) {
   const machine_state& state = site.state;
   std::vector<picture_part> pictures;
   pictures.reserve(attached.pictures.size());
@@ -36,20 +37,28 @@ model_call call_for(const state_site& site, const execution_notes& notes, const 
     pictures.push_back({shown});
   }
   if (notes.conditions > 0) {
-    return {.tier = state.tier,
-            .system = wording::notes_system(notes.part),
-            .pictures = std::move(pictures),
-            .conditions = notes.conditions};
+    request.call = {.tier = state.tier,
+                    .system = wording::notes_system(notes.part),
+                    .pictures = std::move(pictures),
+                    .conditions = notes.conditions};
+    return;
   }
   const json_schema* schema = request.form.schema ? &*request.form.schema : nullptr;
-  return {
-      .tier = notes.tier.value_or(state.tier),
-      .system = wording::produce_system(state, schema, notes.part, request.user.has_fence(), notes.subject),
-      .pictures = std::move(pictures),
-      .temperature = state.sample > 0 ? sample_temperature : produce_temperature,
-      .reason = state.reason,
-      .schema = schema != nullptr && request.form.strict ? schema->document() : value{},
-      .rated_field = notes.rated_field};
+  request.call = {.tier = notes.tier.value_or(state.tier),
+                  .pictures = std::move(pictures),
+                  .temperature = state.sample > 0 ? sample_temperature : produce_temperature,
+                  .reason = state.reason,
+                  .schema = schema != nullptr && request.form.strict ? schema->document() : value{},
+                  .rated_field = notes.rated_field};
+  wording::system_message system =
+      wording::produce_system(state, schema, notes.part, request.user.has_fence(), notes.subject);
+  if (site.in_force < edition::terse) {
+    request.call.system = std::move(system.long_form);
+    return;
+  }
+  request.call.system = std::move(system.text);
+  request.call.schema_note = system.schema_note;
+  request.long_system = std::move(system.long_form);
 }
 
 std::variant<call_request, outcome> ask_tool(const state_site& site, const scope& names) {
@@ -117,7 +126,7 @@ std::variant<call_request, outcome> execution::ask_model(const state_site& site,
   if (!notes.feedback.empty()) {
     model.user.append("\n\n[Repair feedback] " + notes.feedback);
   }
-  model.call = call_for(site, notes, model, render.attached);
+  word_call(site, notes, render.attached, model);
   if (misses_ > 0) {
     model.original = std::make_shared<const model_request>(model);
     model.user.append(wording::rejected_reply);
@@ -125,7 +134,7 @@ std::variant<call_request, outcome> execution::ask_model(const state_site& site,
     model.user.append(wording::rejected_because);
     model.user.append_fenced(complaint_);
     model.user.append(wording::answer_again);
-    model.call = call_for(site, notes, model, render.attached);
+    word_call(site, notes, render.attached, model);
   }
   return call_request{std::move(model), site.state.name, std::move(render.cuts)};
 }

@@ -37,7 +37,7 @@ struct request_hasher {
     add(to_string(model.call.tier));
     add_number(static_cast<std::uint64_t>(std::lround(model.call.temperature * 100)));
     add_number(model.call.reason ? 1 : 0);
-    add(model.call.system);
+    add(model.lasting_system());
     add(model.user.text());
     for (const auto& [start, end] : model.user.fences()) {
       add_number(start);

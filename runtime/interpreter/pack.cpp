@@ -130,9 +130,11 @@ void pack::gather(content_source& content) {
 call_request pack::ask() const {
   const model_request& first = members_.front().asked();
   model_request packed{.call = first.call, .variant = first.variant, .form = {.strict = true}};
-  packed.call.system += wording::pack_rule;
-  packed.call.system +=
-      first.form.parse == parse_mode::none ? wording::packed_as_text : wording::packed_as_json;
+  const std::string rule =
+      fmt::format("{}{}", wording::pack_rule,
+                  first.form.parse == parse_mode::none ? wording::packed_as_text : wording::packed_as_json);
+  packed.call.system += rule;
+  packed.long_system = first.lasting_system() + rule;
   packed.call.rows = members_.size();
   const std::vector<std::string> keys = row_keys(members_.size());
   if (!first.call.schema.is_null()) {

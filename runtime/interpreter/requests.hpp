@@ -30,6 +30,13 @@ struct model_request {
       probes;  ///< Set if this is a padded copy, which nothing but its count is read of.
   /// It is the first request of a branch of a plain `over`, and no agreement needs it asked singly.
   bool opens_a_row = false;
+  /// The system message as the first edition words it, where that differs.
+  std::string long_system;
+
+  /// What the request's identity and its cache key are made from, so that no rewording buys a reply again.
+  [[nodiscard]] const std::string& lasting_system() const {
+    return long_system.empty() ? call.system : long_system;
+  }
 };
 
 struct tool_request {

@@ -14,7 +14,8 @@ namespace mkfan {
 enum class edition : std::uint32_t {
   lenient = 1,  ///< Values and replies are taken as the language takes them.
   strict = 2,   ///< A result counts only if the model got its whole input and gave a whole answer.
-  current = strict,
+  terse = 3,    ///< The system message says the same in fewer tokens.
+  current = terse,
 };
 
 /// Each rule that mkfan adds to the language's, and that `--compat` turns off. The comment says what mklang's

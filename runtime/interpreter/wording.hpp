@@ -1,5 +1,6 @@
 #pragma once
 
+#include "runtime/interpreter/calls.hpp"
 #include "runtime/interpreter/plan.hpp"
 
 /// Every sentence that mkfan itself says to a model. Stored requests are rendered again and checked against
@@ -12,8 +13,13 @@ enum class fold_part { none, rows, partial_results, last };
   return part == fold_part::rows || part == fold_part::partial_results;
 }
 
-[[nodiscard]] std::string produce_system(const machine_state& state, const json_schema* schema,
-                                         fold_part part, bool has_fence, fold_subject subject);
+struct system_message {
+  std::string text;
+  text_span schema_note;  ///< Where `text` states the schema.
+  std::string long_form;  ///< The same, as editions before the terse one word it.
+};
+[[nodiscard]] system_message produce_system(const machine_state& state, const json_schema* schema,
+                                            fold_part part, bool has_fence, fold_subject subject);
 [[nodiscard]] std::string repair_feedback(std::string_view condition);
 inline constexpr std::string_view rejected_reply = "\n\n[Schema feedback] This earlier reply was rejected:\n";
 inline constexpr std::string_view rejected_because = "\nThe reason:\n";

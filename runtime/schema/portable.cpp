@@ -38,11 +38,13 @@ public:
   std::optional<portable_schema> whole() {
     site root = references_.root();
     for (std::size_t hops = 0; hops < deepest && root.content["type"].is_null(); ++hops) {
+      keep_only(root, {"$ref", "allOf"});
       root = root.content["nullable"].truthy() ? root : stand_in(root).value_or(root);
     }
     if (root.content["type"].text() != "object" || root.content["nullable"].truthy()) {
       return std::nullopt;
     }
+    keep_only(root, {"type", "properties", "required", "additionalProperties"});
     value_map document = object(root, 0);
     if (!definitions_.empty()) {
       document.set("$defs", std::move(definitions_));
@@ -52,6 +54,16 @@ public:
   }
 
 private:
+  /// Notes whether the schema says more than the `kept` keywords do.
+  void keep_only(const site& at, std::initializer_list<std::string_view> kept) {
+    constexpr std::string_view harmless[] = {"$defs", "$id", "$schema", "definitions", "nullable", "title"};
+    for (const auto& [keyword, argument] : at.content.entries()) {
+      if (std::ranges::count(kept, keyword) == 0 && std::ranges::count(harmless, keyword) == 0) {
+        made_.is_whole = false;
+      }
+    }
+  }
+
   /// The target of its `$ref`, or the only member of its `allOf`.
   [[nodiscard]] std::optional<site> stand_in(const site& at) const {
     if (const std::string* address = at.content["$ref"].if_string()) {
@@ -80,17 +92,21 @@ private:
   value_list options_of(const site& at, std::size_t depth) {
     value_list options = enums_of(at.content);
     if (!options.empty()) {
+      keep_only(at, {"type", "enum", "const"});
       return options;
     }
     if (const value& type = at.content["type"]; type.truthy()) {
+      keep_only(at, {"type", "properties", "required", "additionalProperties", "items"});
       for (const value& each : type.is_list() ? type.items() : value_list{type}) {
         options.emplace_back(each.text() == "object"  ? object(at, depth)
                              : each.text() == "array" ? array(at, depth)
                                                       : of_type(each));
       }
     } else if (const std::optional<site> target = stand_in(at)) {
+      keep_only(at, {at.content["$ref"].is_null() ? "allOf" : "$ref"});
       options.push_back(define(*target, depth));
     } else {
+      keep_only(at, {"anyOf"});
       const char* keyword = at.content["anyOf"].truthy() ? "anyOf" : "oneOf";
       for (const value& each : at.content[keyword].items()) {
         options.push_back(weaken(at.enter(keyword, each), depth));
@@ -168,6 +184,7 @@ private:
                              value_map{{"type", "array"}, {"items", reference("any")}},
                              value_map{{"type", "object"}, {"additionalProperties", true}}}}};
     definitions_.set("any", any);
+    made_.is_whole = false;
     made_.is_closed = false;
     made_.is_recursive = true;
     return reference("any");

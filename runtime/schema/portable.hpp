@@ -12,6 +12,7 @@ namespace mkfan {
 /// to it cannot say anything else. Bounds are left out: a server meets them by cutting a reply short.
 struct portable_schema {
   value document;
+  bool is_whole = true;  ///< It tells a model all that the original does, but for titles.
 
   // What providers set limits on.
   bool is_closed = true;  ///< No object in it takes keys beyond those that it lists.

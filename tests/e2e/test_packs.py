@@ -97,6 +97,22 @@ class Packs(harness.TestCase):
         ran = self.run_packed(3, 3, "--schema", "map=row.json")
         self.assertEqual((ran["result"], sizes(provider)), ([{"n": 1}, {"n": 2}, {"n": 3}], [1, 3]))
 
+    def test_a_schema_that_the_provider_shows_is_sent_once_until_it_is_refused(self):
+        self.write_machine("map.mkl", harness.map_machine(parse="json"))
+        self.write("row.json", json.dumps({"type": "object", "properties": {"tally": {"type": "integer"}}}))
+
+        def answer(call):
+            if refuses and "response_format" in call.body:
+                return error(400, "response_format is not supported")
+            return keyed(rows_of(call), {"tally": 1}, {"tally": 1}) if rows_of(call) else '{"tally": 1}'
+
+        for refuses, times_in_system in (False, [0, 0]), (True, [0, 1, 1]):
+            provider = self.scripted_provider(answer, shows_schema=True)
+            ran = self.run_packed(3, 2, "--schema", "map=row.json", "--concurrency", 1)
+            self.assertEqual(ran["result"], [{"tally": 1}] * 3)
+            self.assertEqual([call.system.count("tally") for call in provider.calls], times_in_system)
+            self.assertEqual({json.dumps(call.body).count("tally") for call in provider.calls}, {1})
+
     def test_one_bad_row_fails_alone(self):
         too_long = error(400, "maximum context length")
         for refusal in (completion("", "content_filter"), too_long, completion("{", "length")):
@@ -134,6 +150,18 @@ class Packs(harness.TestCase):
         self.assertEqual(self.run_packed(24, 8, "--cache")["cache_hits"], 20)
         self.assertEqual(sizes(provider), [4, 10, 10])
         self.assertEqual(self.mkfan("run", "map.mkl", *self.write_items(24), "--cache").json["cache_hits"], 0)
+
+    def test_scattered_rows_share_a_pack_though_they_come_one_by_one(self):
+        machine = harness.map_machine(output="ids", gates=[{"when": "otherwise", "then": "ok", "to": "next"}])
+        machine["states"]["next"] = harness.map_machine(over="{{ids}}", prompt="Again {{item}}")["states"]["map"]
+        self.write_machine("map.mkl", machine)
+        bad = harness.ids(50)[5::10]
+        self.scripted_provider(
+            lambda call: error(400, "no") if any(row in call.user for row in bad) else echo(call))
+        self.run_packed(50, 10, "--run-id", "r", exits=4)
+        provider = self.scripted_provider(echo)
+        self.assertEqual(self.mkfan("retry", "r", "--concurrency", 1).json["result"], harness.ids(50))
+        self.assertEqual(sizes(provider), [1] * 5 + [5])
 
     def test_a_machine_with_nothing_to_pack_says_so(self):
         machine = harness.map_machine(sample=2, prompt="Say i0000000")

@@ -235,6 +235,7 @@ void check_provider(findings& found, const std::string& name, const value& block
        {"protocol", choice, 0, "auto|openai_compat|anthropic|ollama"},
        {"judge"},
        {"finish_reasons", list},
+       {"shows_schema", flag},
        {"params", map},
        {"batch", map},
        {"limits", map},

@@ -263,6 +263,9 @@ provider_config read_provider(const runtime_config& config, const std::string& n
   for (const value& reason : block["finish_reasons"].items()) {
     provider.finish_reasons.push_back(reason.text());
   }
+  if (const bool* shows = block["shows_schema"].if_bool()) {
+    provider.shows_schema = *shows;
+  }
   provider.limits = read_limits(block["limits"]);
   provider.batch = read_batch(block["batch"], provider);
   return provider;

@@ -56,6 +56,7 @@ struct provider_config {
   std::string judge;                 ///< Empty when a state is judged by its own tier's model.
   value_map judge_params;            ///< A judge gets these instead of its tier's.
   std::vector<std::string> finish_reasons;  ///< Those of a whole reply, besides the usual ones.
+  std::optional<bool> shows_schema;         ///< Unless it is given, the host decides.
   provider_limits limits;
   batch_config batch;
   std::map<std::string, model_price, std::less<>> prices;  ///< The config's, by model: see `find_price`.

@@ -43,7 +43,8 @@ value image_block(const picture_part& part) {
 
 class anthropic_dialect final : public dialect {
 public:
-  using dialect::dialect;
+  explicit anthropic_dialect(provider_config config)
+      : dialect{std::move(config)}, is_anthropic_{host_of(provider().base_url) == "api.anthropic.com"} {}
 
   [[nodiscard]] http_endpoint endpoint(const std::string& key) const override {
     // Later versions of the API take no temperature for any model.
@@ -84,6 +85,8 @@ public:
     }
     return fields;
   }
+
+  [[nodiscard]] bool shows_schema() const override { return is_anthropic_; }
 
   [[nodiscard]] std::string body(const model_call& call, const value_map& fields) const override {
     const value* form = fields.find(schema_field);
@@ -152,6 +155,9 @@ public:
                              value_map{{"type", "text"}, {"text", text}}};
     return value_map{{"content", content}, {"stop_reason", stop_reason}, {"usage", usage}};
   }
+
+private:
+  bool is_anthropic_;
 };
 
 }  // namespace

@@ -32,6 +32,9 @@ public:
   /// Every field of the request but the model and the messages. The output cap is always among them.
   [[nodiscard]] virtual value_map fields(const model_call& call, const model_history& history) const = 0;
   [[nodiscard]] virtual std::string body(const model_call& call, const value_map& fields) const = 0;
+  /// Whether the host's documentation says that a model reads the schema of its structured output. Most
+  /// servers only hold the model to it, and a gateway may drop it.
+  [[nodiscard]] virtual bool shows_schema() const { return false; }
 
   /// The text, reasoning and finish reason of a reply, as they were sent: `read_ending` says what they
   /// mean. The status is `refused` only where the API has a field for that. Nothing when there is no answer.

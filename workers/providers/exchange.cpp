@@ -28,6 +28,15 @@ model_call with_system_in_user(model_call call) {
   return call;
 }
 
+/// The provider would bill the schema twice, and the system message's copy would tell the model nothing more.
+bool repeats_schema(const dialect& api, const model_call& call, const value_map& fields) {
+  if (!fields.contains(schema_field) || !api.provider().shows_schema.value_or(api.shows_schema())) {
+    return false;
+  }
+  const std::optional<portable_schema> offered = make_portable(call.schema);
+  return offered && offered->is_whole;
+}
+
 call_result without_reply(const http_reply& reply) {
   switch (reply.failure) {
     case http_failure::misconfigured:
@@ -208,10 +217,17 @@ exchange_result from_reply(const dialect& api, const sent_request& request, cons
 
 sent_request request_for(const dialect& api, const model_call& call, const model_history& history) {
   const refused_fields& refused = history.refused;
-  return {
+  sent_request sent{
       .fields = api.fields(call, history),
-      .call = history.refuses_system ? with_system_in_user(call) : call,
+      .call = call,
       .cap_was_refused = refused.contains("max_tokens", {}) || refused.contains("max_completion_tokens", {})};
+  if (repeats_schema(api, call, sent.fields)) {
+    sent.call.system.erase(call.schema_note.start, call.schema_note.size);
+  }
+  if (history.refuses_system) {
+    sent.call = with_system_in_user(std::move(sent.call));
+  }
+  return sent;
 }
 
 std::string without_secrets_of(const provider_config& provider, std::string error) {

@@ -76,6 +76,8 @@ public:
     return fields;
   }
 
+  [[nodiscard]] bool shows_schema() const override { return is_openai(); }
+
   [[nodiscard]] std::string body(const model_call& call, const value_map& fields) const override {
     const value* form = fields.find(schema_field);
     return chat_request(model_for(provider(), call),

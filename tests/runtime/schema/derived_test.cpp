@@ -66,6 +66,29 @@ TEST(PortableSchema, HasNoBoundsAndATypeBesideEachEnum) {
   EXPECT_TRUE(make_portable(parsed(examples[3].schema)).value().is_recursive);
 }
 
+TEST(PortableSchema, IsWholeOnlyIfItLeavesOutNothingThatAModelCouldUse) {
+  const auto is_whole = [](const std::string& property, const std::string& more = "") {
+    return make_portable(parsed(R"({"type": "object", "title": "Row", "$defs": {"n": {"type": "number"},
+        "small": {"type": "number", "maximum": 3}}, "properties": {"a": )" +
+                                property + "}" + more + "}"))
+        .value()
+        .is_whole;
+  };
+  for (const char* property :
+       {R"({"enum": ["x", 1], "title": "A"})", R"({"$ref": "#/$defs/n"})",
+        R"({"type": "array", "items": {"anyOf": [{"type": "null"}, {"const": 1}]}})"}) {
+    EXPECT_TRUE(is_whole(property)) << property;
+    EXPECT_FALSE(is_whole(property, R"(, "description": "Be brief.")")) << property;
+  }
+  for (const char* property :
+       {R"({"enum": ["x"], "description": "The team."})", R"({"$ref": "#/$defs/small"})",
+        R"({"$ref": "#/$defs/n", "minimum": 0})", R"({"type": "string", "format": "date"})",
+        R"({"oneOf": [{"type": "number"}, {"type": "integer"}]})", R"({"enum": [[1]]})",
+        R"({"type": "array", "items": [{"type": "string"}]})", "false"}) {
+    EXPECT_FALSE(is_whole(property)) << property;
+  }
+}
+
 TEST(PortableSchema, IsOnlyForObjects) {
   for (const char* schema : {"true", R"({"enum": ["a"]})", R"({"type": "array"})", R"({"required": ["a"]})",
                              R"({"type": ["object", "null"]})", R"({"type": "object", "nullable": true})"}) {

@@ -42,6 +42,29 @@ TEST(StructuredOutput, GoesWhereEachApiTakesIt) {
   EXPECT_EQ(body_of(*ollama_api(), call)["format"], call.schema);
 }
 
+std::string system_sent_by(const dialect& api, std::string_view schema, const model_history& history = {}) {
+  return request_for(api, {.system = "Do. Schema. Go.", .schema = json(schema), .schema_note = {3, 8}},
+                     history)
+      .call.system;
+}
+
+TEST(StructuredOutput, IsNotRepeatedToAModelThatReadsAllOfIt) {
+  const auto openai = make_openai_dialect(provider_at("https://api.openai.com/v1", "{}"));
+  const auto anthropic = make_anthropic_dialect(provider_at("https://api.anthropic.com", "{}"));
+  EXPECT_EQ(system_sent_by(*openai, closed_schema), "Do. Go.");
+  EXPECT_EQ(system_sent_by(*anthropic, closed_schema), "Do. Go.");
+
+  model_history refused;
+  refused.refused.add(schema_field, {});
+  for (const std::string& system :
+       {system_sent_by(*openai, closed_schema, refused), system_sent_by(*anthropic, open_schema),
+        system_sent_by(*openai, R"({"type": "object", "minProperties": 1})"),
+        system_sent_by(*openai_api(), closed_schema), system_sent_by(*anthropic_api(), closed_schema),
+        system_sent_by(*ollama_api(), closed_schema)}) {
+    EXPECT_EQ(system, "Do. Schema. Go.");
+  }
+}
+
 TEST(StructuredOutput, ClosesNoObjectAndRequiresNoMore) {
   const value open = body_of(*openai_api(), held_to(open_schema))["response_format"]["json_schema"];
   EXPECT_EQ(open["strict"], value{false});
