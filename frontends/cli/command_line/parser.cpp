@@ -102,7 +102,16 @@ diagnostic explain(const CLI::App& app, const CLI::ParseError& error, const std:
   const std::string word = is_option ? split(unknown.front(), '=').front() : unknown.front();
   const char* kind = chosen != nullptr ? "unexpected argument" : "unknown command";
   finding.message = std::string{is_option ? "unknown option" : kind} + " '" + word + "'";
-  if (const auto nearest = nearest_name(word, known_words(commands, global, chosen))) {
+  const auto takes_it = [&](const command& each) {
+    return std::any_of(each.options.begin(), each.options.end(),
+                       [&](const option& known) { return known.name == word; });
+  };
+  if (is_option && chosen != nullptr && takes_it(*chosen)) {
+    finding.message = "'" + word + "' stands before its command";
+    finding.remedy = "put it after '" + chosen->name + "'";
+  } else if (is_option && chosen != nullptr && std::ranges::any_of(commands, takes_it)) {
+    finding.message += " for '" + chosen->name + "'";  // It is no slip of the keys.
+  } else if (const auto nearest = nearest_name(word, known_words(commands, global, chosen))) {
     finding.remedy = "did you mean '" + *nearest + "'?";
   }
   return finding;

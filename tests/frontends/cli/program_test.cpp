@@ -93,6 +93,15 @@ TEST_F(Program, ExplainsBadUsage) {
   EXPECT_EQ(refusal({"run"}), "MACHINE is required; see 'mkfan run --help'");
 }
 
+TEST_F(Program, TakesNoOptionInTheWrongPlaceForATypo) {
+  EXPECT_EQ(refusal({"--nats", "x", "run", "a"}), "'--nats' stands before its command; put it after 'run'");
+  command other{.name = "other"};
+  other.options.add("--lists N", slots, "Lists");
+  commands.push_back(std::move(other));
+  EXPECT_EQ(refusal({"other", "--slots", "1"}),
+            "unknown option '--slots' for 'other'; see 'mkfan other --help'");
+}
+
 TEST_F(Program, TakesGlobalOptionsOnEitherSideOfTheCommand) {
   body = [](terminal& term) { return term.json() ? exit_code::failed : exit_code::suspended; };
   EXPECT_EQ(run({"run", "a"}), exit_code::failed);
