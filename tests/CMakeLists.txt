@@ -35,6 +35,8 @@ target_link_libraries(simulation PRIVATE simulated_cluster)
 add_test(NAME simulation COMMAND simulation --seeds 1000)
 # A worker comes back from a cut, and asks again to park a call whose line has been answered.
 add_test(NAME simulation.outdated_parking COMMAND simulation --first 2605 --seeds 1)
+# A line is refused for a full queue, and the batch that filled it is collected before that is known.
+add_test(NAME simulation.queue_emptied_meanwhile COMMAND simulation --first 23093 --seeds 1)
 
 mkfan_tests(base mkfan_files mkfan_os)
 

@@ -199,6 +199,7 @@ void chore_board::on_done(const chore_out& done, pb::Batch batch, pb::ChoreResul
     case pb::Chore::CREATE:
     case pb::Chore::FIND:
       batch.set_id(result.batch_id());
+      known.had_company = queued_beside(batch) > 0;
       recorder_.then(
           notice{fmt::format("{} is open, with {}", name_of(batch), counted(batch.quote().calls(), "line"))});
       advance(std::move(batch), pb::Batch::OPEN);
@@ -289,16 +290,23 @@ void chore_board::on_failure(const chore_out& done, const pb::Batch& batch, cons
 }
 
 /// A limit below zero is one that the provider does not state.
+std::int64_t chore_board::queued_beside(const pb::Batch& batch) const {
+  std::int64_t tokens = 0;
+  for (const auto& [token, other] : state().batches()) {
+    const bool is_queued =
+        token != batch.token() && is_open(other) && other.target().model() == batch.target().model();
+    tokens += is_queued ? other.quote().likely_input_tokens() : 0;
+  }
+  return tokens;
+}
+
 void chore_board::on_queue_full(pb::Batch batch, std::int64_t stated_limit, instant now) {
   queue_refusal refusal{.stated = std::max<std::int64_t>(0, stated_limit),
                         .assumed = state().queue_limit(batch.target().model()),
                         .refused = batch.quote().likely_input_tokens()};
-  for (const auto& [token, other] : state().batches()) {
-    const bool is_queued =
-        token != batch.token() && is_open(other) && other.target().model() == batch.target().model();
-    refusal.queued += is_queued ? other.quote().likely_input_tokens() : 0;
-  }
-  if (batch.quote().calls() == 1 && refusal.queued == 0) {
+  refusal.queued = queued_beside(batch);
+  // The batch that filled the queue may have been collected before this refusal is read.
+  if (batch.quote().calls() == 1 && refusal.queued == 0 && !watches_[batch.token()].had_company) {
     recorder_.stop(pb::HALT, "provider-error: the provider's queue has no room for a batch of one line",
                    advise("batch-failed"));
   }

@@ -41,6 +41,7 @@ private:
     instant due{0};
     bool is_uploaded = false;  ///< By this clerk, in the Sync that is being answered.
     bool has_ended = false;
+    bool had_company = false;  ///< Another batch was in the queue when it was created.
     bool was_asked_to_cancel = false;
     std::optional<instant> doubted_since;
     int failures = 0;
@@ -63,6 +64,8 @@ private:
   void on_absent(const chore_out& done, const pb::Batch& batch, instant now);
   void on_failure(const chore_out& done, const pb::Batch& batch, const pb::ChoreResult& result, instant now);
   void on_queue_full(pb::Batch batch, std::int64_t stated_limit, instant now);
+  /// The likely input tokens of the model's other open batches.
+  [[nodiscard]] std::int64_t queued_beside(const pb::Batch& batch) const;
   void give_up(pb::Batch batch, const std::string& error);
   void advance(pb::Batch batch, pb::Batch::Stage stage);
   void forget(const pb::Batch& batch);
