@@ -289,7 +289,6 @@ void chore_board::on_failure(const chore_out& done, const pb::Batch& batch, cons
   }
 }
 
-/// A limit below zero is one that the provider does not state.
 std::int64_t chore_board::queued_beside(const pb::Batch& batch) const {
   std::int64_t tokens = 0;
   for (const auto& [token, other] : state().batches()) {
@@ -300,6 +299,7 @@ std::int64_t chore_board::queued_beside(const pb::Batch& batch) const {
   return tokens;
 }
 
+/// A limit below zero is one that the provider does not state.
 void chore_board::on_queue_full(pb::Batch batch, std::int64_t stated_limit, instant now) {
   queue_refusal refusal{.stated = std::max<std::int64_t>(0, stated_limit),
                         .assumed = state().queue_limit(batch.target().model()),

@@ -199,9 +199,8 @@ std::vector<std::string> warnings_of(const run_state& state) {
   };
   if (head.ended() && std::ranges::any_of(state.batching().lots(), has_left_a_batch)) {
     warnings.emplace_back(
-        "rows that waited for a batch are still pending, though its finished lines are stored: resume the "
-        "run "
-        "to get them, and none is bought again");
+        "rows that waited for a batch are still pending, though its finished lines are stored: "
+        "resume the run to get them, and none is bought again");
   }
   if (const cost unknown = state.money().unconfirmed(); unknown.tokens > 0) {
     warnings.push_back(fmt::format(

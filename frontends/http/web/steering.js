@@ -49,9 +49,11 @@ function ask(run, action, verb, ...content) {
       await steer(run, action, values);
       dialog.close();
     } catch (error) {
-      if (error instanceof Refusal) error.message = withLabels(form, error.message);
+      if (error instanceof Refusal) {
+        error.message = withLabels(form, error.message);
+        pointTo(form, error.controls);
+      }
       show(refusal, failureNotice(error));
-      if (error instanceof Refusal) pointTo(form, error.controls);
     }
     form.ariaBusy = null;
   };
