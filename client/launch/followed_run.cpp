@@ -5,6 +5,7 @@
 #include "base/os/host_name.hpp"
 #include "base/os/thread.hpp"
 #include "client/inspect/summary.hpp"
+#include "client/store/run_status.hpp"
 #include "wire/codec/envelope.hpp"
 #include "wire/local/local_transport.hpp"
 
@@ -69,6 +70,9 @@ bool followed_run::has_ended(duration patience) {
   const std::string trouble = *std::exchange(news_, std::nullopt);
   lock.unlock();
   if (!trouble.empty()) {
+    if (is_removed()) {
+      report_removed(run_.id);
+    }
     // A cluster keeps trying by itself, and would refuse a `resume`.
     const advice remedy = store_.is_cluster() ? advise("follow-result", {{"run", run_.id}})
                                               : advise("resume", {{"run", run_.id}});
@@ -101,11 +105,36 @@ void followed_run::interrupt() {
   }
 }
 
-run_reader* followed_run::look() try {
-  reader_ ? static_cast<void>(reader_->refresh()) : static_cast<void>(reader_.emplace(store_.open(run_.id)));
-  return &*reader_;
+bool followed_run::look(const std::function<void(run_reader&)>& visit) try {
+  if (!reader_) {
+    reader_.emplace(open());
+  } else if (!reader_->refresh()) {
+    report_removed(run_.id);
+  }
+  visit(*reader_);
+  return true;
 } catch (const store_unavailable&) {
-  return nullptr;
+  return false;
+} catch (const store_error&) {
+  if (is_removed()) {
+    report_removed(run_.id);
+  }
+  throw;
+}
+
+run_reader followed_run::open() const {
+  std::optional<run_reader> found = store_.find(run_.id);
+  if (!found) {
+    report_removed(run_.id);
+  }
+  return *std::move(found);
+}
+
+/// A removal in the middle of a read or a write looks like damage.
+bool followed_run::is_removed() const try {
+  return store_.ports().journals->last(run_.id) == 0;
+} catch (const store_error&) {
+  return false;
 }
 
 /// Reads only the last entry, so that waiting costs the cluster next to nothing.
@@ -114,7 +143,7 @@ bool followed_run::journal_has_ended() {
     journal& journals = *store_.ports().journals;
     const position last = journals.last(run_.id);
     if (last == 0) {
-      throw store_error{"run '" + run_.id + "' has been removed"};
+      report_removed(run_.id);
     }
     bool ended = false;
     if (last != checked_) {

@@ -46,14 +46,17 @@ public:
   /// Ends the run as suspended, once its calls in flight are answered. Asking again does nothing.
   void interrupt();
 
-  /// The run as its journal has it now. Null while a cluster is out of reach.
-  [[nodiscard]] run_reader* look();
-  /// The same, of a run that has ended.
-  [[nodiscard]] run_reader ended() const { return store_.open(run_.id); }
+  /// Gives `visit` the run as its journal has it now. False while a cluster is out of reach.
+  /// @throws store_error as `has_ended` does.
+  bool look(const std::function<void(run_reader&)>& visit);
+  /// The run, once it has ended.
+  [[nodiscard]] run_reader ended() const { return open(); }
 
 private:
   void hear(const std::string& trouble);
+  [[nodiscard]] run_reader open() const;
   [[nodiscard]] bool journal_has_ended();
+  [[nodiscard]] bool is_removed() const;
   void dismiss_node();
 
   run_store store_;

@@ -37,9 +37,13 @@ value_map top_document(const run_store& store, run_reader& reader) {
   return document;
 }
 
+void report_removed(const std::string& run) {
+  throw store_error{"run '" + run + "' has been removed"};
+}
+
 bool refresh_live(const run_store& store, run_reader& reader) {
   if (!reader.refresh()) {
-    throw store_error{"run '" + reader.id() + "' has been removed"};
+    report_removed(reader.id());
   }
   return store.is_live(reader);
 }

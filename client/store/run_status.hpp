@@ -19,6 +19,10 @@ namespace mkfan {
 /// The top machine's `branch_document`. It stands as its run does, which may have been stopped from outside.
 [[nodiscard]] value_map top_document(const run_store& store, run_reader& reader);
 
+/// For whoever follows a run. That it is gone is no mistake of theirs, as an unknown name is.
+/// @throws store_error
+[[noreturn]] void report_removed(const std::string& run);
+
 /// Catches up with the journal, and says whether the run is live.
 /// @throws store_error when the run has been removed.
 [[nodiscard]] bool refresh_live(const run_store& store, run_reader& reader);

@@ -27,12 +27,11 @@ public:
       return;
     }
     next_look_ = clock_now() + interval();
-    run_reader* reader = run_.look();
-    if (reader == nullptr) {
+    run_progress report;
+    if (!run_.look([&](run_reader& reader) { report = progress_of(reader); })) {
       say("waiting for NATS; the run goes on when it is back");
       return;
     }
-    run_progress report = progress_of(*reader);
     for (std::string& note : std::exchange(report.notes, {})) {
       // A short note is a passing state and belongs on the bar; a long one is advice.
       constexpr std::size_t longest_on_bar = 60;

@@ -138,10 +138,15 @@ class Removal(jobs.Job):
         self.assert_says(self.mkfan("rm", "job", exits=2), "is running")
         self.mkfan("rm", "job", "--force")
         self.model.release()
-        self.assertRegex(running.wait(None).err, "has been removed|no run 'job'")
+        self.assertIn("run 'job' has been removed", running.wait(1).err)
         self.assertEqual(self.mkfan("runs").json, [])
         harness.wait_for(lambda: not [*self.dir.parent.rglob("*job.db*"), *self.dir.parent.rglob("*~job")], "the sweep")
         self.assertEqual(self.run_job("map", *self.write_items(3)).json["result"], ids(3))
+
+    def test_a_follower_learns_of_the_removal_while_the_calls_are_still_out(self):
+        running = self.start_held("map", *self.write_items(200), after=4)
+        self.mkfan("rm", "job", "--force")
+        self.assertIn("run 'job' has been removed", running.wait(1).err)
 
 
 class RemovalOnCluster(jobs.OnCluster, Removal):

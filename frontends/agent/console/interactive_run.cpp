@@ -44,7 +44,7 @@ public:
   [[nodiscard]] std::optional<resume_request> ask_to_go_on(run_reader& reader);
 
 private:
-  void show(followed_run& followed);
+  void show(run_reader& reader);
   void serve(queued_tool_call asked, followed_run& followed);
   [[nodiscard]] std::optional<call_result> intercept(const queued_tool_call& asked, chunk_source& chunks);
   [[nodiscard]] bool is_allowed(const queued_tool_call& asked, chunk_source& chunks);
@@ -67,32 +67,29 @@ void interactive_run::follow(launched_run run) {
   const auto queue = std::make_shared<tool_queue>(std::move(run.backends), interrupts::wake);
   run.backends = queue;
   followed_run followed{store_, std::move(run), interrupts::wake};
+  const auto redraw = [this](run_reader& reader) { show(reader); };
   while (!followed.has_ended({})) {
     if (user_.wants_stop()) {
       followed.interrupt();
     }
-    show(followed);
+    followed.look(redraw);
     if (std::optional<queued_tool_call> asked = queue->collect()) {
       serve(*std::move(asked), followed);
     } else {
       interrupts::wait(redraw_interval);
     }
   }
-  show(followed);
+  followed.look(redraw);
   bar_.clear();
 }
 
-void interactive_run::show(followed_run& followed) {
-  run_reader* reader = followed.look();
-  if (reader == nullptr) {
-    return;
-  }
-  const frame& standing = top_.of(*reader);
+void interactive_run::show(run_reader& reader) {
+  const frame& standing = top_.of(reader);
   for (; !tools_ && steps_shown_ < standing.trace.size(); ++steps_shown_) {
     bar_.clear();
     user_.note("  " + step_line(standing.trace[steps_shown_]));
   }
-  run_progress report = progress_of(*reader);
+  run_progress report = progress_of(reader);
   report.label = standing.state;
   if (user_.wants_stop()) {
     report.notes = {"stopping; Ctrl-C again leaves at once"};

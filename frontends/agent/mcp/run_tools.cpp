@@ -48,16 +48,19 @@ void report_until_end(followed_run& run, const tool_use& asked) {
   top_machine top;
   std::string said;
   instant said_at{};
+  const auto report = [&](run_reader& reader) {
+    const progress now = progress_in_steps(reader, top);
+    if (now.message != said || clock_now() - said_at > longest_silence) {
+      asked.report(now);
+      said = now.message;
+      said_at = clock_now();
+    }
+  };
   do {
     if (asked.stop.stop_requested()) {
       run.interrupt();
-    } else if (run_reader* reader = asked.report ? run.look() : nullptr) {
-      const progress now = progress_in_steps(*reader, top);
-      if (now.message != said || clock_now() - said_at > longest_silence) {
-        asked.report(now);
-        said = now.message;
-        said_at = clock_now();
-      }
+    } else if (asked.report) {
+      run.look(report);
     }
   } while (!run.has_ended(tick));
 }
@@ -91,7 +94,7 @@ value_map awaited_status(const run_store& store, const tool_use& asked) {
   bool live = store.is_live(reader);
   while (live && clock_now() < deadline && !asked.stop.stop_requested()) {
     std::this_thread::sleep_for(tick);
-    live = reader.refresh() && store.is_live(reader);
+    live = refresh_live(store, reader);
   }
   value_map status = status_document(store, reader, live);
   if (!live) {
