@@ -37,6 +37,8 @@ add_test(NAME simulation COMMAND simulation --seeds 1000)
 add_test(NAME simulation.outdated_parking COMMAND simulation --first 2605 --seeds 1)
 # A line is refused for a full queue, and the batch that filled it is collected before that is known.
 add_test(NAME simulation.queue_emptied_meanwhile COMMAND simulation --first 23093 --seeds 1)
+# An outage's probe held a permit when the last row ended.
+add_test(NAME simulation.unused_permit COMMAND simulation --first 22900 --seeds 1)
 
 mkfan_tests(base mkfan_files mkfan_os)
 

@@ -263,7 +263,8 @@ parking::workers session_table::activity() const {
 
 void session_table::end_if_complete() {
   const auto delays_end = [&](std::uint64_t session) { return members_.at(session).delays_end; };
-  if (tasks_.is_complete() && !parking_.delays_end() && std::ranges::none_of(present_, delays_end)) {
+  if (tasks_.is_complete() && !parking_.delays_end() && std::ranges::none_of(present_, delays_end) &&
+      recorder_.state().money().live_permits() == 0) {
     tasks_.end_run();
   }
 }

@@ -41,7 +41,8 @@ public:
   /// Tells each session that has something to collect.
   void nudge(instant now);
 
-  /// Ends a run whose machine has, once the cache has its replies and its batches are cleared away.
+  /// Ends a run whose machine has, once the cache has its replies, its batches are cleared away and its
+  /// permits are settled. One that was still out would pass for a call whose bill is lost.
   void end_if_complete();
 
   [[nodiscard]] parking::workers activity() const;

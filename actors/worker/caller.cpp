@@ -198,12 +198,6 @@ std::optional<governor::ticket> caller::start(std::uint64_t job) {
     return std::nullopt;
   }
   watched_route& at = routes_.of(*call);
-  const bool is_probe = job == at.outages.probe_job();
-  if (is_probe && !has_work()) {  // No call is left to learn from it.
-    at.retries.policy().probe_withdrawn(context_.now);
-    static_cast<void>(cancel(job));
-    return std::nullopt;
-  }
   if (at.outages.blocks(*call)) {
     permits_.settle(*call);
     send_or_hold(*call);
@@ -216,7 +210,8 @@ std::optional<governor::ticket> caller::start(std::uint64_t job) {
   call->at = stage::in_flight;
   call->is_trial = false;
   call->started = context_.now;
-  const duration deadline = is_probe ? at.retries.probe_deadline() : at.retries.deadline();
+  const duration deadline =
+      job == at.outages.probe_job() ? at.retries.probe_deadline() : at.retries.deadline();
   context_.effects.emplace_back(
       attempt{call->origin.job, call->origin.group, backends_, call->request(), deadline, call->way});
   return governor::ticket{call->expected_tokens, deadline, call->retries.refusals};
@@ -294,9 +289,7 @@ std::vector<completed_call> caller::tick() {
   }
   move_stranded();
   for (watched_route& each : routes_.all()) {
-    if (next_probe(each) <= context_.now) {
-      send(add(each.outages.make_probe(each.way)));
-    }
+    tend_probe(each);
     while (pending_call* due = each.retries.take_due(calls_, context_.now)) {
       send_or_hold(*due);
     }
@@ -306,6 +299,16 @@ std::vector<completed_call> caller::tick() {
     send_or_hold(*follower);
   }
   return completed;
+}
+
+void caller::tend_probe(watched_route& at) {
+  const pending_call* probe = find_call(calls_, at.outages.probe_job());
+  if (probe != nullptr && probe->at == stage::waiting && !has_work()) {  // No call is left to learn from it.
+    at.retries.policy().probe_withdrawn(context_.now);
+    static_cast<void>(cancel(probe->job()));
+  } else if (next_probe(at) <= context_.now) {
+    send(add(at.outages.make_probe(at.way)));
+  }
 }
 
 void caller::move_stranded() {

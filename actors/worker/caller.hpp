@@ -89,6 +89,7 @@ private:
   [[nodiscard]] completed_call complete(std::uint64_t job, std::shared_ptr<pb::Answer> answer);
 
   void release_after_outage(watched_route& at, std::vector<completed_call>& completed);
+  void tend_probe(watched_route& at);
   void move_stranded();
   void release_cut_probes(std::vector<completed_call>& completed);
   [[nodiscard]] instant next_probe(const watched_route& at) const;

@@ -191,6 +191,32 @@ TEST(Supervisor, TheFirstResultStands) {
   EXPECT_EQ(run.results(), value{value_list{"first"}});
 }
 
+TEST(Supervisor, EndsOnlyOnceAnUnusedPermitHasComeBack) {
+  supervised_fan_out run{1};
+  pb::Control cap;
+  cap.mutable_tune()->set_max_tokens(1000);
+  run.core().steer(cap);
+  run.exchange(1, wanting(1));
+  run.exchange(1, finishing(0, "done", wanting(1)));
+  pb::Sync probing;
+  pb::Permit& permit = *probing.add_asks()->mutable_permit();
+  permit.set_id(7);
+  permit.set_tokens(100);
+  ASSERT_THAT(run.exchange(1, probing).permits(), testing::ElementsAre(7));
+  pb::Sync top_machine = finishing(0, "done");
+  set_key(*top_machine.mutable_reports(0)->mutable_advanced(), {1, 0});
+  top_machine.mutable_reports(0)->set_ordinal(1);
+  run.send(1, top_machine);
+  run.flush();
+  EXPECT_FALSE(run.state().head().ended());
+  pb::Sync settling;
+  settling.add_settled(7);
+  run.send(1, settling);
+  run.flush();
+  EXPECT_TRUE(run.state().head().ended());
+  EXPECT_EQ(run.state().money().unconfirmed().tokens, 0);
+}
+
 TEST(Supervisor, LeasesStandStillWhileItCannotHear) {
   supervised_fan_out run{1};
   run.exchange(1, wanting(1));
