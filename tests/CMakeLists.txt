@@ -39,6 +39,8 @@ add_test(NAME simulation.outdated_parking COMMAND simulation --first 2605 --seed
 add_test(NAME simulation.queue_emptied_meanwhile COMMAND simulation --first 23093 --seeds 1)
 # An outage's probe held a permit when the last row ended.
 add_test(NAME simulation.unused_permit COMMAND simulation --first 22900 --seeds 1)
+# A new supervisor discards a batch's file while its predecessor's clerk is still uploading it.
+add_test(NAME simulation.late_upload COMMAND simulation --first 80997 --seeds 1)
 
 mkfan_tests(base mkfan_files mkfan_os)
 

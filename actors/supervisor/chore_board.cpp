@@ -26,6 +26,10 @@ duration poll_interval(const pb::Batch& batch) {
   return std::chrono::milliseconds{batch.target().poll_ms()};
 }
 
+duration time_to_look_again(const pb::Batch& batch) {
+  return std::min<duration>(poll_interval(batch), time_to_create);
+}
+
 /// The clerk began to create it within `time_to_create`, if at all. The rest is for the request to cross, at
 /// a megabyte a second, and for the provider's listing to catch up.
 duration time_to_settle(const pb::Batch& batch) {
@@ -139,6 +143,8 @@ pb::Chore chore_board::issue(pb::Batch batch, instant now, bool is_settled) {
         next.add_other_batches(other.id());
       }
     }
+  } else if (next.kind() == pb::Chore::DISCARD) {
+    out_->is_conclusive = is_settled || !batch.id().empty();  // An upload may still be on its way.
   } else if (next.kind() == pb::Chore::UPLOAD || next.kind() == pb::Chore::COLLECT) {
     for (const auto& [id, lot] : state().lots()) {
       if (lot.batch() == batch.token()) {
@@ -214,7 +220,15 @@ void chore_board::on_done(const chore_out& done, pb::Batch batch, pb::ChoreResul
       on_collected(batch, result, now);
       break;
     default:
-      forget(batch);
+      on_discarded(done, batch, now);
+  }
+}
+
+void chore_board::on_discarded(const chore_out& done, const pb::Batch& batch, instant now) {
+  if (done.is_conclusive) {
+    forget(batch);
+  } else {
+    watches_[done.token].due = now + time_to_look_again(batch);
   }
 }
 
@@ -244,12 +258,12 @@ void chore_board::on_collected(const pb::Batch& batch, pb::ChoreResult& result, 
 
 void chore_board::on_absent(const chore_out& done, const pb::Batch& batch, instant now) {
   if (done.kind == pb::Chore::DISCARD) {
-    forget(batch);
+    on_discarded(done, batch, now);
   } else if (done.kind == pb::Chore::FIND && done.is_conclusive) {
     advance(batch, pb::Batch::SPENT);
     watches_[done.token].due = now;
   } else if (done.kind == pb::Chore::FIND) {
-    watches_[done.token].due = now + std::min<duration>(poll_interval(batch), time_to_create);
+    watches_[done.token].due = now + time_to_look_again(batch);
   } else if (now >= std::chrono::milliseconds{batch.created_ms()} +
                         std::min(time_to_show, 3 * poll_interval(batch))) {
     give_up(batch, "batch-lost: the provider no longer has " + name_of(batch));

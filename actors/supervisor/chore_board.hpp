@@ -51,7 +51,7 @@ private:
     std::uint64_t id = 0;
     std::uint64_t token = 0;
     pb::Chore::Kind kind = pb::Chore::UPLOAD;
-    bool is_conclusive = false;  ///< A search that finds nothing proves that there is nothing.
+    bool is_conclusive = false;  ///< What it does not find, or clears away, cannot turn up later.
   };
 
   [[nodiscard]] bool cancels(instant now) const;
@@ -60,6 +60,7 @@ private:
   [[nodiscard]] pb::Chore::Kind kind_for(const pb::Batch& batch, instant now);
   [[nodiscard]] pb::Chore issue(pb::Batch batch, instant now, bool is_settled);
   void on_done(const chore_out& done, pb::Batch batch, pb::ChoreResult& result, instant now);
+  void on_discarded(const chore_out& done, const pb::Batch& batch, instant now);
   void on_collected(const pb::Batch& batch, pb::ChoreResult& result, instant now);
   void on_absent(const chore_out& done, const pb::Batch& batch, instant now);
   void on_failure(const chore_out& done, const pb::Batch& batch, const pb::ChoreResult& result, instant now);
