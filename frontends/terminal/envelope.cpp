@@ -74,7 +74,7 @@ std::string render(const diagnostic& finding, palette paint) {
     text += render_excerpt(finding, paint);
   }
   if (!finding.remedy.empty()) {
-    text += "  " + paint(style::cyan, "fix:") + " " + printable(command_line_wording(finding.remedy)) + "\n";
+    text += "  " + paint(style::cyan, "fix:") + " " + printable(program_wording()(finding.remedy)) + "\n";
   }
   return text;
 }

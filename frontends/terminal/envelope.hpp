@@ -19,9 +19,9 @@ struct envelope {
   value_map summary;
 };
 
-[[nodiscard]] value to_value(const envelope& report, const advice_wording& word = command_line_wording);
+[[nodiscard]] value to_value(const envelope& report, const advice_wording& word = program_wording());
 /// mklang's `{severity, message, code, path, hint}`, with `line`, `column` and `location` when known.
-[[nodiscard]] value to_value(const diagnostic& finding, const advice_wording& word = command_line_wording);
+[[nodiscard]] value to_value(const diagnostic& finding, const advice_wording& word = program_wording());
 
 /// As a compiler prints it: the place, the message, the excerpt with a caret, and the remedy.
 [[nodiscard]] std::string render(const diagnostic& finding, palette paint);

@@ -143,7 +143,7 @@ bool explain_files(const written_files& written, terminal& term) {
                  .code = "cells-guarded",
                  .message = counted(cells, "cell") +
                             " got a leading ', since a spreadsheet would run such text as a formula",
-                 .remedy = "--raw-cells leaves them as they are"});
+                 .remedy = advise("keep-raw-cells")});
   }
   for (const diagnostic& each : written.findings) {
     term.report(each);
@@ -158,9 +158,7 @@ exit_code report_run(run_reader& reader, const run_files& files, terminal& term)
   try {
     written = files.write();
   } catch (const std::exception& cause) {
-    throw std::runtime_error{
-        fmt::format("{}; the run is stored, and `mkfan result {} --output PATH` writes it again",
-                    to_string(cause, command_line_wording), reader.id())};
+    throw std::runtime_error{to_string(cause, program_wording()) + "; " + reader.word(advise("write-again"))};
   }
   if (!written.checkpoint.empty()) {
     result.set("checkpoint", written.checkpoint);

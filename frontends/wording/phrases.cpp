@@ -3,87 +3,32 @@
 namespace mkfan {
 namespace {
 
-constexpr term all_terms[] = {
-    {"agree", "--agree", R"("agree")", "`agree`"},
-    {"batch", "--batch", R"("batch": true)", "`batch`"},
-    {"batch-off", "--batch=false", R"("batch": false)", "`batch` false"},
-    {"budget", "--budget {enough}", R"("budget": {enough})", "`budget` {enough}"},
-    {"budget-auto", "--budget auto", R"("budget": "auto")"},
-    {"cache", "--cache", R"("cache": true)"},
-    {"cheap", "--cheap", R"("cheap")", "`cheap`"},
-    {"field", "--field", "`field`", "`field`"},
-    {"force", "--force", R"("force": true)"},
-    {"input", "--input", "", "`input_files`"},
-    {"input-file", "--input {key}=FILE", R"("values": {"{key}": [...]})", "`inputs` or `input_files`"},
-    {"key", "--key", "`key`", "`key`"},
-    {"judge-fallback", "--judge-fallback", R"("judge_fallback": true)"},
-    {"max-cost", "--max-cost", R"("max_cost")"},
-    {"max-failures", "--max-failures", R"("max_failures")"},
-    {"max-tokens", "--max-tokens", R"("max_tokens")", "`cost_budget`"},
-    {"on-empty-keep", "--on-empty keep", R"("on_empty": "keep")"},
-    {"on-overflow-fold", "--on-overflow fold", R"("on_overflow": "fold")"},
-    {"pack", "--pack", R"("pack")", "`pack`"},
-    {"split", "--split", R"("split")"},
-    {"prompt-value-chars", "--prompt-value-chars", R"("prompt_value_chars")"},
-    {"provider-sim", "--provider sim", R"("provider": "sim")"},
-    {"run-id", "--run-id", R"("run_id")"},
-    {"sample", "--sample", R"("sample")", "`sample`"},
-    {"seed", "--seed", R"("seed")", "`seed`"},
-    {"state", "--state", "`state`", "`state`"},
-
-    {"set", "--set", R"("values")", "`inputs`"},
-    {"set-answer", "--set {key}=TEXT", R"("answer": TEXT)", R"(`inputs` {"{key}": TEXT})"},
-    {"untrusted-flow-halt", "--untrusted-flow halt", R"("untrusted_flow": "halt")"},
-
-    {"cancel", "`mkfan cancel {run}`", "`POST /api/runs/{run}/cancel`", "the tool `cancel`"},
-    {"machines", "`mkfan machines`", "", "the tool `list_machines`"},
-    {"pause", "`mkfan pause {run}`", "`POST /api/runs/{run}/pause`"},
-    {"result", "`mkfan result {run}`", "`GET /api/runs/{run}/result`", "the tool `status`"},
-    {"resume", "`mkfan resume {run}`", "`POST /api/runs/{run}/resume`", "the tool `resume`"},
-    {"resume-by-force", "`mkfan resume {run} --force`",
-     R"(`POST /api/runs/{run}/resume` with "force": true)"},
-    {"resume-with-cost", "`mkfan resume {run} --max-cost USD`",
-     R"(`POST /api/runs/{run}/resume` and "max_cost")"},
-    {"resume-with-tokens", "`mkfan resume {run} --max-tokens N`",
-     R"(`POST /api/runs/{run}/resume` and "max_tokens")", "the tool `resume` and `cost_budget`"},
-    {"retry", "`mkfan retry {run}`", "`POST /api/runs/{run}/retry`"},
-    {"review-answers", "`mkfan review {run} --answers sheet.csv`", "`POST /api/runs/{run}/review`",
-     "its `answers`"},
-    {"review-questions", "`mkfan review {run} --output sheet.csv`", "`GET /api/runs/{run}/review`",
-     "the tool `review`"},
-    {"runs", "`mkfan runs`", "`GET /api/runs`", "the tool `status`"},
-    {"status", "`mkfan status {run}`", "`GET /api/runs/{run}`", "the tool `status`"},
-    {"trace-failed", "`mkfan trace {run} --failed`", "`GET /api/runs/{run}/failures`", "the tool `trace`"},
-    {"tune", "`mkfan tune {run}`", "`POST /api/runs/{run}/tune`"},
-    {"watch", "`mkfan watch {run}`", "`GET /api/runs/{run}`", "the tool `status`"},
-};
-
 constexpr phrase all_phrases[] = {
     // Machines, inputs and scripts.
     {"file-too-large", "keep long lists in a file of their own, and pass it with <input>"},
     {"give-rows", "give its rows with <input-file>"},
     {"guard-effect", "put a gate with a 'hook' before it, or run with <untrusted-flow-halt>"},
     {"name-encoding",
-     "name the file's encoding, as in --encoding windows-1252 or --encoding utf-16; if it is a workbook, "
+     "name the file's encoding, as in <encodings>; if it is a workbook, "
      "name it .xlsx"},
-    {"name-format", "use {extensions}, a folder, or - for stdin; or name the format with --input-format"},
+    {"name-format", "use {extensions}, a folder, or - for stdin; or name the format with <input-format>"},
     {"name-machine", "give a path to a .mkl file, or a name from <machines>"},
     {"run-as-test", "run it with `mkfan test MACHINE --script FILE`"},
     {"start-project", "name a machine's file, or start a project with `mkfan init`"},
-    {"state-header", "say which it is with --header yes or --header no"},
+    {"state-header", "say which it is with <headers>"},
     {"start-worker", "start `mkfan worker` with the same --nats"},
 
     // The config and the tools.
-    {"allow-write", "give --allow-write"},
+    {"allow-write", "give <allow-write>"},
     {"config-of-other-project",
      "this folder's config and .env were not read, since the machine's project is {project}; copy the "
-     "machine here, or pass --config and export the key"},
-    {"create-workspace", "create it, or give --workspace another"},
+     "machine here, or pass <config> and export the key"},
+    {"create-workspace", "create it, or give <workspace> another"},
     {"keys-in-env", "keys belong in .env; `mkfan init` writes a config to start from"},
     {"provide-key",
      "put {variable}=... in {project}/.env or in the environment, or pass <provider-sim> to try a machine "
      "without a model"},
-    {"rename-config", "rename it to config/runtime.yaml, or pass it with --config"},
+    {"rename-config", "rename it to config/runtime.yaml, or pass it with <config>"},
 
     // Batches.
     {"batch-again", "give <batch> to drop the deadline"},
@@ -109,19 +54,19 @@ constexpr phrase all_phrases[] = {
      "<max-tokens> to {cap}{or}, and go on with <resume>"},
 
     // Stores.
-    {"check-nats-access", "check --nats-creds, or --nats-user and MKFAN_NATS_PASSWORD, or MKFAN_NATS_TOKEN"},
-    {"check-nats-certificate", "If it wants a client certificate, check --nats-cert"},
-    {"check-nats-tls", "check --nats-ca, --nats-cert and --nats-key"},
+    {"check-nats-access", "check <nats-creds>, or <nats-user> and MKFAN_NATS_PASSWORD, or MKFAN_NATS_TOKEN"},
+    {"check-nats-certificate", "If it wants a client certificate, check <nats-cert>"},
+    {"check-nats-tls", "check <nats-ca>, <nats-cert> and <nats-key>"},
     {"free-nats-space", "remove old runs with `mkfan rm`, or give JetStream more space"},
     {"free-nats-streams",
      "each stored run keeps 2 or 3 streams, so remove old runs with `mkfan rm`, or raise the account's "
      "max_streams"},
-    {"name-nats-user", "pass --nats-user, or unset MKFAN_NATS_PASSWORD"},
-    {"name-state-dir", "pass --state-dir, or set MKFAN_STATE_DIR"},
-    {"pair-nats-certificate", "pass both --nats-cert and --nats-key"},
-    {"see-replicas", "see --replicas"},
-    {"try-one-replica", "the account has no allowance for this many replicas, so try --replicas 1"},
-    {"use-own-store", "Work there, name a local folder with --state-dir, or share runs with --nats"},
+    {"name-nats-user", "pass <nats-user>, or unset MKFAN_NATS_PASSWORD"},
+    {"name-state-dir", "pass <state-dir>, or set MKFAN_STATE_DIR"},
+    {"pair-nats-certificate", "pass both <nats-cert> and <nats-key>"},
+    {"see-replicas", "see <replicas>"},
+    {"try-one-replica", "the account has no allowance for this many replicas, so try <one-replica>"},
+    {"use-own-store", "Work there, name a local folder with <state-dir>, or share runs with <nats>"},
 
     // Why a machine halted or a branch failed.
     {"empty-reply", "if an empty answer is a good one, use <on-empty-keep>"},
@@ -192,21 +137,21 @@ constexpr phrase all_phrases[] = {
     {"history-mismatch",
      "use the mkfan that wrote the run, or add <force> to buy the rest of that task again"},
     {"list-runs", "<runs> lists them"},
-    {"list-runs-or-cluster", "<runs> lists them; for a run on a cluster, add --nats URL"},
+    {"list-runs-or-cluster", "<runs> lists them; for a run on a cluster, add <nats-url>"},
     {"run-id-taken", "choose another <run-id>, or `mkfan rm {run}` first"},
     {"run-is-live", "follow it with <watch>, or stop it with <pause> or <cancel>"},
     {"set-inside-state", "leave <set> out, or start a new run with <cache>"},
     {"would-repeat-effect",
      "add <force> if that does no harm, or declare the tool `effect: read` if it has none"},
-    {"follow-result", "the run goes on, and `mkfan result {run} --wait` follows it"},
+    {"follow-result", "the run goes on, and <wait> follows it"},
     {"list-causes", "<trace-failed> lists the causes"},
     {"machine-changed", "add <force> to go on with it as it is now"},
-    {"name-checkpoint", "give a run's id, or a file that --checkpoint wrote"},
-    {"name-own-machine", "name the machine that wrote it with --machine"},
-    {"name-own-store", "to keep them, stop now and give the --state-dir or --nats that has the run"},
+    {"name-checkpoint", "give a run's id, or a file that <checkpoint> wrote"},
+    {"name-own-machine", "name the machine that wrote it with <machine>"},
+    {"name-own-store", "to keep them, stop now and give the <state-dir> or <nats> that has the run"},
     {"see-result", "<result> prints it"},
     {"see-status", "see <status>"},
-    {"wait-or-tune", "wait for it with `mkfan result {run} --wait`, or change its limits with <tune>"},
+    {"wait-or-tune", "wait for it with <wait>, or change its limits with <tune>"},
 
     // Samples, scores and diffs.
     {"add-sample", "add <sample>, or leave <seed> out"},
@@ -222,21 +167,32 @@ constexpr phrase all_phrases[] = {
     {"add-prices",
      "for <max-cost>, add `prices: {MODEL: {input: USD, output: USD}}`, per million tokens, to that provider "
      "in runtime.yaml, or use <max-tokens>"},
-    {"by-reply-tokens", "by --reply-tokens"},
-    {"choose-another", "choose another --{option}"},
-    {"config-option", "--config"},
-    {"drop-limit", "leave --limit out to run all of its rows"},
-    {"drop-schema", "leave --schema out"},
+    {"by-reply-tokens", "by <reply-tokens>"},
+    {"choose-another", "choose another <option>"},
+    {"config-option", "<config>"},
+    {"drop-limit", "leave <limit> out to run all of its rows"},
+    {"drop-schema", "leave <schema> out"},
     {"figures-for-auto-budget",
      "these figures are for <budget-auto>; without it the run or a branch halts with {halt}"},
-    {"give-list", "give the list with --input KEY=PATH; if no rows are right, remove the file first"},
-    {"list-limited", "the list was cut short by --limit {limit}"},
-    {"other-state-dir", "name another with --state-dir or MKFAN_STATE_DIR"},
-    {"pilot-has-effects", "bind it with `effect: read` if it has none, or try `mkfan run --limit N`"},
-    {"pilot-needs-list", "give one with --input KEY=PATH, or leave --pilot out"},
-    {"replace-file", "add `--{option} {path}` to replace it, or give --{option} another path"},
+    {"give-list", "give the list with <input-path>; if no rows are right, remove the file first"},
+    {"list-limited", "the list was cut short by <limit-to>"},
+    {"other-state-dir", "name another with <state-dir> or MKFAN_STATE_DIR"},
+    {"pilot-has-effects", "bind it with `effect: read` if it has none, or try <run-a-few>"},
+    {"pilot-needs-list", "give one with <input-path>, or leave <pilot> out"},
+    {"replace-file", "add <option-with-path> to replace it, or give <option> another path"},
     {"too-few-streams", "remove old runs with `mkfan rm`, or raise the account's max_streams"},
     {"worker-decides", "give --workspace and --allow-write to `mkfan worker`"},
+
+    // The command line's own, which Python's users read too.
+    {"any-option", "<flag>"},
+    {"keep-raw-cells", "<raw-cells> leaves them as they are"},
+    {"max-cost-option", "<max-cost>"},
+    {"max-tokens-option", "<max-tokens>"},
+    {"pilot-failures", "{branches} failed in the pilot; <trace-failed> says why"},
+    {"questions-then-answers", "write the questions with <output>, and then give the sheet to <answers>"},
+    {"wait-or-look", "wait for it with <wait>, or see <status>"},
+    {"write-again", "the run is stored, and <write> writes it again"},
+    {"write-later", "<wait-and-write> does"},
 
     // Going on.
     {"step-cap", "go on with <resume> and a higher budget, such as <budget>"},
@@ -248,10 +204,6 @@ constexpr phrase all_phrases[] = {
 
 std::span<const phrase> phrases() {
   return all_phrases;
-}
-
-std::span<const term> terms() {
-  return all_terms;
 }
 
 }  // namespace mkfan

@@ -16,7 +16,8 @@ struct phrase {
 struct term {
   std::string_view name;
   std::string_view command_line;
-  std::string_view http;  ///< Empty where the front end has no such thing.
+  std::string_view python;  ///< Empty where the front end has no such thing.
+  std::string_view http;
   std::string_view mcp;
 };
 

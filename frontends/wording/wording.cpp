@@ -1,6 +1,7 @@
 #include "frontends/wording/wording.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <optional>
 
 #include "frontends/wording/phrases.hpp"
@@ -71,9 +72,15 @@ std::string word_for_page(const advice& given) {
 }  // namespace
 
 constinit const advice_wording command_line_wording{"command-line", word<&term::command_line>};
+constinit const advice_wording python_wording{"python", word<&term::python>};
 constinit const advice_wording http_wording{"http", word<&term::http>};
 constinit const advice_wording mcp_wording{"mcp", word<&term::mcp>};
 constinit const advice_wording page_wording{"page", word_for_page};
+
+const advice_wording& program_wording() {
+  const char* asked = std::getenv("MKFAN_WORDING");
+  return asked != nullptr && asked == python_wording.name ? python_wording : command_line_wording;
+}
 
 std::vector<std::string> terms_of(const advice& given) {
   std::vector<std::string> names;

@@ -11,7 +11,6 @@ import mkfan
 import pydantic
 import pytest
 from mkfan import _binary, _keywords
-from mkfan._wording import in_python
 
 ITEMS = [{"id": name} for name in "abc"]
 
@@ -128,24 +127,16 @@ def test_bad_input_is_refused_and_spends_nothing(project, arguments, words):
 def test_warnings_and_the_hints_of_failed_rows_name_keywords(project):
     project.scripted_provider(lambda call: " ")
     with pytest.warns(mkfan.RunWarning) as caught:
-        mkfan.run("map.mkl", inputs={"items": ITEMS}, limit=1)
+        run = mkfan.run("map.mkl", inputs={"items": ITEMS}, limit=1)
     cut, failed = (str(each.message) for each in caught)
     assert "`limit=1`" in cut and "`on_empty='keep'`" in failed
+    assert "`limit=1`" in run.warnings[0]
 
 
-@pytest.mark.parametrize("text, worded", [
-    ("raise --max-cost to 5, or use --budget auto.", "raise `max_cost` to 5, or use `budget='auto'`."),
-    ("give its rows with --input items=FILE", "give its rows with `inputs={'items': ...}`"),
-    ("leave --batch out (--batch=false)", "leave `batch` out (`batch=False`)"),
-    ("the run's --cache nor 'a --cache b' isn't", "the run's `cache` nor 'a --cache b' isn't"),
-    ("`mkfan resume r --force`, `mkfan rm r`", "`run.resume(force=True)`, `mkfan rm r`"),
-    ("`mkfan review r --output sheet.csv`", "`run.review(output='sheet.csv')`"),
-    ("`mkfan trace r --failed`", "`run.trace_failed()`"),
-    ("`mkfan init`, `mkfan tune --help`, `mkfan run --limit N`, --max-model-len 5, a--cache, --cache.csv", None),
-    ("give --workspace to `mkfan worker`", None),
-])
-def test_only_flags_and_commands_that_python_has_are_reworded(text, worded):
-    assert in_python(text) == in_python(in_python(text)) == (worded or text)
+def test_a_refusal_quotes_the_users_own_text_as_it_is(project):
+    project.echo()
+    with pytest.raises(mkfan.InputError, match="export --cache 2.csv"):
+        mkfan.run("map.mkl", inputs={"items": "export --cache 2.csv"})
 
 
 @pytest.mark.parametrize("name", ["--help", "-h", "--", "run", "status", "--args-from-stdin"])

@@ -7,6 +7,7 @@
 #include "base/diagnostic.hpp"
 #include "base/number_text.hpp"
 #include "base/text.hpp"
+#include "frontends/wording/wording.hpp"
 
 namespace mkfan {
 
@@ -74,9 +75,17 @@ std::int64_t option::read_integer(const std::string& text, std::uint64_t type_mo
 }
 
 void option::refuse(std::string_view text, std::string_view wanted) const {
-  throw input_error{diagnostic{
-      .code = "bad-usage",
-      .message = fmt::format("{} takes {}, not '{}'", is_positional() ? value_name : name, wanted, text)}};
+  const std::string called =
+      is_positional() ? value_name
+                      : program_wording()(advise("any-option", {{"flag", name}, {"keyword", keyword()}}));
+  throw input_error{
+      diagnostic{.code = "bad-usage", .message = fmt::format("{} takes {}, not '{}'", called, wanted, text)}};
+}
+
+std::string option::keyword() const {
+  std::string spelt = name.substr(2);
+  std::ranges::replace(spelt, '-', '_');
+  return spelt;
 }
 
 std::string detail::default_text(double number) {

@@ -45,6 +45,8 @@ struct option {
 
   [[nodiscard]] bool is_positional() const { return name.empty(); }
   [[nodiscard]] bool is_flag() const { return value_name.empty(); }
+  /// `max_cost` for `--max-cost`.
+  [[nodiscard]] std::string keyword() const;
   /// `N`, or the choices as `full|none`.
   [[nodiscard]] std::string value_text() const;
   /// The help, followed by the default and the environment variable.

@@ -27,27 +27,28 @@ struct estimate_arguments {
 };
 
 void warn_of_caps(const run_limits& limits, estimate& expected) {
-  const auto compare = [&](const char* flag, double cap, double low, double high) {
+  const auto compare = [&](const advice& option, double cap, double low, double high) {
     if (cap < high) {
-      expected.warnings.push_back(
-          fmt::format("{} {} stop the run before its end", flag, cap < low ? "will" : "may"));
+      expected.warnings.push_back(fmt::format("{} {} stop the run before its end", program_wording()(option),
+                                              cap < low ? "will" : "may"));
     }
   };
   if (limits.max_tokens) {
-    compare("--max-tokens", static_cast<double>(*limits.max_tokens),
+    compare(advise("max-tokens-option"), static_cast<double>(*limits.max_tokens),
             expected.low.input_tokens + expected.low.output_tokens,
             expected.high.input_tokens + expected.high.output_tokens);
   }
   if (limits.max_usd && expected.priced) {
-    compare("--max-cost", *limits.max_usd, expected.low.usd, expected.high.usd);
+    compare(advise("max-cost-option"), *limits.max_usd, expected.low.usd, expected.high.usd);
   }
 }
 
 /// `pilot` is the snapshot of the pilot's run, or null.
 void print_estimate(estimate expected, const value& pilot, terminal& term) {
   if (const auto failures = static_cast<std::uint64_t>(pilot["failures"].integer_or(0)); failures > 0) {
-    expected.warnings.push_back(fmt::format("{} failed in the pilot; `mkfan trace {} --failed` says why",
-                                            counted(failures, "branch", "branches"), pilot["run"].text()));
+    expected.warnings.push_back(
+        program_wording()(advise("pilot-failures", {{"branches", counted(failures, "branch", "branches")},
+                                                    {"run", pilot["run"].text()}})));
   }
   for (const std::string& warning : expected.warnings) {
     term.report({.level = severity::warning, .message = warning});
@@ -68,7 +69,7 @@ void print_estimate(estimate expected, const value& pilot, terminal& term) {
 exit_code estimate_machine(const estimate_arguments& args, terminal& term) {
   estimator job{{load_machines(args.machine, args.options.strict), args.options},
                 args.reply_tokens,
-                command_line_wording,
+                program_wording(),
                 warnings_on(term)};
   // Before the pilot too, so that a machine which cannot be estimated costs nothing.
   estimate expected = job.result();

@@ -21,7 +21,7 @@ exit_code show_result(const result_arguments& args, terminal& term) {
   if (store.is_live(reader) && !args.wait) {
     throw input_error{{.code = "run-is-live",
                        .message = fmt::format("run '{}' is still running", args.run),
-                       .remedy = fmt::format("add --wait, or see `mkfan status {}`", args.run)}};
+                       .remedy = advise("wait-or-look", {{"run", args.run}})}};
   }
   const run_files files{store, reader, args.files, earlier_paths::ignore};
   files.check_writable();

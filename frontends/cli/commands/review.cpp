@@ -63,8 +63,8 @@ exit_code give_answers(const review_arguments& args, const run_store& store, ter
 exit_code review(const review_arguments& args, terminal& term) {
   if (args.output.empty() == args.answers.empty()) {
     throw input_error{{.code = "bad-usage",
-                       .message = "it takes either --output or --answers",
-                       .remedy = "write the questions with --output PATH, and then give --answers PATH"}};
+                       .message = "it either writes the questions or takes the answers",
+                       .remedy = advise("questions-then-answers")}};
   }
   const run_store store = open_store(args.store);
   return args.answers.empty() ? write_questions(args, store, term) : give_answers(args, store, term);

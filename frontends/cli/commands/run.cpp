@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "client/launch/launch.hpp"
 #include "client/store/workers.hpp"
 #include "frontends/cli/command_line/command.hpp"
@@ -30,15 +28,14 @@ exit_code submit(const run_arguments& args, terminal& term) {
   term.json() ? term.print_json(value_map{{"run", id}}) : term.out.write(id + "\n");
   term.out.flush();
   if (!args.options.output.empty()) {
-    term.report(
-        {.level = severity::warning,
-         .message = "submit does not wait for the run, so it writes no rows",
-         .remedy = fmt::format("`mkfan result {} --wait --output {}` does", id, args.options.output)});
+    term.report({.level = severity::warning,
+                 .message = "submit does not wait for the run, so it writes no rows",
+                 .remedy = advise("write-later", {{"run", id}, {"path", args.options.output}})});
   }
   if (list_workers(store).empty()) {
     term.report({.level = severity::warning,
                  .message = "no worker is up, so the run is waiting for one",
-                 .remedy = "start `mkfan worker` with the same --nats"});
+                 .remedy = advise("start-worker")});
   }
   return exit_code::done;
 }

@@ -2,9 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <map>
-
 #include "client/options/option_table.hpp"
 #include "frontends/cli/flags/store_flags.hpp"
 #include "runtime/value/json.hpp"
@@ -48,8 +45,7 @@ std::vector<run_option> store_rows() {
   add_store_flags(flags, defaults);
   std::vector<run_option> rows;
   for (const option& flag : flags) {
-    run_option& row = rows.emplace_back(run_option{.name = flag.name.substr(2), .help = flag.help});
-    std::ranges::replace(row.name, '-', '_');
+    run_option& row = rows.emplace_back(run_option{.name = flag.keyword(), .help = flag.help});
     row.type = flag.completes != path_kind::none ? option_type::file
                : flag.value_name == "N"          ? option_type::integer
                                                  : option_type::text;

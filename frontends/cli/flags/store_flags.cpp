@@ -36,7 +36,7 @@ void add_nats_details(option_list& options, nats_options& nats) {
 }  // namespace
 
 void add_local_store_flag(option_list& options, store_options& target) {
-  target.word = command_line_wording;
+  target.word = program_wording();
   options.group("Where runs are kept");
   options.add("--state-dir DIR", target.state_dir, "The local store; by default $XDG_STATE_HOME/mkfan")
       .env("MKFAN_STATE_DIR")
@@ -50,7 +50,7 @@ void add_store_flags(option_list& options, store_options& target) {
 }
 
 void add_cluster_flags(option_list& options, store_options& target) {
-  target.word = command_line_wording;
+  target.word = program_wording();
   options.group("The cluster");
   add_nats_url(options, target.nats).required();
   add_nats_details(options, target.nats);

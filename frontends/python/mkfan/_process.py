@@ -13,7 +13,6 @@ from mkfan._binary import binary, environment
 from mkfan._cancellation import POLL_SECONDS, Cancellation
 from mkfan._errors import Error, InputError, RunWarning, printable, warn
 from mkfan._progress import Progress
-from mkfan._wording import in_python
 
 BAD_INPUT = 2
 
@@ -91,7 +90,8 @@ class Command:
             arguments.seek(0)
             # In our session it would get a terminal's Ctrl-C as well as our own signal, and leave at once.
             return subprocess.Popen([binary(), self._name, "--args-from-stdin"], stdin=arguments, stdout=printed,
-                                    stderr=subprocess.PIPE, env=environment(), start_new_session=True)
+                                    stderr=subprocess.PIPE, env={**environment(), "MKFAN_WORDING": "python"},
+                                    start_new_session=True)
 
     def _follow(self, cancellation: Cancellation) -> None:
         for event in self._events():
@@ -160,7 +160,7 @@ class Command:
     def _worded(self, text: str) -> str:
         for path, name in self._names.items():
             text = text.replace(path, name)
-        return printable(in_python(text))
+        return printable(text)
 
 
 def _encoded(word: str) -> bytes:

@@ -28,7 +28,6 @@ from mkfan._options import ResumeOptions, among, flags, given, path_text, takes
 from mkfan._process import Command
 from mkfan._rows import Row, Rows
 from mkfan._table import Table
-from mkfan._wording import in_python
 
 if TYPE_CHECKING:
     import pandas
@@ -315,4 +314,4 @@ def conclude(command: Command, run: Run) -> Run:
 
 
 def _hint_of(trouble: Mapping[str, Any]) -> str:
-    return f"; {in_python(trouble['hint'])}" if trouble.get("hint") else ""
+    return f"; {trouble['hint']}" if trouble.get("hint") else ""

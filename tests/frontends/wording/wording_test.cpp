@@ -57,7 +57,7 @@ TEST(Wording, EveryAdviceInTheProductHasWordsAndTheFactsThatTheyNeed) {
   const std::vector<advice> all = advice_in_the_product();
   ASSERT_FALSE(all.empty());
   for (const advice& each : all) {
-    for (const advice_wording& word : {command_line_wording, http_wording, mcp_wording}) {
+    for (const advice_wording& word : {command_line_wording, python_wording, http_wording, mcp_wording}) {
       EXPECT_NE(word(each), unworded(each)) << "phrases.cpp lacks this code";
       EXPECT_THAT(word(each), Not(ContainsRegex(R"(\{[a-z_]{2,}\})"))) << each.code;
     }
@@ -76,10 +76,20 @@ TEST(Wording, EachCodeIsWordedOnceAndInKnownTerms) {
 TEST(Wording, AFrontEndNamesItsOwnActionsOrElseTheCommandLines) {
   const advice cap = advise("token-cap", {{"run", "r1"}});
   EXPECT_EQ(command_line_wording(cap), "go on with `mkfan resume r1 --max-tokens N`, giving a higher cap");
+  EXPECT_EQ(python_wording(cap), "go on with `run.resume(max_tokens=N)`, giving a higher cap");
   EXPECT_EQ(http_wording(cap),
             R"(go on with `POST /api/runs/r1/resume` and "max_tokens", giving a higher cap)");
   EXPECT_EQ(mcp_wording(cap), "go on with the tool `resume` and `cost_budget`, giving a higher cap");
   EXPECT_EQ(mcp_wording(advise("empty-reply")), command_line_wording(advise("empty-reply")));
+}
+
+TEST(Wording, PythonNamesAFlagOnlyForACommandThatItLacks) {
+  const std::regex lacked{"`mkfan (test|worker)|--key"};
+  for (const advice& each : advice_in_the_product()) {
+    if (const std::string text = python_wording(each); !std::regex_search(text, lacked)) {
+      EXPECT_THAT(text, Not(ContainsRegex("--[a-z]"))) << each.code;
+    }
+  }
 }
 
 TEST(Wording, TheDashboardNamesItsControlsAndNoFlagOrRoute) {
