@@ -41,6 +41,8 @@ add_test(NAME simulation.queue_emptied_meanwhile COMMAND simulation --first 2309
 add_test(NAME simulation.unused_permit COMMAND simulation --first 22900 --seeds 1)
 # A new supervisor discards a batch's file while its predecessor's clerk is still uploading it.
 add_test(NAME simulation.late_upload COMMAND simulation --first 80997 --seeds 1)
+# A row that waited for an equal one is taken on again after a cut, and waits for its pack when that wait ends.
+add_test(NAME simulation.follower_in_a_block COMMAND simulation --first 36321 --seeds 1)
 
 mkfan_tests(base mkfan_files mkfan_os)
 

@@ -146,7 +146,6 @@ void dispatcher::shelve() {
 }
 
 void dispatcher::put_back(task_key task, bool has_followed) {
-  aside_.erase(task);
   backlog_.put_back(task);
   if (has_followed) {
     followed_.insert(task);

@@ -37,10 +37,11 @@ public:
   /// `ordinal` is the number of answers that the holder thinks the task has.
   [[nodiscard]] bool withdraw(std::uint64_t session, task_key task,
                               std::optional<std::uint64_t> ordinal = {});
-  /// Keeps a withdrawn task from starting, until it is parked or put back.
+  /// Keeps a withdrawn task from starting, until it is parked.
   void set_aside(task_key task) { aside_.insert(task); }
   void on_parked(task_key task);
-  /// `has_followed` is as in an Assignment.
+  /// Lets the task start again. One that is held, set aside or parked stays so: a worker that rejoins may
+  /// have taken it on since it was withdrawn. `has_followed` is as in an Assignment.
   void put_back(task_key task, bool has_followed = false);
   /// Takes back all that the session holds. `lost` counts against each task that was running.
   void release_all(std::uint64_t session, bool lost);
