@@ -1,12 +1,11 @@
 #include "frontends/terminal/follow_run.hpp"
 
-#include <fmt/format.h>
-
 #include "base/os/clock.hpp"
 #include "base/text.hpp"
 #include "frontends/terminal/interrupts.hpp"
 #include "frontends/terminal/progress_bar.hpp"
 #include "frontends/terminal/report.hpp"
+#include "frontends/wording/wording.hpp"
 
 namespace mkfan {
 namespace {
@@ -89,16 +88,12 @@ bool wait_for_end(followed_run& run, terminal& term) {
     // A program that is killed cannot stop the run that it started.
     const bool must_stop = interrupts::came() || (term.events() && term.err.is_abandoned());
     if (must_stop && !run.drives()) {
-      progress.say(fmt::format(
-          "The run goes on. `mkfan result {} --wait` follows it again, and with --output writes its rows.",
-          run.id()));
+      progress.say(program_wording()(advise("left-running", {{"run", run.id()}})));
       return false;
     }
     if (must_stop) {
       run.interrupt();
-      progress.say(fmt::format(
-          "Letting the calls in flight land; Ctrl-C again leaves at once. Go on with: mkfan resume {}",
-          run.id()));
+      progress.say(program_wording()(advise("letting-calls-land", {{"run", run.id()}})));
     }
     progress.update();
     interrupts::wait(tick);

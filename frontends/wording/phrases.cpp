@@ -186,6 +186,9 @@ constexpr phrase all_phrases[] = {
     // The command line's own, which Python's users read too.
     {"any-option", "<flag>"},
     {"keep-raw-cells", "<raw-cells> leaves them as they are"},
+    {"left-running", "The run goes on. <wait> follows it again, and then <write> writes its rows."},
+    {"letting-calls-land",
+     "Letting the calls in flight land; Ctrl-C again leaves at once. <resume> goes on."},
     {"max-cost-option", "<max-cost>"},
     {"max-tokens-option", "<max-tokens>"},
     {"pilot-failures", "{branches} failed in the pilot; <trace-failed> says why"},

@@ -38,6 +38,7 @@ def test_ctrl_c_in_a_terminal_lets_the_calls_land(project, call):
         terminal.expect("map .*0/9")
         wait_for_calls(provider)
         terminal.sendintr()
+        terminal.expect_exact("`run.resume()` goes on")
         wait_until_stopping()
         provider.release.set()
         terminal.expect("Interrupt")
