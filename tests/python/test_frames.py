@@ -242,6 +242,16 @@ def test_records_are_rows_and_what_polars_cannot_hold_is_text(project):
     assert run_over(records).to_polars().row(0)[:3] == ("a", str(10**50), "a")
 
 
+def test_the_rows_of_iterrows_keep_their_keys(project):
+    project.echo()
+    frame = pandas.DataFrame({"id": ["a", "b"], "stars": [4.5, None]})
+    run = run_over(row for _, row in frame.iterrows())
+    assert [row["item"] for row in run.rows()] == [{"id": "a", "stars": 4.5}, {"id": "b", "stars": None}]
+    assert run.to_pandas()[["id", "stars"]].equals(frame)
+    with pytest.raises(mkfan.InputError, match="row 0: two of its keys are the same"):
+        run_over([pandas.Series(["a", "b"], ["id", "id"])])
+
+
 @pytest.mark.parametrize("values, held", [
     ([decimal.Decimal(1) / 3, decimal.Decimal(10**12)], ["0." + "3" * 28, "1000000000000"]),
     ([decimal.Decimal("Infinity"), decimal.Decimal("1.5")], [None, decimal.Decimal("1.5")]),

@@ -19,7 +19,7 @@ def is_from(content: object, library: str) -> bool:
 
 
 def fields_of(content: Any) -> Mapping[Any, object] | None:
-    """Of a mapping, a named tuple, a NumPy record, a dataclass or a Pydantic model."""
+    """Of a mapping, a named tuple, a NumPy record, a pandas row, a dataclass or a Pydantic model."""
     if type(content) in AS_THEY_ARE or isinstance(content, type):
         return None
     if isinstance(content, (dict, Mapping)):
@@ -28,6 +28,10 @@ def fields_of(content: Any) -> Mapping[Any, object] | None:
         return dict(zip(content._fields, content))
     if type(content).__name__ in ("void", "record") and is_from(content, "numpy") and content.dtype.names:
         return dict(zip(content.dtype.names, content))
+    if type(content).__name__ == "Series" and is_from(content, "pandas") and content.index.inferred_type == "string":
+        if not content.index.is_unique:
+            raise TypeError("two of its keys are the same")
+        return dict(content.items())
     if dataclasses.is_dataclass(content):
         return {each.name: getattr(content, each.name) for each in dataclasses.fields(content)}
     return dict(content.model_dump()) if hasattr(type(content), "model_dump") else None
