@@ -59,7 +59,8 @@ class FailedRowsWarning(_HoldsRun, RunWarning):
 def warn(warning: RunWarning) -> None:
     """Warns at the line that called the package."""
     level, frame = 1, inspect.currentframe()
-    while frame and frame.f_globals.get("__package__") == __package__:
+    # The frames of contextlib lie between those of the package's context managers.
+    while frame and str(frame.f_globals.get("__name__")).partition(".")[0] in (__package__, "contextlib"):
         level, frame = level + 1, frame.f_back
     warnings.warn(warning, stacklevel=level)
 
