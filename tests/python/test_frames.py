@@ -179,6 +179,15 @@ def test_states_are_joined_and_a_list_of_the_run_s_own_is_not_taken_for_the_inpu
         assert list(run.to_pandas(output_state="again").columns) == ["item", "output", "status", "error"]
 
 
+def test_a_list_beside_a_file_is_no_cause_for_a_warning(project, recwarn):
+    project.echo()
+    machine = harness.map_machine(prompt="{{teams}} ECHO[{{item.id}}]")
+    project.write_machine("map.mkl", {**machine, "context": {"items": [], "teams": []}})
+    (project.dir / "items.csv").write_text("id\na\n")
+    run = mkfan.run("map.mkl", inputs={"items": "items.csv", "teams": ["billing", "sales"]})
+    assert run.to_pandas()["id"].tolist() == ["a"] and not recwarn.list
+
+
 def test_the_rows_find_their_own_input_among_several(project):
     project.echo()
     machine = harness.map_machine(prompt="{{teams}} ECHO[{{item.id}}]")
@@ -287,6 +296,7 @@ def test_a_path_is_read_by_the_program(project):
 
 def test_an_empty_frame_gives_an_empty_table(project):
     project.echo()
-    with pytest.warns(mkfan.RunWarning, match=r"inputs\['items'\]: the input has no rows"):
+    with pytest.warns(mkfan.RunWarning, match=r"inputs\['items'\]: the input has no rows") as caught:
         run = run_over(pandas.DataFrame({"id": pandas.Series([], dtype="int8")}))
+    assert caught[0].filename == __file__
     assert run.to_pandas().dtypes["id"] == "int8" and run.to_polars().columns == ["id", "output", "status", "error"]

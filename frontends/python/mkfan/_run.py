@@ -27,7 +27,7 @@ from mkfan._keywords import SHAPES, LimitOptions, OutputOptions, StoreOptions
 from mkfan._options import ResumeOptions, among, flags, given, path_text, takes
 from mkfan._process import Command
 from mkfan._rows import Row, Rows
-from mkfan._table import Table
+from mkfan._table import ListTable, Table
 
 if TYPE_CHECKING:
     import pandas
@@ -246,10 +246,15 @@ class Run:
         if status and not rows.places and self._tables and len(self._field("rows_read") or ()) > 1:
             with self._exported(None, layout) as read:  # Only a row can tell which input has the columns.
                 rows.table = Rows(lambda: itertools.islice(read(), 1), self._tables, []).table
-        elif self._tables and rows.table is None:
+        elif self._tables and rows.table is None and not self._has_only_lists_beside_a_file():
             warn(RunWarning(f"these rows of run {self.id} are not those of {' or '.join(self._tables)}, so they have "
                             "their items as stored, and their places for an index"))
         return rows
+
+    def _has_only_lists_beside_a_file(self) -> bool:
+        """Then the rows may well be the file's, and no index or type of a frame is lost."""
+        return (all(isinstance(table, ListTable) for table in self._tables.values())
+                and len(self._field("rows_read") or ()) > len(self._tables))
 
 
 def store_flags(options: Mapping[str, Any]) -> list[str]:
